@@ -25,3 +25,4 @@ mod sheets;
 mod sources;
 mod stored;
 mod urls;
+mod version1;

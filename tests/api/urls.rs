@@ -1,12 +1,14 @@
 //! Every spelling of a post is one place, and different things never are.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use growthlog::domain::place::{BadUrl, Place, supersedes, web_url};
+use growthlog::domain::subject::Subject;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 use serde::Deserialize;
+use serde_json::{Value, json};
 
 #[derive(Deserialize)]
 struct Group {
@@ -32,6 +34,31 @@ fn place(url: &str) -> Place {
 fn identity(url: &str) -> (String, Option<String>) {
     let Place { thread, part, .. } = place(url);
     (thread, part)
+}
+
+/// Stored opportunities are found by their identity, so a change to one needs an upgrade of stored data.
+/// `GROWTHLOG_UPDATE_SNAPSHOTS=1 cargo test --test api snapshot` rewrites the file.
+#[test]
+fn every_identity_is_as_in_the_snapshot() {
+    let mut today = BTreeMap::new();
+    for url in every_url() {
+        let (thread, part) = identity(&url);
+        let id = Subject::Place(place(&url)).id("salt").0;
+        let entry = json!({ "thread": thread, "part": part, "id": id, "shown": place(&url).url });
+        today.insert(url, entry);
+    }
+
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cases/identities.json");
+    if std::env::var("GROWTHLOG_UPDATE_SNAPSHOTS").is_ok_and(|value| value == "1") {
+        let lines: Vec<_> = today.iter().map(|(url, entry)| format!("{}: {entry}", json!(url))).collect();
+        std::fs::write(path, format!("{{\n{}\n}}\n", lines.join(",\n"))).unwrap();
+    }
+    let snapshot: BTreeMap<String, Value> = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
+    let advice = "If that is meant, run this test with GROWTHLOG_UPDATE_SNAPSHOTS=1.";
+    for (url, entry) in &today {
+        assert_eq!(Some(entry), snapshot.get(url), "{url} is new or has changed. {advice}");
+    }
+    assert_eq!(today.len(), snapshot.len(), "A URL has left the cases. {advice}");
 }
 
 #[test]

@@ -54,7 +54,7 @@ async fn import_with(app: &TestApp, text: &str, options: Options) -> Result<Valu
     Ok(json!(import::run(&app.app, &workspace, file.path(), &options, &mut Quiet).await?))
 }
 
-async fn import(app: &TestApp, text: &str) -> Value {
+pub async fn import(app: &TestApp, text: &str) -> Value {
     import_with(app, text, Options::default()).await.unwrap()
 }
 

@@ -62,6 +62,19 @@ impl TestApp {
         Self { app, wire, workspace, key, router, settings, clock_offset }.another_workspace().await
     }
 
+    /// A table that holds these items and nothing else, reached with a key that is among them.
+    pub async fn on_items(items: &[Value], workspace: &str, key: &str) -> Self {
+        let (wire, settings, clock_offset) = (Wire::new(), Arc::default(), Arc::default());
+        let (app, router) = instance(&wire, &settings, &clock_offset, None);
+        app.store.create_table().await.unwrap();
+        for item in items {
+            let request = json!({ "RequestItems": { "growthlog": [{ "PutRequest": { "Item": item } }] } });
+            let reply = wire.ask("BatchWriteItem", &request);
+            assert!(reply.get("__type").is_none(), "{item} gave {reply}");
+        }
+        Self { app, wire, workspace: WorkspaceId(workspace.into()), key: key.into(), router, settings, clock_offset }
+    }
+
     /// A second customer on the same server.
     pub async fn another_workspace(&self) -> Self {
         let workspace = self.app.create_workspace("acme-crm", chrono_tz::Asia::Shanghai).await.unwrap().id;
