@@ -124,7 +124,7 @@ class Growthlog:
     def reach(self, stage: str, **subject: object) -> str:
         """Takes an opportunity through each stage up to this one."""
         for step in STAGES[: STAGES.index(stage) + 1]:
-            result = self.log(f"Now {step}", stage=step, **subject)
+            result = self.log(f"Now {step}", None, stage=step, **subject)
         return str(result["opportunity"]["id"])
 
     def experiment(self, name: str, year: int, **arguments: object) -> str:
