@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use chrono::{SubsecRound, Utc};
 
+use crate::calls::Guesses;
 use crate::domain::time::Time;
 use crate::error::Result;
 use crate::settings::Settings;
 use crate::sources::Sources;
 use crate::store::Store;
-use crate::tools::Guesses;
 
 pub struct App {
     pub store: Store,

@@ -4,7 +4,8 @@
 use std::sync::LazyLock;
 
 use growthlog::error::Result;
-use growthlog::tools::{self, Caller, Request, TOOLS, Tool, arguments};
+use growthlog::calls::{Caller, Request, Tool, arguments};
+use growthlog::tools::{self, TOOLS};
 use serde_json::Value;
 
 struct Reader {

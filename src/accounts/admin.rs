@@ -5,11 +5,11 @@ use chrono_tz::Tz;
 
 use super::{Identity, NewKey};
 use crate::app::App;
-use crate::domain::credential::{Credential, Scope, Secret, Token, derived_secret};
+use crate::domain::access::credential::{Credential, Scope, Secret, Token, derived_secret};
+use crate::domain::access::pack::Pack;
+use crate::domain::access::workspace::{Project, Workspace};
 use crate::domain::digest::digest;
 use crate::domain::ids::{KeyId, ProjectId, RANDOM_WIDTH};
-use crate::domain::pack::Pack;
-use crate::domain::workspace::{Project, Workspace};
 use crate::error::{Error, Result};
 
 /// The second click of a double click gets the only answer that is seen, so it must show the key too.

@@ -6,11 +6,11 @@ use chrono_tz::Tz;
 use futures_util::future::try_join;
 
 use crate::app::App;
+use crate::domain::access::credential::{Credential, MAX_NAME, SECRET_WIDTH, Scope, Secret, Token};
+use crate::domain::access::pack::{Grant, Pack};
+use crate::domain::access::workspace::{Project, Workspace};
 use crate::domain::amount::Amount;
-use crate::domain::credential::{Credential, MAX_NAME, SECRET_WIDTH, Scope, Secret, Token};
 use crate::domain::ids::{KeyId, ProjectId, RANDOM_WIDTH, WorkspaceId};
-use crate::domain::pack::{Grant, Pack};
-use crate::domain::workspace::{Project, Workspace};
 use crate::error::{Error, Result};
 use crate::random;
 

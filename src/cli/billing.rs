@@ -4,8 +4,8 @@ use chrono::NaiveDate;
 use serde_json::json;
 
 use super::Context;
+use crate::domain::access::pack::Pack;
 use crate::domain::amount::{self, Amount};
-use crate::domain::pack::Pack;
 use crate::domain::time;
 use crate::error::Result;
 use crate::tools::get_usage;

@@ -6,8 +6,9 @@ use std::io::{Read, stdin};
 use serde_json::Value;
 
 use super::{Context, output};
+use crate::calls::{Request, arguments};
 use crate::error::{Error, Result};
-use crate::tools::{self, arguments};
+use crate::tools;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -23,7 +24,7 @@ pub struct Args {
 
 pub async fn run(context: Context, args: Args) -> Result<()> {
     let (workspace, notice) = context.id_or_first().await?;
-    let request = tools::Request { project: args.project, ..context.request(workspace, "cli") };
+    let request = Request { project: args.project, ..context.request(workspace, "cli") };
     let result = tools::call(&context.app, &request, &args.tool, read(&args.args)).await?;
     // Only now: after a refusal, stderr holds its JSON and nothing else.
     notice.inspect(|notice| eprintln!("{notice}"));

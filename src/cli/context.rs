@@ -7,12 +7,12 @@ use chrono_tz::Tz;
 
 use super::output::Output;
 use crate::app::App;
+use crate::calls::{Caller, Request};
+use crate::domain::access::workspace::{self, Workspace};
 use crate::domain::ids::WorkspaceId;
-use crate::domain::workspace::{self, Workspace};
 use crate::error::{Error, Result};
 use crate::settings::variable;
 use crate::store::Store;
-use crate::tools::{Caller, Request};
 
 pub const DEFAULT_LISTEN: &str = "127.0.0.1:8787";
 pub const FIRST_PROJECT: &str = "default";

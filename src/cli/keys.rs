@@ -4,11 +4,11 @@ use serde_json::{Value, json};
 
 use super::Context;
 use crate::accounts::NewKey;
-use crate::domain::credential::{Credential, Scope};
+use crate::calls::views::Stamp;
+use crate::domain::access::credential::{Credential, Scope};
+use crate::domain::access::workspace::Workspace;
 use crate::domain::ids::KeyId;
-use crate::domain::workspace::Workspace;
 use crate::error::Result;
-use crate::tools::views::Stamp;
 
 #[derive(clap::Subcommand)]
 pub enum Command {

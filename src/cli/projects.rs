@@ -4,9 +4,9 @@ use chrono_tz::Tz;
 
 use super::Context;
 use super::context::machine_zone;
-use crate::domain::workspace;
+use crate::calls::views::ProjectView;
+use crate::domain::access::workspace;
 use crate::error::Result;
-use crate::tools::views::ProjectView;
 
 #[derive(clap::Subcommand)]
 pub enum Command {

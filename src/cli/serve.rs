@@ -10,7 +10,7 @@ use tokio::net::TcpListener;
 
 use super::context::DEFAULT_LISTEN;
 use super::{Context, output, workspaces};
-use crate::domain::credential::Token;
+use crate::domain::access::credential::Token;
 use crate::error::{Error, Result};
 use crate::http::{Arrival, router};
 use crate::{logs, mcp};

@@ -7,15 +7,16 @@ use serde_json::json;
 
 use super::Context;
 use super::output::plain;
+use crate::calls::Request;
+use crate::calls::views::{Brief, ExperimentView};
 use crate::domain::experiment::Status;
 use crate::domain::figures::Attribution;
-use crate::domain::report::{ChannelTotal, Funnel, OutcomeTotal};
+use crate::domain::figures::report::{ChannelTotal, Funnel, OutcomeTotal};
 use crate::domain::text::excerpt;
 use crate::domain::time::{Time, today};
 use crate::error::Result;
+use crate::tools;
 use crate::tools::get_briefing::{GetBriefing, Output};
-use crate::tools::views::{Brief, ExperimentView};
-use crate::tools::{self, Request};
 
 /// In columns of the terminal, of which a Chinese character takes two.
 const WIDEST_CELL: u16 = 56;

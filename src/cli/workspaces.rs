@@ -6,12 +6,12 @@ use serde_json::{Value, json};
 use super::Context;
 use super::context::{FIRST_PROJECT, machine_zone};
 use crate::accounts::NewKey;
-use crate::domain::credential::{Scope, Token};
+use crate::calls::views::{ProjectView, Stamp};
+use crate::domain::access::credential::{Scope, Token};
+use crate::domain::access::workspace::{self, Workspace};
 use crate::domain::ids::WorkspaceId;
-use crate::domain::workspace::{self, Workspace};
 use crate::error::{Error, Result};
 use crate::store::Store;
-use crate::tools::views::{ProjectView, Stamp};
 
 #[derive(clap::Args)]
 pub struct Init {

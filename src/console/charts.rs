@@ -3,8 +3,8 @@
 use maud::{Markup, html};
 
 use super::parts::{float, percent};
+use crate::calls::views::ExperimentView;
 use crate::domain::time::{Time, days_between};
-use crate::tools::views::ExperimentView;
 
 fn at(share: f64) -> String {
     format!("{:.1}%", share.clamp(0.0, 1.0) * 100.0)

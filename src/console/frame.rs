@@ -5,7 +5,7 @@ use maud::{Markup, html};
 use super::page::ROOMS;
 use super::view::{Sent, View};
 use super::{HOME, forms, shell};
-use crate::domain::credential::Scope;
+use crate::domain::access::credential::Scope;
 use crate::domain::text::excerpt;
 use crate::error::Error;
 

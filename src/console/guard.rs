@@ -10,7 +10,7 @@ use url::Url;
 
 use super::shell;
 use crate::app::App;
-use crate::domain::host::is_loopback;
+use crate::domain::place::host::is_loopback;
 use crate::error::Error;
 use crate::http::{Visit, body};
 

@@ -18,10 +18,11 @@ use super::view::{Sent, View};
 use super::{shell, sign_in};
 use crate::accounts::admin::Admin;
 use crate::app::App;
-use crate::domain::credential::Token;
+use crate::calls::Tool;
+use crate::domain::access::credential::Token;
 use crate::error::{Code, Error, Result};
 use crate::http::Visit;
-use crate::tools::{self, Tool};
+use crate::tools;
 
 pub const ROWS: usize = 20;
 /// Leaves room for the document's head in a page of 100 KB.

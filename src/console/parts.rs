@@ -6,12 +6,12 @@ use serde_json::Number;
 use super::charts::Pace;
 use super::forms::SNOOZE_DAYS;
 use super::view::View;
-use crate::domain::credential::Scope;
+use crate::calls::views::{ActionView, Brief, ExperimentView, Named, Stamp};
+use crate::domain::access::credential::Scope;
 use crate::domain::experiment::Status;
 use crate::domain::ids::OpportunityId;
-use crate::domain::stage::Stage;
+use crate::domain::opportunity::stage::Stage;
 use crate::domain::text::excerpt;
-use crate::tools::views::{ActionView, Brief, ExperimentView, Named, Stamp};
 
 pub fn stage_name(stage: Stage) -> &'static str {
     match stage {

@@ -13,13 +13,13 @@ use chrono::TimeDelta;
 use super::{HOME, cookies, sign_in};
 use crate::accounts::NewKey;
 use crate::app::App;
-use crate::domain::credential::{Credential, SECRET_WIDTH, Scope, Secret, Token};
+use crate::calls::Caller;
+use crate::domain::access::credential::{Credential, SECRET_WIDTH, Scope, Secret, Token};
+use crate::domain::access::workspace::Workspace;
 use crate::domain::time::Time;
-use crate::domain::workspace::Workspace;
 use crate::error::{Error, Result};
 use crate::http::Visit;
 use crate::random;
-use crate::tools::Caller;
 
 const COOKIE: &str = "growthlog";
 /// The audiences of the two kinds of token.

@@ -6,11 +6,11 @@ use super::fields::{Fields, NONCE};
 use super::page::{Asked, ROOMS};
 use super::shell;
 use crate::accounts::Identity;
-use crate::domain::credential::{Credential, Scope, Token};
+use crate::domain::access::credential::{Credential, Scope, Token};
+use crate::domain::access::workspace::{Project, Workspace};
 use crate::domain::ids::OpportunityId;
 use crate::domain::text::excerpt;
 use crate::domain::time::{self, Time};
-use crate::domain::workspace::{Project, Workspace};
 use crate::error::{Error, Result};
 use crate::random;
 

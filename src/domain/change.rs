@@ -3,13 +3,13 @@
 //! One rule keeps the figures exact: whoever replaces a record adds `contribution(new) - contribution(old)`, and the
 //! record is written on condition that its `version` is still the one that was read.
 
-use super::catalog::Catalog;
-use super::event::Event;
-use super::experiment::Experiment;
-use super::figures::Figures;
-use super::link::Link;
-use super::opportunity::Opportunity;
-use super::receipt::Receipt;
+use crate::domain::experiment::Experiment;
+use crate::domain::figures::Figures;
+use crate::domain::figures::catalog::Catalog;
+use crate::domain::link::Link;
+use crate::domain::opportunity::Opportunity;
+use crate::domain::opportunity::event::Event;
+use crate::domain::receipt::Receipt;
 
 #[derive(Clone, Debug, Default)]
 pub struct Change {

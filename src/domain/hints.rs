@@ -1,16 +1,16 @@
 //! Advice that comes with a result. Receipts store it, so it never quotes the user's text.
 
-use super::event::Action;
-use super::experiment::{Experiment, Metric};
-use super::host::names_loopback;
-use super::logging::{Logged, Situation};
-use super::personal::seems_personal;
-use super::place::Place;
-use super::stage::Stage;
-use super::state::State;
-use super::time::Time;
+use crate::domain::experiment::{Experiment, Metric};
+use crate::domain::opportunity::event::Action;
+use crate::domain::opportunity::recording::{LogActionInput, Logged};
+use crate::domain::opportunity::stage::Stage;
+use crate::domain::opportunity::state::State;
+use crate::domain::personal::seems_personal;
+use crate::domain::place::Place;
+use crate::domain::place::host::names_loopback;
+use crate::domain::time::Time;
 
-pub fn for_action(situation: &Situation, logged: &Logged, place: Option<&Place>, now: Time) -> Vec<String> {
+pub fn for_action(situation: &LogActionInput, logged: &Logged, place: Option<&Place>, now: Time) -> Vec<String> {
     let Some(action) = logged.event.action() else { return Vec::new() };
     let states = situation.dossier.as_ref().zip(logged.opportunity.as_ref());
     let about_opportunity = match states {

@@ -5,8 +5,8 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::digest::{base62, digest, from_base62};
-use super::time::Time;
+use crate::domain::digest::{base62, digest, from_base62};
+use crate::domain::time::Time;
 
 macro_rules! ids {
     ($($name:ident),*) => {$(

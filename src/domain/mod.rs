@@ -1,33 +1,17 @@
 //! The rules, as pure functions of state, input and the time given: no I/O, no async, no clock.
 
+pub mod access;
 pub mod amount;
-pub mod catalog;
 pub mod change;
-pub mod channel;
-pub mod credential;
 pub mod digest;
-pub mod dossier;
-pub mod event;
 pub mod experiment;
 pub mod figures;
 pub mod hints;
-pub mod history;
-pub mod host;
 pub mod ids;
 pub mod link;
-pub mod link_target;
-pub mod logging;
-pub mod oauth;
 pub mod opportunity;
-pub mod pack;
 pub mod personal;
 pub mod place;
 pub mod receipt;
-pub mod report;
-pub mod revision;
-pub mod stage;
-pub mod state;
-pub mod subject;
 pub mod text;
 pub mod time;
-pub mod workspace;

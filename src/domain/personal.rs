@@ -1,6 +1,6 @@
 //! Noticing an email address or a phone number in free text.
 
-use super::place::is_domain;
+use crate::domain::place::is_domain;
 
 /// How phone numbers are written without a `+`: `d` is a digit, `m` is 3 to 9, `n` is 2 to 9, `_` is a space, `-` or `.`.
 #[rustfmt::skip]

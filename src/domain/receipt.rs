@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::digest::{self, digest};
+use crate::domain::digest::{self, digest};
 use crate::error::{Error, Result};
 
 const MARK_WIDTH: usize = 6;

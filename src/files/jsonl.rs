@@ -4,12 +4,12 @@ use chrono_tz::Tz;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::domain::catalog::Catalog;
 use crate::domain::digest::{self, digest};
-use crate::domain::event::Event;
 use crate::domain::experiment::Experiment;
+use crate::domain::figures::catalog::Catalog;
 use crate::domain::link::{Clicks, Link};
 use crate::domain::opportunity::Opportunity;
+use crate::domain::opportunity::event::Event;
 use crate::domain::receipt::Receipt;
 
 pub const FORMAT: &str = "growthlog";

@@ -5,8 +5,8 @@ use std::time::Duration;
 use axum::body::{Body, BodyDataStream};
 use futures_util::StreamExt;
 
+use crate::calls::arguments::{MAX_BODY, too_large};
 use crate::error::{Error, Result};
-use crate::tools::arguments::{MAX_BODY, too_large};
 
 const DRAIN_TIME: Duration = Duration::from_secs(2);
 

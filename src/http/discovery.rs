@@ -4,8 +4,9 @@ use axum::Json;
 use serde_json::{Value, json};
 
 use super::Visit;
+use crate::calls::Entry;
 use crate::domain::amount;
-use crate::tools::{Entry, TOOLS};
+use crate::tools::TOOLS;
 
 pub async fn tools(visit: Visit) -> Json<Value> {
     let describe = |tool: &Entry| {

@@ -9,7 +9,7 @@ use tower::ServiceExt;
 
 use super::Arrival;
 use crate::app::App;
-use crate::domain::host::names_loopback;
+use crate::domain::place::host::names_loopback;
 
 const NOT_IN_A_QUERY: &AsciiSet = &CONTROLS.add(b' ').add(b'"').add(b'#').add(b'<').add(b'>');
 

@@ -4,8 +4,9 @@ use axum::Json;
 use serde_json::{Map, Value, json};
 
 use super::Visit;
+use crate::calls::{Entry, arguments};
 use crate::error::Error;
-use crate::tools::{Entry, TOOLS, arguments};
+use crate::tools::TOOLS;
 
 const REFUSALS: [(&str, &str); 9] = [
     ("400", "An argument or the request is wrong"),

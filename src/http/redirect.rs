@@ -11,7 +11,7 @@ use isbot::Bots;
 use super::Visit;
 use crate::domain::ids::{LinkCode, RANDOM_WIDTH};
 use crate::domain::link::Link;
-use crate::domain::link_target;
+use crate::domain::link::target;
 use crate::error::{Code, Error, Result};
 
 /// A reader waits no longer than this for a click to be counted.
@@ -38,7 +38,7 @@ pub async fn follow(visit: Visit, method: Method, uri: Uri, headers: HeaderMap) 
     if !matches!(tokio::time::timeout(COUNTING_TIME, count).await, Ok(Ok(()))) {
         tracing::warn!(request_id = visit.request.id, "a click may not have been counted");
     }
-    (StatusCode::FOUND, uncached, [(LOCATION, link_target::tagged(&link.url, &link.code.0))]).into_response()
+    (StatusCode::FOUND, uncached, [(LOCATION, target::tagged(&link.url, &link.code.0))]).into_response()
 }
 
 async fn find(visit: &Visit, code: &str) -> Result<Link> {

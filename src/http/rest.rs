@@ -6,7 +6,8 @@ use axum::http::Uri;
 use axum::response::{IntoResponse, Response};
 
 use super::{Visit, body};
-use crate::tools::{self, arguments};
+use crate::calls::arguments;
+use crate::tools;
 
 pub async fn call(visit: Visit, uri: Uri, body: Body) -> Response {
     let name = uri.path().rsplit('/').next().unwrap_or_default();

@@ -10,9 +10,9 @@ use axum::http::{HeaderMap, HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
 
 use crate::app::App;
-use crate::domain::credential::Token;
+use crate::calls::{Caller, Request};
+use crate::domain::access::credential::Token;
 use crate::error::{Code, Error};
-use crate::tools::{Caller, Request};
 
 /// What the gateway or the listener says about a request. A caller can set none of it.
 #[derive(Clone, Debug)]

@@ -12,10 +12,10 @@ use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use serde_json::{Value, json};
 
 use super::Server;
-use crate::domain::host::names_loopback;
+use crate::calls::{Caller, arguments};
+use crate::domain::place::host::names_loopback;
 use crate::error::{Error, Result};
 use crate::http::{Visit, body};
-use crate::tools::{Caller, arguments};
 
 pub async fn serve(visit: Visit, request: Request) -> Response {
     answer(&visit, request).await.unwrap_or_else(|error| visit.refusal(error))

@@ -13,9 +13,10 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::Value;
 
 use crate::app::App;
-use crate::domain::workspace::Workspace;
+use crate::calls::{Caller, Effect, Entry, Request, arguments};
+use crate::domain::access::workspace::Workspace;
 use crate::error::{Code, Error};
-use crate::tools::{self, Caller, Effect, Entry, Request, TOOLS, arguments};
+use crate::tools::{self, TOOLS};
 
 const INSTRUCTIONS: &str = "growthlog is your memory for outreach. It records what you did elsewhere, and never posts.
 1. Start with get_briefing, and work through what is due.

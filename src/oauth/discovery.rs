@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::reply;
 use super::token::GRANT_TYPES;
-use crate::domain::oauth::{SCOPES, request};
+use crate::domain::access::oauth::{SCOPES, request};
 use crate::http::Visit;
 
 /// RFC 9728.

@@ -9,8 +9,8 @@ use tokio::net::lookup_host;
 use tokio::time::timeout;
 use url::Url;
 
-use crate::domain::oauth::client::Client;
-use crate::domain::oauth::{Refusal, document};
+use crate::domain::access::oauth::client::Client;
+use crate::domain::access::oauth::{Refusal, document};
 
 /// For all of it: the name's look-up, the connection and the body.
 const PATIENCE: Duration = Duration::from_secs(5);

@@ -6,10 +6,10 @@ use maud::{Markup, html};
 use super::authorize::Question;
 use crate::accounts::Identity;
 use crate::console::shell;
-use crate::domain::credential::Scope;
-use crate::domain::oauth::redirect::{Destination, RedirectUri};
-use crate::domain::oauth::request::Callback;
-use crate::domain::oauth::{Refusal, document, scopes_within};
+use crate::domain::access::credential::Scope;
+use crate::domain::access::oauth::redirect::{Destination, RedirectUri};
+use crate::domain::access::oauth::request::Callback;
+use crate::domain::access::oauth::{Refusal, document, scopes_within};
 
 pub fn consent(question: &Question, action: &str) -> Response {
     let Question { signer: Identity { workspace, credential }, client, callback, widest, .. } = question;

@@ -7,9 +7,9 @@ use serde_json::{Value, json};
 
 use super::reply;
 use super::token::GRANT_TYPES;
+use crate::domain::access::oauth::Refusal;
+use crate::domain::access::oauth::client::Client;
 use crate::domain::ids::RANDOM_WIDTH;
-use crate::domain::oauth::Refusal;
-use crate::domain::oauth::client::Client;
 use crate::http::{Visit, body};
 use crate::random;
 

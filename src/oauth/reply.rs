@@ -12,7 +12,7 @@ use axum::routing::MethodRouter;
 use serde_json::{Value, json};
 
 use crate::app::App;
-use crate::domain::oauth::Refusal;
+use crate::domain::access::oauth::Refusal;
 use crate::http::Visit;
 
 /// Any page may read it: none of these endpoints looks at a cookie.

@@ -6,10 +6,10 @@ use axum::response::Response;
 use serde_json::json;
 
 use super::reply;
-use crate::domain::credential::Token;
-use crate::domain::oauth::Refusal;
-use crate::domain::oauth::connection::RefreshToken;
-use crate::domain::oauth::request::Parameters;
+use crate::domain::access::credential::Token;
+use crate::domain::access::oauth::Refusal;
+use crate::domain::access::oauth::connection::RefreshToken;
+use crate::domain::access::oauth::request::Parameters;
 use crate::http::{Visit, body};
 
 pub async fn revoke(visit: Visit, body: Body) -> Response {

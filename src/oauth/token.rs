@@ -8,13 +8,13 @@ use serde_json::json;
 
 use super::reply;
 use crate::accounts::NewKey;
-use crate::domain::credential::{Scope, Token};
+use crate::domain::access::credential::{Scope, Token};
+use crate::domain::access::oauth::code::{self, Claim};
+use crate::domain::access::oauth::connection::{self, Age, Grant, RefreshToken, Tokens};
+use crate::domain::access::oauth::request::Parameters;
+use crate::domain::access::oauth::{Refusal, scopes_within};
+use crate::domain::access::workspace::Workspace;
 use crate::domain::digest;
-use crate::domain::oauth::code::{self, Claim};
-use crate::domain::oauth::connection::{self, Age, Grant, RefreshToken, Tokens};
-use crate::domain::oauth::request::Parameters;
-use crate::domain::oauth::{Refusal, scopes_within};
-use crate::domain::workspace::Workspace;
 use crate::http::{Visit, body};
 use crate::random;
 

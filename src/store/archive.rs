@@ -5,9 +5,9 @@ use serde::de::DeserializeOwned;
 use super::item;
 use super::keys::{self, Key, Range};
 use super::records::Records;
-use crate::domain::event::Event;
 use crate::domain::ids::{ActionId, LinkCode, OpportunityId};
 use crate::domain::opportunity::Opportunity;
+use crate::domain::opportunity::event::Event;
 use crate::domain::receipt::Receipt;
 use crate::error::Result;
 

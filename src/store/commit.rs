@@ -8,11 +8,11 @@ use super::records::Records;
 use super::update::Update;
 use super::write::{Transacted, Write};
 use crate::domain::change::Change;
-use crate::domain::event::Event;
 use crate::domain::figures::Figures;
 use crate::domain::ids::ProjectId;
 use crate::domain::link::Link;
 use crate::domain::opportunity::Opportunity;
+use crate::domain::opportunity::event::Event;
 use crate::error::Result;
 
 impl Records {

@@ -5,7 +5,7 @@ use aws_sdk_dynamodb::types::AttributeValue;
 use super::update::Update;
 use super::write::Write;
 use super::{Store, item, keys, workspaces};
-use crate::domain::credential::{Credential, MAX_LIVE, Secret};
+use crate::domain::access::credential::{Credential, MAX_LIVE, Secret};
 use crate::domain::ids::{KeyId, WorkspaceId};
 use crate::domain::time::Time;
 use crate::error::{Error, Result};

@@ -1,13 +1,13 @@
 //! Every key in the table and its indexes. `docs/architecture.md` shows them as a table.
 
 use super::schema::{AGENDA, Index, TIMELINE};
-use crate::domain::credential::Token;
+use crate::domain::access::credential::Token;
 use crate::domain::digest::base62;
-use crate::domain::event::Event;
 use crate::domain::ids::{ActionId, ExperimentId, KeyId, LinkCode, OpportunityId, ProjectId, WorkspaceId};
 use crate::domain::link::Link;
 use crate::domain::opportunity::Opportunity;
-use crate::domain::stage::Stage;
+use crate::domain::opportunity::event::Event;
+use crate::domain::opportunity::stage::Stage;
 use crate::domain::time::Time;
 
 /// Counters are spread over this many items, so that calls made at once seldom pick the same one.

@@ -7,7 +7,7 @@ use super::keys::{self, Key, Lane, Range};
 use super::records::Records;
 use super::schema::{AGENDA, TIMELINE};
 use crate::domain::ids::{ActionId, LinkCode, OpportunityId};
-use crate::domain::stage::Stage;
+use crate::domain::opportunity::stage::Stage;
 use crate::domain::time::Time;
 use crate::error::Result;
 

@@ -4,8 +4,8 @@ use super::item::{self, Item};
 use super::update::Update;
 use super::write::Updated;
 use super::{Store, keys};
+use crate::domain::access::credential::{Credential, Token};
 use crate::domain::amount;
-use crate::domain::credential::{Credential, Token};
 use crate::domain::time::{self, Time};
 use crate::error::Result;
 

@@ -6,10 +6,10 @@ use super::keys::{self, Key};
 use super::update::Update;
 use super::write::Write;
 use super::{Store, item};
-use crate::domain::credential::Token;
+use crate::domain::access::credential::Token;
+use crate::domain::access::oauth::code::{Consent, MAX_WAITING};
+use crate::domain::access::oauth::connection::Grant;
 use crate::domain::ids::WorkspaceId;
-use crate::domain::oauth::code::{Consent, MAX_WAITING};
-use crate::domain::oauth::connection::Grant;
 use crate::domain::time::Time;
 use crate::error::{Error, Result};
 

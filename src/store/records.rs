@@ -9,15 +9,15 @@ use serde::de::DeserializeOwned;
 use super::Store;
 use super::item::{self, Item};
 use super::keys::{self, Key};
-use crate::domain::catalog::Catalog;
-use crate::domain::event::Event;
+use crate::domain::access::workspace::{Project, Workspace};
 use crate::domain::figures::Figures;
-use crate::domain::history::History;
+use crate::domain::figures::catalog::Catalog;
 use crate::domain::ids::{ActionId, LinkCode, OpportunityId, ProjectId, WorkspaceId};
 use crate::domain::link::{Link, Tracked};
 use crate::domain::opportunity::Opportunity;
+use crate::domain::opportunity::event::Event;
+use crate::domain::opportunity::history::History;
 use crate::domain::receipt::Receipt;
-use crate::domain::workspace::{Project, Workspace};
 use crate::error::{Error, Result};
 
 /// Well above the longest chain of merges.

@@ -8,15 +8,15 @@ use super::item::{self, Item};
 use super::keys::{self, Key, Shard};
 use super::write::Write;
 use super::{Store, workspaces};
-use crate::domain::catalog::Catalog;
-use crate::domain::event::Event;
+use crate::domain::access::workspace::{Project, Restore, Workspace};
 use crate::domain::experiment::Experiment;
 use crate::domain::figures::Figures;
+use crate::domain::figures::catalog::Catalog;
 use crate::domain::ids::{ProjectId, WorkspaceId};
 use crate::domain::link::{Link, Tracked};
 use crate::domain::opportunity::Opportunity;
+use crate::domain::opportunity::event::Event;
 use crate::domain::receipt::Receipt;
-use crate::domain::workspace::{Project, Restore, Workspace};
 use crate::error::{Error, Result};
 
 /// A transaction holds 100 items and 4 MB. Bulk writes would cost half, but the embedded engine syncs each of theirs.

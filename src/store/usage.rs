@@ -8,10 +8,10 @@ use super::meter::CALLS;
 use super::update::Update;
 use super::write::Updated;
 use super::{Store, item, keys};
+use crate::domain::access::credential::Credential;
+use crate::domain::access::pack::Pack;
 use crate::domain::amount::{self, Amount};
-use crate::domain::credential::Credential;
 use crate::domain::ids::{KeyId, WorkspaceId};
-use crate::domain::pack::Pack;
 use crate::error::{Error, Result};
 
 const SPENT_BY_PACK: &str = "pack:";

@@ -6,8 +6,8 @@ use super::keys::{self, Key, Range};
 use super::update::Update;
 use super::write::{Transacted, Write};
 use super::{Store, item};
+use crate::domain::access::workspace::Workspace;
 use crate::domain::ids::{LinkCode, ProjectId, WorkspaceId};
-use crate::domain::workspace::Workspace;
 use crate::error::{Error, Result};
 
 const DELETE_PAGE: usize = 1000;

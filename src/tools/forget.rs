@@ -5,14 +5,14 @@ use std::collections::BTreeSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::gather::{self, Mistake};
-use super::{Call, Decision, Effect, Spec, Tool};
+use crate::calls::gather::{self, UndoTarget};
+use crate::calls::{Call, Decision, Effect, Spec, Tool};
+use crate::domain::access::pack::Pack;
 use crate::domain::change::Change;
-use crate::domain::event::{Body, Event};
 use crate::domain::figures::Figures;
 use crate::domain::ids::{ActionId, OpportunityId};
-use crate::domain::pack::Pack;
-use crate::domain::revision::Past;
+use crate::domain::opportunity::event::{Body, Event};
+use crate::domain::opportunity::revision::Past;
 use crate::domain::time::Time;
 use crate::error::{Error, Result};
 use crate::store::{Records, Want};
@@ -36,7 +36,7 @@ pub struct Output {
 }
 
 pub enum Found {
-    Action(Box<Mistake>),
+    Action(Box<UndoTarget>),
     Opportunity(Box<Past>, Figures),
     Tombstone,
 }
@@ -72,7 +72,7 @@ impl Tool for Forget {
                 Decision::Commit(without_names(past.forget_opportunities(call.now), totals), output)
             }
             Found::Action(mistake) => {
-                let Mistake { event, root, past, totals } = *mistake;
+                let UndoTarget { event, root, past, totals } = *mistake;
                 let change = without_names(past.forget_action(&event, root.as_ref(), call.now), totals);
                 if args.action_id.is_some() { Decision::Commit(change, output) } else { Decision::Step(change) }
             }

@@ -8,12 +8,12 @@ use futures_util::future::try_join3;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::views::{Brief, ExperimentView};
-use super::{Call, Decision, Effect, Spec, Tool};
+use crate::calls::views::{Brief, ExperimentView};
+use crate::calls::{Call, Decision, Effect, Spec, Tool};
+use crate::domain::access::pack::Pack;
 use crate::domain::experiment::{Experiment, Status};
+use crate::domain::figures::report::{self, ChannelTotal, Funnel, OutcomeTotal};
 use crate::domain::opportunity::Opportunity;
-use crate::domain::pack::Pack;
-use crate::domain::report::{self, ChannelTotal, Funnel, OutcomeTotal};
 use crate::domain::time::{self, Time};
 use crate::error::Result;
 use crate::store::{Records, Want};

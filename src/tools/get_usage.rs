@@ -4,11 +4,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Number;
 
-use super::{Call, Decision, Effect, Spec, Tool};
+use crate::calls::{Call, Decision, Effect, Spec, Tool};
+use crate::domain::access::pack::Pack;
+use crate::domain::access::workspace::Workspace;
 use crate::domain::amount;
-use crate::domain::pack::Pack;
 use crate::domain::time::{self, Time};
-use crate::domain::workspace::Workspace;
 use crate::error::Result;
 use crate::store::{Records, Usage};
 

@@ -4,12 +4,12 @@ use futures_util::future::try_join;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::paging::{self, Filtering, Listing, Paging};
-use super::views::{ActionView, Named};
-use super::{Call, Decision, Effect, Spec, Tool, gather};
-use crate::domain::event::Action;
+use crate::calls::paging::{self, Filtering, Listing, Paging};
+use crate::calls::views::{ActionView, Named};
+use crate::calls::{Call, Decision, Effect, Spec, Tool, gather};
+use crate::domain::access::pack::Pack;
 use crate::domain::ids::ExperimentId;
-use crate::domain::pack::Pack;
+use crate::domain::opportunity::event::Action;
 use crate::domain::time::{LEEWAY, Time, When};
 use crate::error::Result;
 use crate::store::{Batch, Listed, Records, Timeline, Want};

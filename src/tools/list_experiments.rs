@@ -3,12 +3,12 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::paging::{Page, Paging};
-use super::views::ExperimentView;
-use super::{Call, Decision, Effect, Spec, Tool};
+use crate::calls::paging::{Page, Paging};
+use crate::calls::views::ExperimentView;
+use crate::calls::{Call, Decision, Effect, Spec, Tool};
+use crate::domain::access::pack::Pack;
 use crate::domain::experiment::Experiment;
 use crate::domain::ids::ExperimentId;
-use crate::domain::pack::Pack;
 use crate::domain::time::Time;
 use crate::error::Result;
 use crate::store::Records;

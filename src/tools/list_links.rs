@@ -3,11 +3,11 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::paging::{self, Listing, Page, Paging};
-use super::views::LinkView;
-use super::{Call, Decision, Effect, Spec, Tool};
+use crate::calls::paging::{self, Listing, Page, Paging};
+use crate::calls::views::LinkView;
+use crate::calls::{Call, Decision, Effect, Spec, Tool};
+use crate::domain::access::pack::Pack;
 use crate::domain::link::Tracked;
-use crate::domain::pack::Pack;
 use crate::domain::time::Time;
 use crate::error::Result;
 use crate::store::{Batch, Listed, Records, Timeline, Want};

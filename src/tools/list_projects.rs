@@ -3,10 +3,10 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::paging::Paging;
-use super::views::ProjectView;
-use super::{Call, Decision, Effect, Spec, Tool};
-use crate::domain::pack::Pack;
+use crate::calls::paging::Paging;
+use crate::calls::views::ProjectView;
+use crate::calls::{Call, Decision, Effect, Spec, Tool};
+use crate::domain::access::pack::Pack;
 use crate::domain::time::Time;
 use crate::error::Result;
 use crate::store::Records;

@@ -4,12 +4,12 @@ use futures_util::future::try_join;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::views::OpportunityView;
-use super::{Call, Decision, Effect, Spec, Tool, gather};
+use crate::calls::views::OpportunityView;
+use crate::calls::{Call, Decision, Effect, Spec, Tool, gather};
+use crate::domain::access::pack::Pack;
 use crate::domain::ids::{ActionId, OpportunityId};
 use crate::domain::opportunity::Opportunity;
-use crate::domain::pack::Pack;
-use crate::domain::revision::Past;
+use crate::domain::opportunity::revision::Past;
 use crate::domain::time::Time;
 use crate::error::{Error, Result};
 use crate::store::{Records, Want};

@@ -1,11 +1,4 @@
-//! The tools, one file each: its arguments, its result, and read -> decide. One registry feeds every edge.
-
-pub mod arguments;
-mod frame;
-mod gather;
-mod paging;
-mod searching;
-pub mod views;
+//! The tools, one file each, and the list of them that feeds every edge.
 
 pub mod forget;
 pub mod get_briefing;
@@ -24,7 +17,13 @@ pub mod search_web;
 pub mod track;
 pub mod undo_action;
 
-pub use frame::*;
+use std::time::Instant;
+
+use serde_json::Value;
+
+use crate::app::App;
+use crate::calls::{Caller, Entry, Reply, Request, Tool, log, run};
+use crate::error::{Code, Error, Result};
 
 pub static TOOLS: [Entry; 16] = [
     Entry::of::<log_action::LogAction>(),
@@ -44,3 +43,34 @@ pub static TOOLS: [Entry; 16] = [
     Entry::of::<search_news::SearchNews>(),
     Entry::of::<get_usage::GetUsage>(),
 ];
+
+/// Calls a tool by its name. `arguments` may be the error of reading them.
+pub async fn call(app: &App, request: &Request, name: &str, arguments: Result<Value>) -> Result<Value> {
+    let started = Instant::now();
+    let (tool, error) = match (named(name), arguments) {
+        // Refused before the store is asked, so that it costs nothing.
+        (entry, Err(error)) if error.code == Code::PayloadTooLarge => {
+            (entry.map_or("unknown", |it| it.spec.name), error)
+        }
+        (Ok(entry), arguments) => return entry.call(app, request, arguments).await,
+        (Err(not_found), _) => match &request.caller {
+            Caller::Nobody => ("unknown", Error::unauthorized()),
+            Caller::Token(token) => ("unknown", app.identify(token).await.err().unwrap_or(not_found)),
+            Caller::Operator { .. } => ("unknown", not_found),
+        },
+    };
+    log(request, tool, started, Some(&error));
+    Err(error)
+}
+
+/// Calls a tool and keeps its result typed.
+pub async fn invoke<T: Tool>(app: &App, request: &Request, arguments: Value) -> Result<Reply<T::Output>> {
+    run::<T>(app, request, named(T::SPEC.name)?.schema(), Ok(arguments)).await
+}
+
+pub fn named(name: &str) -> Result<&'static Entry> {
+    TOOLS.iter().find(|entry| entry.spec.name == name).ok_or_else(|| {
+        let names: Vec<_> = TOOLS.iter().map(|entry| entry.spec.name).collect();
+        Error::new(404, Code::ToolNotFound, format!("There is no such tool. The tools are: {}.", names.join(", ")))
+    })
+}

@@ -3,10 +3,10 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::arguments::types::SinceDays;
-use super::searching::{self, DEFAULT_LIMIT, Findings};
-use super::{Call, Decision, Effect, Spec, Tool};
-use crate::domain::pack::Pack;
+use crate::calls::arguments::types::SinceDays;
+use crate::calls::searching::{self, DEFAULT_LIMIT, Findings};
+use crate::calls::{Call, Decision, Effect, Spec, Tool};
+use crate::domain::access::pack::Pack;
 use crate::domain::time::Time;
 use crate::error::Result;
 use crate::sources::Search;

@@ -4,10 +4,10 @@ use futures_util::future::try_join_all;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::arguments::types::SinceDays;
-use super::searching::{DEFAULT_LIMIT, Findings};
-use super::{Call, Decision, Effect, Spec, Tool};
-use crate::domain::pack::Pack;
+use crate::calls::arguments::types::SinceDays;
+use crate::calls::searching::{DEFAULT_LIMIT, Findings};
+use crate::calls::{Call, Decision, Effect, Spec, Tool};
+use crate::domain::access::pack::Pack;
 use crate::domain::time::Time;
 use crate::error::Result;
 use crate::sources::{Search, Signal};

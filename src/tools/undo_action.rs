@@ -3,12 +3,12 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::gather::{self, Mistake};
-use super::views::OpportunityView;
-use super::{Call, Decision, Effect, Spec, Tool};
-use crate::domain::event::Body;
+use crate::calls::gather::{self, UndoTarget};
+use crate::calls::views::OpportunityView;
+use crate::calls::{Call, Decision, Effect, Spec, Tool};
+use crate::domain::access::pack::Pack;
 use crate::domain::ids::ActionId;
-use crate::domain::pack::Pack;
+use crate::domain::opportunity::event::Body;
 use crate::domain::time::Time;
 use crate::error::{Error, Result};
 use crate::store::Records;
@@ -40,15 +40,15 @@ impl Tool for UndoAction {
     };
 
     type Args = Args;
-    type Found = Mistake;
+    type Found = UndoTarget;
     type Output = Output;
 
-    async fn read(records: &Records, args: &Args, _: Time) -> Result<Mistake> {
+    async fn read(records: &Records, args: &Args, _: Time) -> Result<UndoTarget> {
         gather::mistake(records, &args.action_id, Vec::new()).await
     }
 
-    async fn decide(call: &Call<'_>, _: &Args, found: Mistake) -> Result<Decision<Output>> {
-        let Mistake { event, root, past, .. } = found;
+    async fn decide(call: &Call<'_>, _: &Args, found: UndoTarget) -> Result<Decision<Output>> {
+        let UndoTarget { event, root, past, .. } = found;
         let output = |root: Option<_>| Output {
             action_id: event.id.clone(),
             opportunity: root.as_ref().map(OpportunityView::of),

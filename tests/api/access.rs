@@ -3,7 +3,7 @@
 use chrono::TimeDelta;
 use futures_util::future::join_all;
 use growthlog::accounts::NewKey;
-use growthlog::domain::credential::{Scope, Token};
+use growthlog::domain::access::credential::{Scope, Token};
 use serde_json::{Value, json};
 
 use crate::support::{BASE_URL, TestApp, action, thread};

@@ -1,6 +1,6 @@
 //! The tools over MCP's streamable HTTP, and the routes that describe them.
 
-use growthlog::domain::credential::Token;
+use growthlog::domain::access::credential::Token;
 use serde_json::{Value, json};
 
 use crate::support::{BASE_URL, Response, TestApp, action, thread};

@@ -1,8 +1,8 @@
 //! The search tools: known posts, the shape of a failure, packs, the cap and the meters.
 
 use futures_util::future::join_all;
-use growthlog::domain::credential::Scope;
-use growthlog::domain::pack::Pack;
+use growthlog::domain::access::credential::Scope;
+use growthlog::domain::access::pack::Pack;
 use serde_json::{Value, json};
 
 use crate::support::upstream::Service::*;

@@ -4,7 +4,7 @@ use std::io::{Cursor, Write};
 use std::path::Path;
 
 use chrono::{DateTime, Utc};
-use growthlog::domain::{place::Place, stage::Stage, subject::Subject};
+use growthlog::domain::{opportunity::stage::Stage, opportunity::subject::Subject, place::Place};
 use growthlog::files::sheet::{self, DateOrder, Options, Row, Sheet, SheetError};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;

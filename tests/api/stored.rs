@@ -1,8 +1,8 @@
 //! What stored data depends on. If one of these fails, existing tables need a migration.
 
+use growthlog::domain::opportunity::subject::Subject;
 use growthlog::domain::place::Place;
 use growthlog::domain::receipt::Receipt;
-use growthlog::domain::subject::Subject;
 use serde_json::json;
 
 use crate::support::{TestApp, thread};

@@ -5,8 +5,8 @@ use crate::accounts::NewKey;
 use crate::console::HOME;
 use crate::console::fields::Fields;
 use crate::console::page::Asked;
+use crate::domain::access::workspace::timezone;
 use crate::domain::ids::KeyId;
-use crate::domain::workspace::timezone;
 use crate::error::Result;
 
 pub async fn create_key(asked: &Asked, form: &Fields) -> Result<Answer> {

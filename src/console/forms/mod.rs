@@ -6,7 +6,7 @@ mod records;
 use super::fields::Fields;
 use super::page::Asked;
 use super::shell;
-use crate::domain::credential::Token;
+use crate::domain::access::credential::Token;
 use crate::domain::ids::ActionId;
 use crate::error::{Error, Result};
 

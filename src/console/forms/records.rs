@@ -3,10 +3,11 @@
 use serde_json::{Value, json};
 
 use super::Done;
+use crate::calls::views::Brief;
 use crate::console::fields::Fields;
 use crate::console::page::Asked;
 use crate::console::parts::stage_name;
-use crate::domain::stage::Stage;
+use crate::domain::opportunity::stage::Stage;
 use crate::error::{Code, Error, Result};
 use crate::tools::forget::Forget;
 use crate::tools::get_opportunity::GetOpportunity;
@@ -14,7 +15,6 @@ use crate::tools::log_action::LogAction;
 use crate::tools::merge_opportunities::MergeOpportunities;
 use crate::tools::track::Track;
 use crate::tools::undo_action::UndoAction;
-use crate::tools::views::Brief;
 
 pub const SNOOZE_DAYS: i64 = 3;
 

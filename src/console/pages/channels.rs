@@ -8,9 +8,9 @@ use crate::console::frame::{self, Section};
 use crate::console::page::{Asked, Page};
 use crate::console::parts::{self, counted, percent};
 use crate::console::view::View;
-use crate::domain::catalog::OTHER;
 use crate::domain::figures::Attribution;
-use crate::domain::report::{ChannelTotal, OutcomeTotal};
+use crate::domain::figures::catalog::OTHER;
+use crate::domain::figures::report::{ChannelTotal, OutcomeTotal};
 use crate::error::Result;
 use crate::tools::get_briefing::{GetBriefing, Output};
 

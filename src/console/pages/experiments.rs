@@ -2,16 +2,16 @@
 
 use maud::{Markup, html};
 
+use crate::calls::views::ExperimentView;
 use crate::console::charts::{self, Pace};
 use crate::console::frame::{self, Section};
 use crate::console::page::{Asked, Page};
 use crate::console::parts;
 use crate::console::view::View;
-use crate::domain::credential::Scope;
+use crate::domain::access::credential::Scope;
 use crate::domain::experiment::Status;
 use crate::error::Result;
 use crate::tools::list_experiments::{ListExperiments, Output};
-use crate::tools::views::ExperimentView;
 
 pub struct Experiments;
 

@@ -3,14 +3,14 @@
 use maud::{Markup, html};
 use serde_json::json;
 
+use crate::calls::views::OpportunityView;
 use crate::console::frame::{self, Section};
 use crate::console::page::{Asked, Page};
 use crate::console::parts;
 use crate::console::view::View;
-use crate::domain::credential::Scope;
+use crate::domain::access::credential::Scope;
 use crate::error::{Error, Result};
 use crate::tools::get_opportunity::GetOpportunity;
-use crate::tools::views::OpportunityView;
 
 pub struct Forget;
 

@@ -2,15 +2,15 @@
 
 use maud::{Markup, html};
 
+use crate::calls::views::LinkView;
 use crate::console::frame::{self, Section};
 use crate::console::page::{Asked, Page};
 use crate::console::parts;
 use crate::console::view::View;
-use crate::domain::credential::Scope;
+use crate::domain::access::credential::Scope;
 use crate::domain::hints;
 use crate::error::Result;
 use crate::tools::list_links::{ListLinks, Output};
-use crate::tools::views::LinkView;
 
 pub struct Links;
 

@@ -3,16 +3,16 @@
 use maud::{Markup, html};
 use serde_json::json;
 
+use crate::calls::views::ExperimentView;
 use crate::console::frame::{self, Section};
 use crate::console::page::{Asked, Page, ROWS};
 use crate::console::parts;
 use crate::console::view::View;
-use crate::domain::credential::Scope;
+use crate::domain::access::credential::Scope;
 use crate::domain::experiment::Status;
 use crate::domain::text::excerpt;
 use crate::error::Result;
 use crate::tools::list_experiments::ListExperiments;
-use crate::tools::views::ExperimentView;
 
 pub struct Log;
 

@@ -4,6 +4,7 @@ use futures_util::future::try_join;
 use maud::{Markup, html};
 
 use super::log;
+use crate::calls::views::{ExperimentView, OpportunityView};
 use crate::console::controls::Field;
 use crate::console::frame::{self, Section};
 use crate::console::page::{Asked, Page};
@@ -12,7 +13,6 @@ use crate::console::view::View;
 use crate::domain::time::days_after;
 use crate::error::Result;
 use crate::tools::list_opportunities::{ListOpportunities, Output};
-use crate::tools::views::{ExperimentView, OpportunityView};
 
 pub struct Opportunities;
 

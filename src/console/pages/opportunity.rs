@@ -4,14 +4,14 @@ use futures_util::future::try_join;
 use maud::{Markup, html};
 
 use super::log;
+use crate::calls::views::{ExperimentView, OpportunityView};
 use crate::console::frame::{self, Section};
 use crate::console::page::{Asked, Page};
 use crate::console::parts;
 use crate::console::view::View;
-use crate::domain::credential::Scope;
+use crate::domain::access::credential::Scope;
 use crate::error::{Error, Result};
 use crate::tools::get_opportunity::{GetOpportunity, Merged, Output};
-use crate::tools::views::{ExperimentView, OpportunityView};
 
 pub struct Opportunity;
 

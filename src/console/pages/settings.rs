@@ -7,7 +7,7 @@ use crate::console::frame::{self, Section};
 use crate::console::page::{Asked, Page, ROWS};
 use crate::console::view::{Sent, View};
 use crate::console::{HOME, download, parts, session, shell};
-use crate::domain::credential::{Credential, MAX_NAME, Token};
+use crate::domain::access::credential::{Credential, MAX_NAME, Token};
 use crate::error::{Code, Result};
 
 const ABOUT_PROJECT: &str = "Its time zone decides when a day ends, and so what is due.";

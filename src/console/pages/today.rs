@@ -5,17 +5,17 @@ use maud::{Markup, html};
 use serde_json::json;
 
 use super::welcome;
+use crate::calls::views::{Brief, ExperimentView};
 use crate::console::charts::{self, Pace};
 use crate::console::frame::{self, Section};
 use crate::console::page::{Asked, Page};
 use crate::console::parts;
 use crate::console::view::View;
-use crate::domain::report::Funnel;
-use crate::domain::stage::Stage;
+use crate::domain::figures::report::Funnel;
+use crate::domain::opportunity::stage::Stage;
 use crate::error::Result;
 use crate::tools::get_briefing::{GetBriefing, Output as Briefing};
 use crate::tools::list_actions::{ListActions, Row};
-use crate::tools::views::{Brief, ExperimentView};
 
 /// How many of a list that is not today's work are shown.
 const GLANCE: usize = 5;

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use crate::console::view::View;
 use crate::console::{HOME, frame, parts};
-use crate::domain::credential::Scope;
+use crate::domain::access::credential::Scope;
 
 const DEMO: &str = "demo";
 

@@ -1,5 +1,8 @@
 //! Which post, profile or page a URL names, however it is spelled.
 
+pub mod channel;
+pub mod host;
+
 mod address;
 mod general;
 mod pasted;

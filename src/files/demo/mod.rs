@@ -12,10 +12,11 @@ use serde_json::Value;
 
 use self::story::{Act, Step};
 use crate::app::App;
+use crate::calls::{Caller, Request};
 use crate::domain::ids::{LinkCode, WorkspaceId};
 use crate::domain::time::{self, Time};
 use crate::error::{Error, Result};
-use crate::tools::{self, Caller, Request};
+use crate::tools;
 
 pub const SLUG: &str = "demo";
 

@@ -1,9 +1,9 @@
 //! Each kind of record as pages of JSONL.
 
 use super::{Owners, Page};
+use crate::domain::access::workspace::Project;
 use crate::domain::ids::{ExperimentId, LinkCode};
 use crate::domain::link::Tracked;
-use crate::domain::workspace::Project;
 use crate::error::Result;
 use crate::files::jsonl::{FORMAT, Header, Line, VERSION};
 use crate::store::{Records, Want};

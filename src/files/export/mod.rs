@@ -8,9 +8,9 @@ use std::collections::BTreeMap;
 
 use self::cursor::Cursor;
 use super::jsonl::{Line, Seal};
-use crate::domain::event::Event;
 use crate::domain::ids::OpportunityId;
 use crate::domain::opportunity::Opportunity;
+use crate::domain::opportunity::event::Event;
 use crate::error::Result;
 use crate::store::Records;
 

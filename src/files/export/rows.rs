@@ -4,12 +4,12 @@ use chrono::{NaiveTime, SubsecRound, TimeDelta};
 use chrono_tz::Tz;
 
 use super::{Owners, Page};
-use crate::domain::event::Event;
+use crate::calls::views::{ActionView, OpportunityView, Stamp};
 use crate::domain::opportunity::Opportunity;
+use crate::domain::opportunity::event::Event;
 use crate::error::Result;
 use crate::files::formula::guarded;
 use crate::store::Records;
-use crate::tools::views::{ActionView, OpportunityView, Stamp};
 
 pub const OPPORTUNITY: [&str; 11] = [
     "id",

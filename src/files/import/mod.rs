@@ -14,8 +14,8 @@ pub use self::restore::{LinkChange, MAX_EXPORT_BYTES, Restored};
 pub use self::rows::Rows;
 use super::sheet::DateOrder;
 use crate::app::App;
+use crate::domain::access::workspace::{Project, Workspace};
 use crate::domain::ids::ProjectId;
-use crate::domain::workspace::{Project, Workspace};
 use crate::error::{Error, Result};
 
 #[derive(Clone, Debug, Default)]

@@ -19,8 +19,8 @@ use chrono_tz::Tz;
 
 pub use self::dates::DateOrder;
 pub use self::problem::{Location, Problem, SheetError};
-use crate::domain::stage::Stage;
-use crate::domain::subject::Subject;
+use crate::domain::opportunity::stage::Stage;
+use crate::domain::opportunity::subject::Subject;
 
 /// The most that a file may weigh, and the most text that its cells may add up to.
 pub const MAX_BYTES: u64 = 64 << 20;

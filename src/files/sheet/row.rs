@@ -11,9 +11,9 @@ use super::line::{Cell, Line};
 use super::problem::letters;
 use super::words::{self, Field};
 use super::{Location, NOTE_LIMIT, Options, Problem, Row};
+use crate::domain::opportunity::stage::{Stage, UnknownStage};
+use crate::domain::opportunity::subject::Subject;
 use crate::domain::place::Place;
-use crate::domain::stage::{Stage, UnknownStage};
-use crate::domain::subject::Subject;
 use crate::domain::time::LEEWAY;
 
 const URL_LIMIT: usize = 2000;

@@ -4,17 +4,17 @@ use chrono_tz::Tz;
 use schemars::{JsonSchema, Schema};
 use serde::Deserialize;
 
-use crate::domain::channel;
-use crate::domain::event::{Action, Outcome};
+use crate::calls::arguments::schema::marks;
+use crate::calls::arguments::types::{self, Decimal, NextFollowup, WebUrl};
 use crate::domain::ids::{ExperimentId, LinkCode, OpportunityId};
+use crate::domain::opportunity::event::{Action, Outcome};
+use crate::domain::opportunity::stage::Stage;
+use crate::domain::opportunity::subject::Target;
 use crate::domain::place::Place;
+use crate::domain::place::channel;
 use crate::domain::receipt::Receipt;
-use crate::domain::stage::Stage;
-use crate::domain::subject::Target;
 use crate::domain::time::{LEEWAY, Time, When};
 use crate::error::{Error, Result};
-use crate::tools::arguments::schema::marks;
-use crate::tools::arguments::types::{self, Decimal, NextFollowup, WebUrl};
 
 #[derive(Debug, Deserialize, JsonSchema)]
 pub struct Args {

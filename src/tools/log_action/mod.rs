@@ -8,18 +8,18 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use self::args::Args;
-use super::views::{Progress, Stamp};
-use super::{Call, Decision, Effect, Spec, Tool, gather};
-use crate::domain::dossier::Dossier;
+use crate::calls::views::{Progress, Stamp};
+use crate::calls::{Call, Decision, Effect, Spec, Tool, gather};
+use crate::domain::access::pack::Pack;
 use crate::domain::experiment::Experiments;
 use crate::domain::figures::Attribution;
 use crate::domain::hints;
 use crate::domain::ids::{ActionId, OpportunityId};
 use crate::domain::link::Tracked;
-use crate::domain::logging::Situation;
-use crate::domain::pack::Pack;
-use crate::domain::stage::Stage;
-use crate::domain::subject::Target;
+use crate::domain::opportunity::loaded::LoadedOpportunity;
+use crate::domain::opportunity::recording::LogActionInput;
+use crate::domain::opportunity::stage::Stage;
+use crate::domain::opportunity::subject::Target;
 use crate::domain::time::{LEEWAY, Time};
 use crate::error::{Code, Error, Result};
 use crate::store::{Batch, Records, Want};
@@ -59,7 +59,7 @@ pub struct Credited {
 
 pub enum Found {
     Replay(Box<Output>),
-    New(Box<Situation>),
+    New(Box<LogActionInput>),
 }
 
 impl Tool for LogAction {
@@ -105,7 +105,7 @@ impl Tool for LogAction {
         let of_link = link.as_ref().filter(|_| args.outcome.is_some()).and_then(|it| it.link.credit().experiment);
         records.load_experiments(&mut experiments, of_link.into_iter().collect()).await?;
         let (catalog, names_opportunity) = (batch.catalog()?, named.is_some());
-        Ok(Found::New(Box::new(Situation { catalog, dossier, names_opportunity, link, experiments })))
+        Ok(Found::New(Box::new(LogActionInput { catalog, dossier, names_opportunity, link, experiments })))
     }
 
     async fn decide(call: &Call<'_>, args: &Args, found: Found) -> Result<Decision<Output>> {
@@ -166,13 +166,13 @@ async fn dossier(
     link: Option<&Tracked>,
     batch: &Batch,
     now: Time,
-) -> Result<Option<Dossier>> {
+) -> Result<Option<LoadedOpportunity>> {
     let salt = &records.project.salt;
     if let Some(target) = target {
         let stored = records.root(batch.opportunity(&target.id(salt))?).await?;
-        return Dossier::open(target, salt, stored, now).map(Some);
+        return LoadedOpportunity::open(target, salt, stored, now).map(Some);
     }
     let Some(id) = link.and_then(|tracked| tracked.link.credit().opportunity) else { return Ok(None) };
     let stored = records.root_of(&id).await?;
-    Ok(Dossier::open(&Target::Id(id), salt, stored, now).ok())
+    Ok(LoadedOpportunity::open(&Target::Id(id), salt, stored, now).ok())
 }

@@ -3,11 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Args, Output};
+use crate::domain::hints;
 use crate::domain::ids::OpportunityId;
 use crate::domain::place::Place;
+use crate::domain::place::channel;
 use crate::domain::receipt::{Marks, Receipt};
 use crate::domain::text::folded;
-use crate::domain::{channel, hints};
 use crate::error::{Error, Result};
 use crate::store::Records;
 

@@ -3,13 +3,13 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::calls::arguments::types::{Decimal, NextFollowup};
 use crate::domain::ids::{ExperimentId, LinkCode, OpportunityId};
 use crate::domain::place::Place;
 use crate::domain::receipt::Marks;
 use crate::domain::text::folded;
 use crate::domain::time::When;
 use crate::error::{Error, Result};
-use crate::tools::arguments::types::{Decimal, NextFollowup};
 
 #[derive(Debug, Deserialize, JsonSchema)]
 pub struct Args {

@@ -2,6 +2,8 @@
 
 use super::args::Thing;
 use super::{Args, Found, Made, Output};
+use crate::calls::Call;
+use crate::calls::views::ExperimentView;
 use crate::domain::amount::Amount;
 use crate::domain::change::Change;
 use crate::domain::experiment::{Cancelled, Experiment, Metric};
@@ -9,8 +11,6 @@ use crate::domain::hints;
 use crate::domain::ids::ExperimentId;
 use crate::domain::time::{Time, days_after};
 use crate::error::{Error, Result};
-use crate::tools::Call;
-use crate::tools::views::ExperimentView;
 
 const DEFAULT_DAYS: f64 = 14.0;
 

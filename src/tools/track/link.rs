@@ -2,15 +2,17 @@
 
 use super::args::Thing;
 use super::{Args, Found, Made, Output};
+use crate::calls::Call;
+use crate::calls::views::LinkView;
 use crate::domain::change::Change;
+use crate::domain::hints;
 use crate::domain::ids::{LinkCode, RANDOM_WIDTH};
+use crate::domain::link::target::{self, Target};
 use crate::domain::link::{Clicks, Credit, Link, Tracked};
-use crate::domain::link_target::{self, Target};
 use crate::domain::opportunity::Opportunity;
-use crate::domain::{channel, hints, place};
+use crate::domain::place;
+use crate::domain::place::channel;
 use crate::error::{Code, Error, Result};
-use crate::tools::Call;
-use crate::tools::views::LinkView;
 
 pub fn decide(call: &Call, args: &Args, found: Found) -> Result<Made> {
     let mut change = Change::new(found.catalog);
@@ -72,6 +74,6 @@ fn target(args: &Args) -> Result<Target> {
     let text = args.url.as_deref().ok_or_else(|| Error::invalid_input("url", "is required: where the link leads"))?;
     // A URL with another scheme is a target that is not allowed, and not a typing mistake.
     let url = place::web_url(text).or_else(|problem| url::Url::parse(text).map_err(|_| problem));
-    let checked = link_target::check(&url.map_err(|problem| Error::invalid_input("url", problem))?);
+    let checked = target::check(&url.map_err(|problem| Error::invalid_input("url", problem))?);
     checked.map_err(|problem| Error { code: Code::LinkHostNotAllowed, ..Error::invalid_input("url", problem) })
 }

@@ -11,17 +11,17 @@ use serde::{Deserialize, Serialize};
 
 pub use self::args::Args;
 use self::args::{IDENTITY, Kind, Thing};
-use super::views::{ExperimentView, LinkView, OpportunityView};
-use super::{Call, Decision, Effect, Spec, Tool, gather};
-use crate::domain::catalog::Catalog;
+use crate::calls::views::{ExperimentView, LinkView, OpportunityView};
+use crate::calls::{Call, Decision, Effect, Spec, Tool, gather};
+use crate::domain::access::pack::Pack;
 use crate::domain::change::Change;
-use crate::domain::dossier::Dossier;
 use crate::domain::experiment::Experiments;
+use crate::domain::figures::catalog::Catalog;
 use crate::domain::hints;
 use crate::domain::link::Tracked;
-use crate::domain::pack::Pack;
+use crate::domain::opportunity::loaded::LoadedOpportunity;
+use crate::domain::opportunity::subject::Target;
 use crate::domain::receipt::Receipt;
-use crate::domain::subject::Target;
 use crate::domain::time::Time;
 use crate::error::{Error, Result};
 use crate::store::{Records, Want};
@@ -48,7 +48,7 @@ pub struct Output {
 #[derive(Default)]
 pub struct Found {
     catalog: Catalog,
-    dossier: Option<Dossier>,
+    dossier: Option<LoadedOpportunity>,
     experiments: Experiments,
     link: Option<Tracked>,
     receipt: Option<Receipt>,
@@ -111,7 +111,7 @@ impl Tool for Track {
         let mut dossier = None;
         if let Some(target) = &target {
             let stored = records.root(batch.opportunity(&target.id(salt))?).await?;
-            let dossier = dossier.insert(Dossier::open(target, salt, stored, now)?);
+            let dossier = dossier.insert(LoadedOpportunity::open(target, salt, stored, now)?);
             if kind == Kind::Opportunity && experiment.is_some() {
                 gather::for_scoring(records, dossier, &mut experiments, experiment.as_ref(), now).await?;
             }
@@ -144,7 +144,7 @@ async fn read_again(records: &Records, receipt: Receipt, now: Time) -> Result<Fo
     match receipt.result::<First>()?.thing {
         Thing::Opportunity(id) => {
             let stored = records.root_of(&id).await?;
-            found.dossier = Dossier::open(&Target::Id(id), &records.project.salt, stored, now).ok();
+            found.dossier = LoadedOpportunity::open(&Target::Id(id), &records.project.salt, stored, now).ok();
         }
         Thing::Experiment(id) => records.load_experiments(&mut found.experiments, [id].into()).await?,
         Thing::Link(code) => found.link = records.links(vec![code]).await?.into_values().next(),

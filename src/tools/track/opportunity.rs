@@ -2,15 +2,16 @@
 
 use super::args::Thing;
 use super::{Args, Found, Made, Output};
+use crate::calls::Call;
+use crate::calls::arguments::types;
+use crate::calls::views::OpportunityView;
 use crate::domain::change::Change;
-use crate::domain::event::{Body, Edit};
+use crate::domain::hints;
+use crate::domain::opportunity::event::{Body, Edit};
+use crate::domain::opportunity::subject::Target;
 use crate::domain::place::Place;
-use crate::domain::subject::Target;
-use crate::domain::{channel, hints};
+use crate::domain::place::channel;
 use crate::error::{Error, Result};
-use crate::tools::Call;
-use crate::tools::arguments::types;
-use crate::tools::views::OpportunityView;
 
 fn place(args: &Args) -> Result<Option<Place>> {
     args.url.as_deref().map(Place::parse).transpose().map_err(|problem| Error::invalid_input("url", problem))

@@ -1,7 +1,7 @@
 //! Who can't do what: other origins, narrow scopes, confined keys and other workspaces.
 
-use growthlog::domain::credential::{Scope, Token};
-use growthlog::domain::pack::Pack;
+use growthlog::domain::access::credential::{Scope, Token};
+use growthlog::domain::access::pack::Pack;
 use serde_json::{Value, json};
 
 use super::browser::{Browser, Form};

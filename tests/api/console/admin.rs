@@ -4,7 +4,7 @@ use axum::http::Request;
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use chrono::TimeDelta;
 use futures_util::future::join_all;
-use growthlog::domain::pack::Pack;
+use growthlog::domain::access::pack::Pack;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 use url::Url;

@@ -1,7 +1,7 @@
 //! A page's size and round trips.
 
 use growthlog::accounts::NewKey;
-use growthlog::domain::credential::Scope;
+use growthlog::domain::access::credential::Scope;
 use serde_json::{Value, json};
 
 use super::browser::Browser;

@@ -2,7 +2,7 @@
 
 use chrono::TimeDelta;
 use futures_util::future::join_all;
-use growthlog::domain::credential::Scope;
+use growthlog::domain::access::credential::Scope;
 use growthlog::domain::time::Time;
 use serde_json::{Value, json};
 

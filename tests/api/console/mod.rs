@@ -9,7 +9,7 @@ mod gateway;
 mod pages;
 mod sign_in;
 
-use growthlog::domain::credential::Scope;
+use growthlog::domain::access::credential::Scope;
 use serde_json::{Value, json};
 
 use crate::support::{TestApp, thread};

@@ -1,7 +1,7 @@
 //! What the pages show.
 
 use growthlog::accounts::NewKey;
-use growthlog::domain::credential::Scope;
+use growthlog::domain::access::credential::Scope;
 use serde_json::json;
 
 use super::browser::Browser;

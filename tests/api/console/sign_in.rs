@@ -3,8 +3,8 @@
 use chrono::TimeDelta;
 use futures_util::future::join_all;
 use growthlog::console::{session, sign_in};
-use growthlog::domain::credential::{Scope, Token};
-use growthlog::domain::workspace::Workspace;
+use growthlog::domain::access::credential::{Scope, Token};
+use growthlog::domain::access::workspace::Workspace;
 use serde_json::json;
 
 use super::browser::Browser;

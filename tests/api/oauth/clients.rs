@@ -1,6 +1,6 @@
 //! Discovery and registration.
 
-use growthlog::domain::oauth::client::Client;
+use growthlog::domain::access::oauth::client::Client;
 use proptest::prelude::*;
 
 use super::*;

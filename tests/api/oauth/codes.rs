@@ -2,7 +2,7 @@
 
 use chrono::TimeDelta;
 use futures_util::future::join_all;
-use growthlog::domain::credential::{MAX_LIVE, Scope, Token};
+use growthlog::domain::access::credential::{MAX_LIVE, Scope, Token};
 
 use super::*;
 use crate::support::wire::Fault;

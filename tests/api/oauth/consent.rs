@@ -1,6 +1,6 @@
 //! The consent page, and what a person can give there.
 
-use growthlog::domain::credential::Scope;
+use growthlog::domain::access::credential::Scope;
 
 use super::*;
 

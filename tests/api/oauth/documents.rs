@@ -5,7 +5,7 @@ use std::io::ErrorKind;
 use axum::Router;
 use axum::response::Redirect;
 use axum::routing::get;
-use growthlog::domain::oauth::document::{address, client, is_public};
+use growthlog::domain::access::oauth::document::{address, client, is_public};
 use growthlog::oauth::fetch::download;
 
 use super::*;

@@ -11,7 +11,7 @@ use std::collections::HashMap;
 
 use axum::body::Body;
 use axum::http::Request;
-use growthlog::domain::credential::Credential;
+use growthlog::domain::access::credential::Credential;
 use serde_json::{Value, json};
 use url::{Url, form_urlencoded};
 

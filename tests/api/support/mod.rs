@@ -15,7 +15,7 @@ use axum::{Extension, Router};
 use chrono::{DateTime, TimeDelta, Utc};
 use growthlog::accounts::NewKey;
 use growthlog::app::App;
-use growthlog::domain::credential::Scope;
+use growthlog::domain::access::credential::Scope;
 use growthlog::domain::ids::WorkspaceId;
 use growthlog::http::{Arrival, router};
 use proptest::test_runner::{Config, RngSeed, TestRunner};

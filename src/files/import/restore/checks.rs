@@ -4,8 +4,8 @@ use chrono::Datelike;
 
 use crate::domain::amount::Amount;
 use crate::domain::digest;
-use crate::domain::event::{Action, Event};
 use crate::domain::ids::{OpportunityId, RANDOM_WIDTH};
+use crate::domain::opportunity::event::{Action, Event};
 use crate::domain::time::Time;
 use crate::files::jsonl::Line;
 

@@ -6,11 +6,11 @@ use std::ops::Range;
 use serde_json::Value;
 
 use super::source::{Source, parse};
-use crate::domain::catalog::Catalog;
-use crate::domain::event::{Body, Event};
 use crate::domain::experiment::Experiments;
+use crate::domain::figures::catalog::Catalog;
 use crate::domain::ids::OpportunityId;
 use crate::domain::link::Tracked;
+use crate::domain::opportunity::event::{Body, Event};
 use crate::error::Result;
 use crate::files::import::{Progress, refusal};
 use crate::files::jsonl::{FORMAT, Header, Line, Seal, VERSION};

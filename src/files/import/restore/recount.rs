@@ -7,14 +7,14 @@ use url::Url;
 
 use super::outline::Outline;
 use super::refold::Refolder;
-use crate::domain::catalog::{Catalog, OTHER};
-use crate::domain::channel::is_platform;
-use crate::domain::event::Event;
 use crate::domain::experiment::Experiments;
+use crate::domain::figures::catalog::{Catalog, OTHER};
 use crate::domain::figures::{Counter, Figures, Stat};
 use crate::domain::ids::LinkCode;
+use crate::domain::link::target;
 use crate::domain::link::{Link, Tracked};
-use crate::domain::link_target;
+use crate::domain::opportunity::event::Event;
+use crate::domain::place::channel::is_platform;
 use crate::error::Result;
 use crate::files::import::{Progress, refusal};
 
@@ -96,7 +96,7 @@ impl Recount {
     /// As when a link is made. The error reads on from "its target".
     fn open(&mut self, link: &mut Link) -> Result<(), String> {
         let url = Url::parse(&link.url).map_err(|_| "is not a URL")?;
-        let target = link_target::check(&url).map_err(|problem| problem.to_string())?;
+        let target = target::check(&url).map_err(|problem| problem.to_string())?;
         self.catalog.open_link(&target.domain).map_err(|_| "would be one domain too many")?;
         (link.url, link.domain) = (target.url, target.domain);
         Ok(())

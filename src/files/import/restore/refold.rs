@@ -7,11 +7,11 @@ use std::iter::successors;
 
 use super::outline::Outline;
 use super::source::{Source, changed};
-use crate::domain::event::{Body, Event};
-use crate::domain::history::History;
 use crate::domain::ids::{ActionId, OpportunityId};
 use crate::domain::opportunity::Opportunity;
-use crate::domain::state::State;
+use crate::domain::opportunity::event::{Body, Event};
+use crate::domain::opportunity::history::History;
+use crate::domain::opportunity::state::State;
 use crate::error::Result;
 use crate::files::import::refusal;
 use crate::files::jsonl::Line;

@@ -2,12 +2,12 @@
 
 use chrono_tz::Tz;
 
-use crate::domain::channel;
 use crate::domain::digest::digest;
-use crate::domain::event::{Edit, Followup};
 use crate::domain::opportunity::Opportunity;
-use crate::domain::stage::Stage;
-use crate::domain::state::State;
+use crate::domain::opportunity::event::{Edit, Followup};
+use crate::domain::opportunity::stage::Stage;
+use crate::domain::opportunity::state::State;
+use crate::domain::place::channel;
 use crate::domain::time::Time;
 use crate::files::sheet::Row;
 

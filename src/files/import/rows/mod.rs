@@ -9,10 +9,10 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::{Job, Progress, refusal};
-use crate::domain::dossier::Dossier;
 use crate::domain::ids::OpportunityId;
 use crate::domain::opportunity::Opportunity;
-use crate::domain::subject::Target;
+use crate::domain::opportunity::loaded::LoadedOpportunity;
+use crate::domain::opportunity::subject::Target;
 use crate::domain::time::Time;
 use crate::error::Result;
 use crate::files::sheet::{self, Problem, Row};
@@ -58,6 +58,6 @@ async fn stored(records: &Records, batch: &Batch, id: &OpportunityId) -> Result<
     records.root(batch.opportunity(id)?).await
 }
 
-fn open(records: &Records, row: &Row, stored: Option<Opportunity>, now: Time) -> Result<Dossier> {
-    Dossier::open(&Target::Subject(row.subject.clone()), &records.project.salt, stored, now)
+fn open(records: &Records, row: &Row, stored: Option<Opportunity>, now: Time) -> Result<LoadedOpportunity> {
+    LoadedOpportunity::open(&Target::Subject(row.subject.clone()), &records.project.salt, stored, now)
 }

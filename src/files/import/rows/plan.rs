@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use super::edit::{edit, is_behind, row_digest};
 use super::{BY, Rows, open, stored};
-use crate::domain::event::{Body, Event};
 use crate::domain::ids::OpportunityId;
 use crate::domain::opportunity::Opportunity;
+use crate::domain::opportunity::event::{Body, Event};
 use crate::domain::time::Time;
 use crate::error::Result;
 use crate::files::import::Progress;

@@ -1,0 +1,132 @@
+//! What the search tools share: paying for a call, saying which posts are known, and the shape of a failure.
+
+use futures_util::future::try_join_all;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::Call;
+use super::views::Stamp;
+use crate::domain::access::pack::Pack;
+use crate::domain::amount;
+use crate::domain::ids::OpportunityId;
+use crate::domain::opportunity::Opportunity;
+use crate::domain::opportunity::stage::Stage;
+use crate::domain::opportunity::subject::Subject;
+use crate::domain::place::Place;
+use crate::domain::time;
+use crate::error::{Code, Error, Result};
+use crate::sources::{Failure, Item, Reason};
+use crate::store::{Charge, Records, Want};
+
+pub const DEFAULT_LIMIT: usize = 10;
+
+pub type Answer = Result<Vec<Item>, Failure>;
+
+#[derive(Debug, Serialize, JsonSchema)]
+#[serde(tag = "status", rename_all = "snake_case")]
+pub enum Findings {
+    Ok {
+        items: Vec<ItemView>,
+        /// Set when fewer came than were asked for.
+        note: Option<String>,
+    },
+    /// It has no `items`, so that it can't be read as "nobody is talking about this".
+    Unavailable {
+        error: String,
+        reason: Reason,
+        action: NextStep,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        tool: Option<&'static str>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        retry_after_seconds: Option<u64>,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum NextStep {
+    RetryLater,
+    TryOtherTool,
+    GiveUpAndTellUser,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct ItemView {
+    pub url: String,
+    pub title: String,
+    pub excerpt: String,
+    pub posted_at: Option<Stamp>,
+    /// Set if the project knows this post.
+    pub opportunity: Option<Known>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Known {
+    pub id: OpportunityId,
+    pub stage: Stage,
+}
+
+impl Findings {
+    /// `fallback` is a tool to try if the source is down.
+    pub async fn of(records: &Records, answer: Answer, asked: usize, fallback: Option<&'static str>) -> Result<Self> {
+        let Failure { error, reason, retry_after_seconds, .. } = match answer {
+            Ok(items) => {
+                let came = items.len();
+                let note =
+                    format!("Asked for {asked} and got {came}. The source may have no more, or may cap its results.");
+                return Ok(Self::Ok { items: views(records, items).await?, note: (came < asked).then_some(note) });
+            }
+            Err(failure) => failure,
+        };
+        let action = match reason {
+            Reason::Timeout | Reason::UpstreamError if fallback.is_some() => NextStep::TryOtherTool,
+            Reason::Timeout | Reason::UpstreamError | Reason::RateLimited => NextStep::RetryLater,
+            _ => NextStep::GiveUpAndTellUser,
+        };
+        let tool = fallback.filter(|_| action == NextStep::TryOtherTool);
+        Ok(Self::Unavailable { error, reason, action, tool, retry_after_seconds })
+    }
+}
+
+async fn views(records: &Records, items: Vec<Item>) -> Result<Vec<ItemView>> {
+    let id = |item: &Item| Place::parse(&item.url).ok().map(|place| Subject::Place(place).id(&records.project.salt));
+    let ids: Vec<_> = items.iter().map(id).collect();
+    let batch = records.get(ids.iter().flatten().cloned().map(Want::Opportunity).collect()).await?;
+    let stored = ids.iter().map(|id| id.as_ref().map_or(Ok(None), |id| batch.opportunity(id)));
+    let roots = try_join_all(stored.collect::<Result<Vec<_>>>()?.into_iter().map(|found| records.root(found))).await?;
+    let view = |(item, root): (Item, Option<Opportunity>)| ItemView {
+        url: item.url,
+        title: item.title,
+        excerpt: item.excerpt,
+        posted_at: item.posted_at.map(Stamp),
+        opportunity: root.filter(Opportunity::is_live).map(|root| Known { id: root.id, stage: root.state.stage }),
+    };
+    Ok(items.into_iter().zip(roots).map(view).collect())
+}
+
+/// Reserves the cost before asking, so that calls made at once can't pass the cap, and gives it back on a failure.
+/// A request that was cut off stays charged, since the source may have billed it.
+pub async fn paid(call: &Call<'_>, asked: usize, ask: impl Future<Output = Answer>) -> Result<Findings> {
+    let charge = Charge {
+        workspace: call.workspace.id.clone(),
+        credential: call.credential.as_ref().map(|credential| credential.id.clone()),
+        pack: Pack::Seo,
+        month: time::month(call.now),
+        cost: call.app.settings.brave_cost_usd,
+    };
+    let cap = call.workspace.packs.get(&charge.pack).map(|grant| grant.monthly_cap_usd).unwrap_or_default();
+    let is_paid = call.app.sources.has_brave();
+    if is_paid && !call.app.store.reserve(&charge, cap).await? {
+        let message =
+            format!("This month's cap of ${cap} for the {} pack is reached. Tell the user.", charge.pack.title());
+        return Err(Error::new(429, Code::SoftLimit, message)
+            .with("pack", charge.pack.name())
+            .with("monthly_cap_usd", amount::to_json(cap))
+            .with("action", "give_up_and_tell_user"));
+    }
+    let answer = ask.await;
+    if is_paid && answer.as_ref().is_err_and(|failure| !failure.cut_off) {
+        call.app.store.refund(&charge).await?;
+    }
+    Findings::of(&call.records, answer, asked, Some("search_signals")).await
+}

@@ -1,0 +1,292 @@
+//! Records as results show them.
+
+use chrono::SecondsFormat;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize, Serializer};
+use serde_json::Number;
+
+use crate::domain::access::workspace::Project;
+use crate::domain::amount;
+use crate::domain::experiment::{Experiment, Status};
+use crate::domain::figures::Attribution;
+use crate::domain::figures::report::rounded;
+use crate::domain::ids::{ActionId, ExperimentId, LinkCode, OpportunityId, ProjectId};
+use crate::domain::link::Tracked;
+use crate::domain::link::target;
+use crate::domain::opportunity::Opportunity;
+use crate::domain::opportunity::event::Event;
+use crate::domain::opportunity::stage::Stage;
+use crate::domain::time::Time;
+
+// Always in UTC, with milliseconds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, JsonSchema)]
+pub struct Stamp(#[schemars(with = "String")] pub Time);
+
+impl Serialize for Stamp {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&self.0.to_rfc3339_opts(SecondsFormat::Millis, true))
+    }
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct ProjectRef {
+    pub id: ProjectId,
+    pub slug: String,
+}
+
+impl ProjectRef {
+    pub fn of(project: &Project) -> Self {
+        Self { id: project.id.clone(), slug: project.slug.clone() }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct ProjectView {
+    pub id: ProjectId,
+    pub slug: String,
+    pub timezone: &'static str,
+    /// Whether calls that name no project go to it.
+    pub default: bool,
+}
+
+impl ProjectView {
+    pub fn of(project: &Project, default: &ProjectId) -> Self {
+        let Project { id, slug, timezone, .. } = project;
+        Self { id: id.clone(), slug: slug.clone(), timezone: timezone.name(), default: id == default }
+    }
+}
+
+/// Enough to know an opportunity by.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Named {
+    pub id: OpportunityId,
+    pub url: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub contact: Option<String>,
+    pub title: Option<String>,
+}
+
+impl Named {
+    pub fn of(opportunity: &Opportunity) -> Self {
+        let Opportunity { id, url, contact, state, .. } = opportunity;
+        Self { id: id.clone(), url: url.clone(), contact: contact.clone(), title: state.title.clone() }
+    }
+}
+
+/// Enough to act on an opportunity.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Brief {
+    #[serde(flatten)]
+    pub named: Named,
+    pub channel: Option<String>,
+    pub stage: Stage,
+    pub next_followup_at: Option<Stamp>,
+    pub last_action: Option<LastAction>,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct LastAction {
+    pub id: ActionId,
+    pub kind: String,
+    /// Its first 100 characters.
+    pub summary: String,
+    pub occurred_at: Stamp,
+}
+
+impl Brief {
+    pub fn of(opportunity: &Opportunity) -> Self {
+        let state = &opportunity.state;
+        Self {
+            named: Named::of(opportunity),
+            channel: state.channel.clone(),
+            stage: state.stage,
+            next_followup_at: state.followup.map(Stamp),
+            last_action: state.last_action.clone().map(|last| LastAction {
+                id: last.id,
+                kind: last.kind,
+                summary: last.summary,
+                occurred_at: Stamp(last.occurred_at),
+            }),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct OpportunityView {
+    #[serde(flatten)]
+    pub brief: Brief,
+    /// The number of actions on it.
+    pub events: u32,
+    /// Of its last action, or the last contact that a sheet gave.
+    pub last_action_at: Option<Stamp>,
+    pub note: Option<String>,
+    pub experiment_ids: Vec<ExperimentId>,
+    pub created_at: Stamp,
+    /// Whether it counted in the experiment that was asked about.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub counted: Option<bool>,
+}
+
+impl OpportunityView {
+    pub fn of(opportunity: &Opportunity) -> Self {
+        let state = &opportunity.state;
+        Self {
+            brief: Brief::of(opportunity),
+            events: state.actions,
+            last_action_at: state.last_action.as_ref().map(|last| last.occurred_at).max(state.last_contact).map(Stamp),
+            note: state.note.clone(),
+            experiment_ids: state.experiments.keys().cloned().collect(),
+            created_at: Stamp(opportunity.created_at),
+            counted: None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct ActionView {
+    pub id: ActionId,
+    pub opportunity_id: Option<OpportunityId>,
+    pub kind: String,
+    pub summary: String,
+    pub channel: Option<String>,
+    pub url: Option<String>,
+    pub occurred_at: Stamp,
+    pub recorded_at: Stamp,
+    /// The stage that the call gave.
+    pub stage: Option<Stage>,
+    pub experiment_id: Option<ExperimentId>,
+    pub link_code: Option<LinkCode>,
+    pub outcome: Option<OutcomeView>,
+    pub note: Option<String>,
+    /// The name of the credential that wrote it.
+    pub credential: String,
+    pub undone: bool,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct OutcomeView {
+    #[serde(rename = "type")]
+    pub kind: String,
+    pub value: Option<Number>,
+    pub unit: Option<String>,
+    pub evidence: Option<String>,
+    pub attribution: Attribution,
+}
+
+impl ActionView {
+    /// `None` for an edit or a merge.
+    pub fn of(event: &Event) -> Option<Self> {
+        let action = event.action()?.clone();
+        Some(Self {
+            id: event.id.clone(),
+            opportunity_id: event.id.opportunity(),
+            kind: action.kind,
+            summary: action.summary,
+            channel: action.channel,
+            url: action.url,
+            occurred_at: Stamp(action.occurred_at),
+            recorded_at: Stamp(event.at),
+            stage: action.stage,
+            experiment_id: action.experiment,
+            link_code: action.link,
+            outcome: action.outcome.map(|outcome| OutcomeView {
+                kind: outcome.kind,
+                value: outcome.value.map(amount::to_json),
+                unit: outcome.unit,
+                evidence: outcome.evidence,
+                attribution: event.attribution(),
+            }),
+            note: action.note,
+            credential: event.by.clone(),
+            undone: event.undone,
+        })
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Progress {
+    pub id: ExperimentId,
+    pub metric: String,
+    pub current: Number,
+    pub target: Number,
+    pub deadline_at: Stamp,
+}
+
+impl Progress {
+    pub fn of(experiment: &Experiment) -> Self {
+        Self {
+            id: experiment.id.clone(),
+            metric: experiment.metric.name().to_owned(),
+            current: amount::to_json(experiment.current()),
+            target: amount::to_json(experiment.target),
+            deadline_at: Stamp(experiment.deadline),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct ExperimentView {
+    #[serde(flatten)]
+    pub progress: Progress,
+    pub name: String,
+    pub unit: Option<String>,
+    pub status: Status,
+    pub created_at: Stamp,
+    /// Per day from now, to meet the target. Null unless it is running.
+    pub pace_needed: Option<f64>,
+    /// Per day.
+    pub pace_so_far: f64,
+}
+
+impl ExperimentView {
+    pub fn of(experiment: &Experiment, now: Time) -> Self {
+        Self {
+            progress: Progress::of(experiment),
+            name: experiment.name.clone(),
+            unit: experiment.metric.unit().map(str::to_owned),
+            status: experiment.status(now),
+            created_at: Stamp(experiment.created_at),
+            pace_needed: experiment.pace_needed(now).map(rounded),
+            pace_so_far: rounded(experiment.pace_so_far(now)),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct LinkView {
+    pub code: LinkCode,
+    pub short_url: String,
+    /// Where the short link leads.
+    pub tagged_url: String,
+    pub url: String,
+    pub title: Option<String>,
+    pub channel: Option<String>,
+    pub opportunity_id: Option<OpportunityId>,
+    pub experiment_id: Option<ExperimentId>,
+    pub clicks: u64,
+    pub bot_clicks: u64,
+    pub outcomes: u32,
+    pub closed: bool,
+    pub created_at: Stamp,
+}
+
+impl LinkView {
+    pub fn of(Tracked { link, clicks }: &Tracked, base_url: &str) -> Self {
+        let credit = link.credit();
+        Self {
+            code: link.code.clone(),
+            short_url: format!("{base_url}/l/{}", link.code),
+            tagged_url: target::tagged(&link.url, &link.code.0),
+            url: link.url.clone(),
+            title: link.title.clone(),
+            channel: credit.channel,
+            opportunity_id: credit.opportunity,
+            experiment_id: credit.experiment,
+            clicks: clicks.people,
+            bot_clicks: clicks.bots,
+            outcomes: link.outcomes,
+            closed: link.closed,
+            created_at: Stamp(link.created_at),
+        }
+    }
+}

@@ -1,0 +1,6 @@
+//! Who may do what: workspaces, their projects and packs, credentials, and connected apps.
+
+pub mod credential;
+pub mod oauth;
+pub mod pack;
+pub mod workspace;

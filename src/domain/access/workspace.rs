@@ -1,0 +1,148 @@
+//! One customer, and its projects.
+
+use std::collections::BTreeMap;
+
+use chrono_tz::Tz;
+use serde::{Deserialize, Serialize};
+
+use crate::domain::access::credential::Credential;
+use crate::domain::access::pack::{Grant, Pack};
+use crate::domain::ids::{ProjectId, WorkspaceId};
+use crate::domain::text::excerpt;
+use crate::domain::time::Time;
+use crate::error::{Code, Error, Result};
+
+/// They share one item, which every call reads.
+const MAX_PROJECTS: usize = 100;
+const MAX_SLUG: usize = 50;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Workspace {
+    pub id: WorkspaceId,
+    pub version: u32,
+    pub created_at: Time,
+    pub suspended: bool,
+    pub default_project: ProjectId,
+    pub projects: Vec<Project>,
+    pub packs: BTreeMap<Pack, Grant>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Project {
+    pub id: ProjectId,
+    pub slug: String,
+    pub timezone: Tz,
+    /// Goes into its opportunities' ids. It is the project's id, unless the project was filled from an export.
+    pub salt: String,
+    pub restore: Option<Restore>,
+}
+
+/// The export that a project is being filled from, or was.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Restore {
+    pub digest: String,
+    pub finished: bool,
+}
+
+impl Project {
+    pub fn new(id: ProjectId, slug: &str, timezone: Tz) -> Result<Self> {
+        let slug = slug.trim().to_lowercase();
+        let is_plain = slug.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
+        if !is_plain || slug.starts_with('-') || !(1..=MAX_SLUG).contains(&slug.len()) {
+            let problem = format!("must be 1 to {MAX_SLUG} letters, digits and hyphens, like acme-crm");
+            return Err(Error::invalid_input("slug", problem));
+        }
+        Ok(Self { salt: id.0.clone(), id, slug, timezone, restore: None })
+    }
+
+    pub fn is_half_restored(&self) -> bool {
+        self.restore.as_ref().is_some_and(|restore| !restore.finished)
+    }
+
+    /// Half a project would give wrong answers, and the rest of the import would overwrite what a call wrote.
+    pub fn require_whole(&self) -> Result<()> {
+        if !self.is_half_restored() {
+            return Ok(());
+        }
+        let message = format!(
+            "An export is being imported into the project {}. Call again when that is done. \
+             If it was interrupted, run `growthlog import` again.",
+            self.slug
+        );
+        Err(Error::new(409, Code::Conflict, message))
+    }
+
+    pub fn is_named(&self, name: &str) -> bool {
+        self.id.0 == name || self.slug.eq_ignore_ascii_case(name)
+    }
+}
+
+/// An IANA name, in any case.
+pub fn timezone(name: &str) -> Result<Tz> {
+    let known = chrono_tz::TZ_VARIANTS.into_iter().find(|zone| zone.name().eq_ignore_ascii_case(name.trim()));
+    known
+        .ok_or_else(|| Error::invalid_input("timezone", "is not an IANA time zone; write it like Asia/Shanghai or UTC"))
+}
+
+impl Workspace {
+    pub fn new(id: WorkspaceId, first: Project, now: Time) -> Self {
+        let (default_project, projects, packs) = (first.id.clone(), vec![first], BTreeMap::new());
+        Self { id, version: 0, created_at: now, suspended: false, default_project, projects, packs }
+    }
+
+    /// For a caller whose credential was good.
+    pub fn in_service(found: Option<Workspace>) -> Result<Workspace> {
+        let suspended = || Error::new(401, Code::Unauthorized, "This workspace is suspended. Ask its operator.");
+        let workspace = found.ok_or_else(Error::unauthorized)?;
+        if workspace.suspended { Err(suspended()) } else { Ok(workspace) }
+    }
+
+    pub fn has_pack(&self, pack: Pack) -> bool {
+        pack == Pack::Core || self.packs.get(&pack).is_some_and(|grant| grant.enabled)
+    }
+
+    pub fn add_project(&mut self, project: Project) -> Result<()> {
+        if self.projects.iter().any(|other| other.slug == project.slug) {
+            return Err(Error::invalid_request(format!("There is a project `{}` already.", project.slug)));
+        }
+        if self.projects.len() >= MAX_PROJECTS {
+            return Err(Error::invalid_request(format!("A workspace has at most {MAX_PROJECTS} projects.")));
+        }
+        self.projects.push(project);
+        Ok(())
+    }
+
+    /// Where a call goes that names no project.
+    pub fn default_for<'a>(&'a self, credential: Option<&'a Credential>) -> &'a ProjectId {
+        credential.and_then(|credential| credential.project.as_ref()).unwrap_or(&self.default_project)
+    }
+
+    /// The projects that a caller may use, who may be confined to one.
+    pub fn projects_within(&self, only: Option<&ProjectId>) -> impl Iterator<Item = &Project> {
+        self.projects.iter().filter(move |project| only.is_none_or(|only| project.id == *only))
+    }
+
+    /// The project with this slug or id.
+    pub fn project(&self, name: &str, only: Option<&ProjectId>) -> Result<&Project> {
+        if let Some(project) = self.projects_within(only).find(|project| project.is_named(name)) {
+            return Ok(project);
+        }
+        let slugs: Vec<_> = self.projects_within(only).map(|project| project.slug.as_str()).collect();
+        let (name, choices) = (excerpt(name, MAX_SLUG), slugs.join(", "));
+        let refusal = if self.projects.iter().any(|project| project.is_named(&name)) {
+            Error::forbidden(format!("This credential is confined to the project {choices}."))
+        } else {
+            Error::new(
+                404,
+                Code::ProjectNotFound,
+                format!("There is no `project` named {name}. Use one of: {choices}."),
+            )
+        };
+        Err(refusal.with("projects", slugs))
+    }
+
+    pub fn project_mut(&mut self, name: &str) -> Result<&mut Project> {
+        let id = self.project(name, None)?.id.clone();
+        self.projects.iter_mut().find(|project| project.id == id).ok_or_else(|| Error::internal("project vanished"))
+    }
+}

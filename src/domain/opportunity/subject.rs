@@ -1,0 +1,44 @@
+//! What an opportunity is about: a page, or a person who has none.
+
+use crate::domain::ids::OpportunityId;
+use crate::domain::place::Place;
+use crate::domain::text::folded;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Subject {
+    Place(Place),
+    Contact(String),
+}
+
+impl Subject {
+    pub fn id(&self, salt: &str) -> OpportunityId {
+        match self {
+            Self::Place(place) => OpportunityId::new(salt, &place.thread, place.part.as_deref().unwrap_or("")),
+            // The line break keeps every contact apart from every URL.
+            Self::Contact(name) => OpportunityId::new(salt, &format!("contact\n{}", folded(name)), ""),
+        }
+    }
+}
+
+/// How a call names an opportunity. Only a subject can register a new one.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Target {
+    Id(OpportunityId),
+    Subject(Subject),
+}
+
+impl Target {
+    pub fn id(&self, salt: &str) -> OpportunityId {
+        match self {
+            Self::Id(id) => id.clone(),
+            Self::Subject(subject) => subject.id(salt),
+        }
+    }
+
+    pub fn place(&self) -> Option<&Place> {
+        match self {
+            Self::Subject(Subject::Place(place)) => Some(place),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! One name for each channel, so that reports count its spellings together.
+
+use crate::domain::place::{PLATFORMS, platform_at, web_url};
+use crate::domain::text::{folded, same_word};
+
+const EMAIL: [&str; 9] = ["email", "emails", "mail", "cold email", "邮件", "邮箱", "电子邮件", "郵件", "电邮"];
+
+/// A platform's name for its aliases and domains, `email` for its own; else the name in lower case, with single spaces.
+pub fn canonical(name: &str) -> String {
+    let name = folded(name);
+    let is_one_of = |names: &[&str]| names.iter().any(|known| same_word(known, &name));
+    let platform = PLATFORMS.iter().find(|platform| is_one_of(&[platform.name]) || is_one_of(platform.aliases));
+    match platform.or_else(|| platform_at(&web_url(&name).ok()?)) {
+        Some(platform) => platform.name.to_owned(),
+        None if is_one_of(&EMAIL) => "email".to_owned(),
+        None => name,
+    }
+}
+
+pub fn is_platform(canonical: &str) -> bool {
+    PLATFORMS.iter().any(|platform| platform.name == canonical)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spellings_of_a_channel_share_one_name() {
+        for (expected, names) in [
+            ("x", &["X", " Twitter ", "twitter.com", "X (Twitter)", "推特"][..]),
+            ("hackernews", &["HN", "Hacker  News", "hacker_news", "news.ycombinator.com"]),
+            ("xiaohongshu", &["小红书", "RedNote", "XHS"]),
+            ("zhihu", &["知乎"]),
+            ("bilibili", &["B站", "B 站"]),
+            ("stackexchange", &["Stack Overflow", "StackOverflow", "unix.stackexchange.com"]),
+            ("reddit", &["Reddit", "reddit.com", "https://www.reddit.com/"]),
+            ("email", &["E-Mail", "邮件"]),
+            ("indie hackers", &[" Indie \t HACKERS\n"]),
+            ("notreddit.com", &["NotReddit.com"]),
+            ("", &["  "]),
+        ] {
+            for name in names {
+                assert_eq!(canonical(name), expected, "{name}");
+            }
+            assert_eq!(canonical(expected), expected);
+        }
+    }
+
+    #[test]
+    fn no_alias_or_domain_belongs_to_two_platforms() {
+        for platform in PLATFORMS {
+            for name in [&[platform.name], platform.aliases, platform.domains, platform.shorteners].concat() {
+                assert_eq!(canonical(name), platform.name, "{name}");
+            }
+        }
+    }
+
+    #[test]
+    fn only_canonical_names_are_platforms() {
+        assert!(["x", "discourse", "v2ex"].into_iter().all(is_platform));
+        assert!(!["twitter", "email", "example.com", ""].into_iter().any(is_platform));
+    }
+}
