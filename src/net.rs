@@ -1,9 +1,14 @@
 //! The one HTTP client set-up, shared by the store, the sources and OAuth.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use rustls::pki_types::{CertificateDer, pem::PemObject};
 use rustls::{ClientConfig, RootCertStore};
+
+/// Lambda drops idle connections, and so does DynamoDB after about a minute. A request that is written to a dropped
+/// one has an unknown outcome, so the pool lets go of them well before.
+const IDLE_TIMEOUT: Duration = Duration::from_secs(20);
 
 /// A client that follows no redirect and trusts the compiled-in roots, since parsing the system's would double a
 /// cold start. `SSL_CERT_FILE` names a PEM file of further roots.
@@ -20,6 +25,7 @@ pub fn client() -> reqwest::ClientBuilder {
         .with_no_client_auth();
     reqwest::Client::builder()
         .tls_backend_preconfigured(tls)
+        .pool_idle_timeout(IDLE_TIMEOUT)
         .redirect(reqwest::redirect::Policy::none())
         .user_agent(concat!("growthlog/", env!("CARGO_PKG_VERSION")))
 }

@@ -10,6 +10,7 @@ mod credentials;
 #[cfg(feature = "local")]
 pub mod embedded;
 mod experiments;
+mod failure;
 mod item;
 mod keys;
 mod lists;
@@ -30,7 +31,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 pub use backoff::Backoff;
-pub use connect::Reply;
+pub use connect::{NoReply, Reply};
 pub use lists::{Agenda, Listed, Timeline};
 pub use meter::{Limit, Metered};
 pub use records::{Batch, Records, Want};
@@ -51,6 +52,16 @@ impl Store {
     pub fn with_patience(mut self, patience: Duration) -> Self {
         self.table.patience = patience;
         self
+    }
+
+    /// Clears the text of deleted and overwritten items out of the embedded store's files. It rewrites the whole
+    /// file, so call it once, at the end of an erasure. On DynamoDB it does nothing.
+    pub async fn scrub(&self) -> crate::error::Result<()> {
+        #[cfg(feature = "local")]
+        if let Some(file) = &self.table.file {
+            return file.scrub().await;
+        }
+        Ok(())
     }
 
     pub fn backoff(&self) -> Backoff {

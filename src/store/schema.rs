@@ -7,7 +7,7 @@ use aws_sdk_dynamodb::types::{
 };
 
 use super::Store;
-use super::table::Failure;
+use super::failure::Failure;
 use crate::error::{Error, Result};
 
 #[derive(Clone, Copy, Debug)]

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use aws_sdk_dynamodb::Client;
-use aws_sdk_dynamodb::error::{ProvideErrorMetadata, SdkError};
 use aws_sdk_dynamodb::types::KeysAndAttributes;
 use futures_util::future::try_join_all;
 use tokio::time::timeout;
 
 use super::backoff::Backoff;
+use super::failure::Failure;
 use super::item::{Item, string};
 use super::keys::{Key, Range};
 use crate::error::{Error, Result};
@@ -24,56 +24,26 @@ pub struct Table {
     pub client: Client,
     pub name: Arc<str>,
     pub patience: Duration,
-}
-
-#[derive(Debug)]
-pub enum Failure {
-    /// Not applied, and worth sending again.
-    Refused(String),
-    /// It may have been applied.
-    Unknown(String),
-    ConditionFailed,
-    Fatal(String),
-}
-
-impl<E: ProvideErrorMetadata + std::error::Error + 'static> From<SdkError<E>> for Failure {
-    /// Keeps the service's code and never its message, which can quote an item.
-    fn from(error: SdkError<E>) -> Self {
-        let status = error.raw_response().map(|response| response.status().as_u16());
-        match error.code() {
-            Some("ConditionalCheckFailedException") => Self::ConditionFailed,
-            Some(
-                code @ ("ThrottlingException"
-                | "ProvisionedThroughputExceededException"
-                | "RequestLimitExceeded"
-                | "TransactionConflictException"),
-            ) => Self::Refused(code.into()),
-            Some(code @ "TransactionInProgressException") => Self::Unknown(code.into()),
-            Some("ResourceNotFoundException") => Self::Fatal("the table does not exist".into()),
-            Some(code) if status.is_some_and(|status| status < 500) => Self::Fatal(code.into()),
-            Some(code) => Self::Unknown(code.into()),
-            None if status.is_some() => Self::Unknown("an unreadable reply".into()),
-            None => {
-                let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
-                Self::Unknown(causes.last().map(ToString::to_string).unwrap_or_default())
-            }
-        }
-    }
-}
-
-impl Failure {
-    pub fn into_error(self) -> Error {
-        match self {
-            Self::Refused(cause) | Self::Unknown(cause) => Error::unavailable(cause),
-            Self::ConditionFailed => Error::internal("a condition failed where there was none"),
-            Self::Fatal(cause) => Error::internal(cause),
-        }
-    }
+    /// Whether one try is cut off after half the patience.
+    pub limits_tries: bool,
+    /// False for an engine in this process.
+    pub is_remote: bool,
+    /// Set for the embedded store.
+    #[cfg(feature = "local")]
+    pub file: Option<Arc<super::embedded::DataFile>>,
 }
 
 impl Table {
     pub fn new(client: Client, name: &str) -> Self {
-        Self { client, name: name.into(), patience: PATIENCE }
+        Self {
+            client,
+            name: name.into(),
+            patience: PATIENCE,
+            limits_tries: true,
+            is_remote: true,
+            #[cfg(feature = "local")]
+            file: None,
+        }
     }
 
     pub fn backoff(&self) -> Backoff {
@@ -86,7 +56,11 @@ impl Table {
         backoff: &Backoff,
         request: impl Future<Output = Result<T, E>>,
     ) -> Result<T, Failure> {
-        match timeout(backoff.remaining().min(self.patience / 2), Box::pin(request)).await {
+        let request = Box::pin(request);
+        if !self.limits_tries {
+            return request.await.map_err(Into::into);
+        }
+        match timeout(backoff.remaining().min(self.patience / 2), request).await {
             Ok(answer) => answer.map_err(Into::into),
             Err(_) => Err(Failure::Unknown("no answer in time".into())),
         }

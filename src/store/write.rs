@@ -6,9 +6,10 @@ use aws_sdk_dynamodb::error::{BuildError, SdkError};
 use aws_sdk_dynamodb::operation::transact_write_items::TransactWriteItemsError;
 use aws_sdk_dynamodb::types::{self, ReturnValue, TransactWriteItem, WriteRequest};
 
+use super::failure::Failure;
 use super::item::{self, Item, number};
 use super::keys::Key;
-use super::table::{Failure, Table};
+use super::table::Table;
 use super::update::Update;
 use crate::domain::amount::Amount;
 use crate::error::{Error, Result};

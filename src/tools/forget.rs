@@ -80,12 +80,12 @@ impl Tool for Forget {
     }
 
     async fn finish(call: &Call<'_>, args: &Args) -> Result<()> {
-        let Some(id) = &args.opportunity_id else { return Ok(()) };
+        let Some(id) = &args.opportunity_id else { return call.app.store.scrub().await };
         let family = call.records.opportunity(id).await?.and_then(|tombstone| tombstone.erased).map(|it| it.with);
         for member in call.records.opportunities(family.unwrap_or_default()).await? {
             call.records.delete_erased_events(&member).await?;
         }
-        Ok(())
+        call.app.store.scrub().await
     }
 }
 

@@ -23,7 +23,7 @@ async fn assert_recorded(app: &TestApp, actions: usize, opportunities: usize) {
 #[tokio::test]
 async fn the_servers_own_retries_record_once_without_a_key() {
     let app = TestApp::with([("GROWTHLOG_CONFLICT_RETRIES", "0")]).await;
-    let cases: [&[Fault]; 9] = [
+    let cases: [&[Fault]; 14] = [
         &[LoseReply],
         &[LoseReply, LoseReply, Throttle],
         &[LoseReply, Conflict(0), Conflict(3)],
@@ -33,6 +33,11 @@ async fn the_servers_own_retries_record_once_without_a_key() {
         &[Conflict(0), Conflict(1)],
         &[Conflict(2); 6],
         &[Conflict(2), LoseReply],
+        &[LoseReply, InProgress, InProgress],
+        &[LoseReply, InProgress, Conflict(0)],
+        &[StaleConnection, InProgress],
+        &[StaleConnection; 3],
+        &[NeverSent, NeverSent, Conflict(2)],
     ];
     for (n, faults) in cases.iter().enumerate() {
         app.wire.fail_next(COMMIT, faults);
@@ -82,6 +87,9 @@ async fn a_store_that_does_not_recover_gives_our_503_and_never_a_409() {
         (Some(COMMIT), ThrottleInside),
         (Some(COMMIT), Conflict(0)),
         (None, ServerError),
+        (None, NeverSent),
+        (None, StaleConnection),
+        (Some(COMMIT), InProgress),
     ];
     join_all(failures.map(async |(only, fault)| {
         let app = TestApp::new().await.impatient();
@@ -110,6 +118,56 @@ async fn a_lost_reply_does_not_bill_a_call_twice() {
     app.wire.fail_next("UpdateItem", &[LoseReply]);
     app.ok("log_action", call(1)).await;
     assert_eq!(app.ok("get_usage", json!({})).await["calls"], 2);
+}
+
+#[tokio::test]
+async fn an_update_that_was_never_sent_is_sent_again() {
+    let app = TestApp::new().await;
+    let code = app.link(json!({})).await;
+    app.wire.fail_next("UpdateItem", &[NeverSent, NeverSent]);
+    app.ok("log_action", call(1)).await;
+    assert_eq!(app.ok("get_usage", json!({})).await["calls"], 3);
+
+    app.wire.fail_next("UpdateItem", &[NeverSent, NeverSent]);
+    assert_eq!(app.click(&code).await.status, 302);
+    assert_eq!(app.ok("list_links", json!({})).await["links"][0]["clicks"], 1);
+}
+
+#[tokio::test]
+async fn a_stale_connection_fails_no_call() {
+    let app = TestApp::new().await;
+    let mut stale = 3;
+    app.wire.inject(move |_, _| {
+        stale -= 1;
+        (stale >= 0).then_some(StaleConnection)
+    });
+    app.ok("log_action", call(1)).await;
+    assert_recorded(&app, 1, 1).await;
+}
+
+#[tokio::test]
+async fn the_wire_can_show_a_query_half_of_a_transaction() {
+    let app = TestApp::new().await;
+    app.ok("log_action", call(1)).await;
+    app.ok("log_action", call(1)).await;
+    let items = app.wire.items();
+    let is_event =
+        |item: &&Value| ["A#", "B#"].iter().any(|start| item["sk"]["S"].as_str().unwrap().starts_with(start));
+    let project = &items.iter().find(is_event).unwrap()["pk"];
+    let query = json!({
+        "TableName": "growthlog",
+        "KeyConditionExpression": "pk = :project",
+        "ExpressionAttributeValues": { ":project": project },
+    });
+    let events_seen = async || {
+        let reply = app.wire.clone().answer("Query".into(), query.to_string().into()).await.unwrap();
+        let page: Value = serde_json::from_str(&reply.body).unwrap();
+        page["Items"].as_array().unwrap().iter().filter(is_event).count()
+    };
+
+    app.wire.fail_next("Query", &[HalfTransaction]);
+    assert_eq!([events_seen().await, events_seen().await], [1, 2]);
+    assert_eq!(app.wire.items(), items);
 }
 
 #[tokio::test]

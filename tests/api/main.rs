@@ -7,6 +7,7 @@ mod arguments;
 mod budgets;
 mod cli;
 mod console;
+mod data_folder;
 mod experiments;
 mod faults;
 mod files;

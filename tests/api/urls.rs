@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use growthlog::domain::opportunity::subject::Subject;
 use growthlog::domain::place::{BadUrl, Place, supersedes, web_url};
-use growthlog::domain::subject::Subject;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;

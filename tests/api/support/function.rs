@@ -158,8 +158,8 @@ async fn finish(
 async fn dynamodb(State(platform): State<Arc<Platform>>, headers: HeaderMap, body: Bytes) -> impl IntoResponse {
     let operation = headers["x-amz-target"].to_str().unwrap().rsplit('.').next().unwrap();
     match platform.wire.clone().answer(operation.into(), body.into()).await {
-        Some(reply) => (StatusCode::from_u16(reply.status).unwrap(), reply.body),
-        None => (StatusCode::BAD_GATEWAY, String::new()),
+        Ok(reply) => (StatusCode::from_u16(reply.status).unwrap(), reply.body),
+        Err(_) => (StatusCode::BAD_GATEWAY, String::new()),
     }
 }
 

@@ -1,11 +1,12 @@
 //! The seam between the SDK and the engine. It counts what passes, and adds what only real DynamoDB does:
-//! transactions that conflict, throttling, lost replies, partial batches and lagging indexes.
+//! transactions that conflict, throttling, lost replies, stale connections, partial batches, lagging indexes, and
+//! queries that see half a transaction.
 
 use std::collections::HashSet;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use growthlog::store::embedded::Engine;
-use growthlog::store::{Reply, Store};
+use growthlog::store::{NoReply, Reply, Store};
 use serde_json::{Value, json};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,6 +24,17 @@ pub enum Fault {
     Conflict(usize),
     /// A batch or a query does only its first item, and says that there is more.
     Partial,
+    /// The connection had gone stale. The request fails at once and is not applied, but the store can't know that.
+    StaleConnection,
+    /// No connection could be made, so the request is known not to have been sent.
+    NeverSent,
+    /// A transaction is told that an earlier try under its token is still running.
+    InProgress,
+    /// A query finds the events as they were before the latest transaction that wrote any, while every other read
+    /// sees all of that transaction. Other operations pass as usual.
+    HalfTransaction,
+    /// The role lacks a permission.
+    AccessDenied,
 }
 
 /// What was asked of the store.
@@ -50,6 +62,14 @@ struct State {
     /// Answers queries of indexes, and has seen only the writes that are not in `unindexed`.
     lagging: Option<Engine>,
     unindexed: Vec<(String, Value)>,
+    /// The events that the latest transaction on events wrote, as they were before it.
+    earlier_events: Vec<Image>,
+}
+
+/// An item's key, and the item if there is one.
+struct Image {
+    key: Value,
+    item: Option<Value>,
 }
 
 impl Wire {
@@ -110,7 +130,7 @@ impl Wire {
         self.state.lock().unwrap()
     }
 
-    pub async fn answer(self: Arc<Self>, operation: String, body: Vec<u8>) -> Option<Reply> {
+    pub async fn answer(self: Arc<Self>, operation: String, body: Vec<u8>) -> Result<Reply, NoReply> {
         let request: Value = serde_json::from_slice(&body).unwrap();
         let keys = written_keys(&operation, &request);
         let (trip, fault, hold) = {
@@ -128,7 +148,8 @@ impl Wire {
         let reply = match fault {
             None | Some(Fault::LoseReply | Fault::ApplyAndHang) => Some(self.apply(&operation, request)),
             Some(Fault::Partial) => Some(self.apply_part(&operation, request)),
-            Some(Fault::Hang) => None,
+            Some(Fault::HalfTransaction) => Some(self.apply_before_latest_events(&operation, request)),
+            Some(Fault::Hang | Fault::StaleConnection | Fault::NeverSent) => None,
             Some(fault) => Some(refusal(fault, &operation, keys.len())),
         };
         drop(hold);
@@ -139,8 +160,8 @@ impl Wire {
         }
         match fault {
             Some(Fault::Hang | Fault::ApplyAndHang) => std::future::pending().await,
-            Some(Fault::LoseReply) => None,
-            _ => reply,
+            Some(Fault::LoseReply | Fault::StaleConnection) => Err(NoReply::Lost("connection reset".into())),
+            _ => reply.ok_or_else(|| NoReply::NeverSent("connection refused".into())),
         }
     }
 
@@ -148,6 +169,7 @@ impl Wire {
         let mut state = self.state();
         let is_read = matches!(operation, "BatchGetItem" | "Query");
         request["ReturnConsumedCapacity"] = "INDEXES".into();
+        let earlier_events: Vec<_> = event_keys(&request).into_iter().map(|key| self.image(key)).collect();
         let engine = state.lagging.as_ref().filter(|_| request.get("IndexName").is_some()).unwrap_or(&self.engine);
         let reply = engine.answer(operation, request.to_string().as_bytes());
         let used = serde_json::from_str::<Value>(&reply.body).unwrap()["ConsumedCapacity"].take();
@@ -157,7 +179,38 @@ impl Wire {
         if !is_read && reply.status == 200 {
             state.unindexed.push((operation.to_owned(), request));
         }
+        if !earlier_events.is_empty() && reply.status == 200 {
+            state.earlier_events = earlier_events;
+        }
         reply
+    }
+
+    /// Takes the latest writes to events back for the length of one query.
+    fn apply_before_latest_events(&self, operation: &str, request: Value) -> Reply {
+        if operation != "Query" {
+            return self.apply(operation, request);
+        }
+        let earlier = std::mem::take(&mut self.state().earlier_events);
+        let current: Vec<_> = earlier.iter().map(|image| self.image(image.key.clone())).collect();
+        earlier.iter().for_each(|image| self.put_back(image));
+        let reply = self.apply(operation, request);
+        current.iter().for_each(|image| self.put_back(image));
+        self.state().earlier_events = earlier;
+        reply
+    }
+
+    fn image(&self, key: Value) -> Image {
+        let found = self.ask("BatchGetItem", &json!({ "RequestItems": { "growthlog": { "Keys": [key] } } }));
+        Image { key, item: found["Responses"]["growthlog"].get(0).cloned() }
+    }
+
+    fn put_back(&self, image: &Image) {
+        let write = match &image.item {
+            Some(item) => json!({ "PutRequest": { "Item": item } }),
+            None => json!({ "DeleteRequest": { "Key": image.key } }),
+        };
+        let reply = self.ask("BatchWriteItem", &json!({ "RequestItems": { "growthlog": [write] } }));
+        assert!(reply.get("__type").is_none(), "{reply}");
     }
 
     fn apply_part(&self, operation: &str, mut request: Value) -> Reply {
@@ -208,6 +261,20 @@ fn written_keys(operation: &str, request: &Value) -> Vec<String> {
     }
 }
 
+/// The keys of the events that a transaction writes.
+fn event_keys(request: &Value) -> Vec<Value> {
+    let mut keys = Vec::new();
+    for write in request["TransactItems"].as_array().into_iter().flatten() {
+        let write = write.as_object().unwrap().values().next().unwrap();
+        let item = write.get("Key").unwrap_or(&write["Item"]);
+        let sort_key = item["sk"]["S"].as_str().unwrap();
+        if sort_key.starts_with("A#") || sort_key.starts_with("B#") {
+            keys.push(json!({ "pk": item["pk"], "sk": item["sk"] }));
+        }
+    }
+    keys
+}
+
 fn refusal(fault: Fault, operation: &str, items: usize) -> Reply {
     let cancelled = |at: usize, code: &str| {
         let reasons = (0..items).map(|position| json!({ "Code": if position == at % items { code } else { "None" } }));
@@ -217,6 +284,12 @@ fn refusal(fault: Fault, operation: &str, items: usize) -> Reply {
         (Fault::Conflict(at), "TransactWriteItems") => cancelled(at, "TransactionConflict"),
         (Fault::ThrottleInside, "TransactWriteItems") => cancelled(0, "ThrottlingError"),
         (Fault::Conflict(_), "UpdateItem") => (400, "TransactionConflictException", Value::Null),
+        (Fault::InProgress, "TransactWriteItems") => (400, "TransactionInProgressException", Value::Null),
+        (Fault::AccessDenied, _) => {
+            let message = format!("User: role/growthlog is not authorized to perform: dynamodb:{operation}");
+            let body = json!({ "__type": "com.amazon.coral.service#AccessDeniedException", "Message": message });
+            return Reply { status: 400, body: body.to_string() };
+        }
         (Fault::ServerError, _) => (500, "InternalServerError", Value::Null),
         _ => (400, "ThrottlingException", Value::Null),
     };

@@ -1,16 +1,24 @@
 //! The laptop's DynamoDB: dynoxide on one SQLite file, in this process. It opens no port.
 
-use std::fs::{DirBuilder, File, OpenOptions};
-use std::future::ready;
+mod file;
+mod trouble;
+
 use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
 
 use dynoxide::actions::transact_write_items::TransactWriteItemsRequest;
 use dynoxide::{Database, DynoxideError};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+pub(super) use self::file::DataFile;
+use self::trouble::Trouble;
 use super::{Reply, Store};
 use crate::error::{Error, Result};
+
+/// Long enough to wait out another process that is rewriting a large file.
+const PATIENCE: Duration = Duration::from_secs(20);
 
 #[derive(Clone)]
 pub struct Engine {
@@ -21,40 +29,35 @@ pub struct Engine {
 impl Store {
     /// Opens the store in `folder`, making it if need be. Several processes may share it.
     pub async fn embedded(folder: &Path) -> Result<Self> {
-        let cannot_open = |error: &dyn std::error::Error| {
-            Error::invalid_request(format!("Can't open the store in {}: {error}", folder.display()))
-        };
-        let path = folder.join("growthlog.db");
+        let cannot_open =
+            |why: String| Error::invalid_request(format!("Can't open the store in {}. {why}", folder.display()));
+        let file = Arc::new(DataFile::in_folder(folder));
         // Held until the table is there: processes that set up one SQLite file together refuse each other.
-        let _lock = prepare(folder, &path).map_err(|error| cannot_open(&error))?;
-        let database = Database::new(&path.to_string_lossy()).map_err(|error| cannot_open(&error))?;
-        let is_new = database.table_count().map_err(|error| cannot_open(&error))? == 0;
+        let _lock = file.lock_for_setup().map_err(cannot_open)?;
+        let database = file.open().map_err(cannot_open)?;
+        let tables = database.table_count().map_err(|error| cannot_open(trouble::explain(&error)))?;
         // No reply can be lost here, and the engine walks every token of the last ten minutes at each commit.
         let engine = Engine { database, honours_tokens: false };
-        // It answers without yielding, so that no timeout can part a commit from its reply.
-        let store = Self::in_process(move |operation, body| ready(Some(engine.answer(&operation, &body))));
-        if is_new {
+
+        let shared_file = file.clone();
+        let store = Self::in_process(move |operation, body| {
+            let (engine, file) = (engine.clone(), shared_file.clone());
+            async move {
+                if !matches!(operation.as_str(), "BatchGetItem" | "Query") {
+                    file.wait_for_scrub().await;
+                }
+                Ok(engine.answer(&operation, &body))
+            }
+        });
+        let mut store = store.with_patience(PATIENCE);
+        // The engine always answers, so a timeout could only put a sure outcome in doubt.
+        store.table.limits_tries = false;
+        store.table.file = Some(file);
+        if tables == 0 {
             store.create_table().await?;
         }
         Ok(store)
     }
-}
-
-/// Makes the folder and the file private to the user, and takes the set-up lock.
-fn prepare(folder: &Path, database: &Path) -> std::io::Result<File> {
-    let (mut folders, mut files) = (DirBuilder::new(), OpenOptions::new());
-    #[cfg(unix)]
-    {
-        std::os::unix::fs::DirBuilderExt::mode(&mut folders, 0o700);
-        std::os::unix::fs::OpenOptionsExt::mode(&mut files, 0o600);
-    }
-    folders.recursive(true).create(folder)?;
-    let lock = files.create(true).append(true).open(folder.join("setup.lock"))?;
-    lock.lock()?;
-    if !database.exists() {
-        files.open(database)?;
-    }
-    Ok(lock)
 }
 
 impl Engine {
@@ -74,14 +77,19 @@ impl Engine {
             "Scan" => run(body, |request| db.scan(request)),
             "UpdateItem" => run(body, |request| db.update_item(request)),
             "TransactWriteItems" => run(body, |mut request: TransactWriteItemsRequest| {
-                request.client_request_token.take_if(|_| !self.honours_tokens);
+                if !self.honours_tokens {
+                    request.client_request_token = None;
+                }
                 db.transact_write_items(request)
             }),
             _ => Err(DynoxideError::ValidationException(format!("{operation} is not served"))),
         };
         match answer {
             Ok(body) => Reply { status: 200, body },
-            Err(error) => Reply { status: error.status_code(), body: error.to_json() },
+            Err(error) => match Trouble::behind(&error) {
+                Some(trouble) => trouble.reply(),
+                None => Reply { status: error.status_code(), body: error.to_json() },
+            },
         }
     }
 }
@@ -91,5 +99,6 @@ fn run<Request: DeserializeOwned, Response: Serialize>(
     operation: impl FnOnce(Request) -> dynoxide::Result<Response>,
 ) -> dynoxide::Result<String> {
     let malformed = |error: serde_json::Error| DynoxideError::ValidationException(error.to_string());
-    serde_json::to_string(&operation(serde_json::from_slice(body).map_err(malformed)?)?).map_err(malformed)
+    let request = serde_json::from_slice(body).map_err(malformed)?;
+    serde_json::to_string(&operation(request)?).map_err(malformed)
 }
