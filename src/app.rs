@@ -4,18 +4,22 @@ use std::sync::Arc;
 
 use chrono::{SubsecRound, Utc};
 
-use crate::calls::Guesses;
+use crate::domain::access::workspace::Project;
 use crate::domain::time::Time;
 use crate::error::Result;
+use crate::memory::Memory;
 use crate::settings::Settings;
 use crate::sources::Sources;
 use crate::store::Store;
+
+const MAX_REMEMBERED: usize = 2000;
 
 pub struct App {
     pub store: Store,
     pub settings: Settings,
     pub sources: Sources,
-    pub(crate) guesses: Guesses,
+    /// The project that each caller last used, by the caller and the project that it named, if any.
+    pub(crate) guesses: Memory<(String, Option<String>), Project>,
     clock: Box<dyn Fn() -> Time + Send + Sync>,
 }
 
@@ -31,7 +35,7 @@ impl App {
         clock: impl Fn() -> Time + Send + Sync + 'static,
     ) -> Result<Arc<Self>> {
         let (settings, sources) = (Settings::read(&variable)?, Sources::new(&variable));
-        Ok(Arc::new(Self { store, settings, sources, guesses: Guesses::default(), clock: Box::new(clock) }))
+        Ok(Arc::new(Self { store, settings, sources, guesses: Memory::new(MAX_REMEMBERED), clock: Box::new(clock) }))
     }
 
     pub fn now(&self) -> Time {

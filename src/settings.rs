@@ -2,7 +2,8 @@
 
 use std::str::FromStr;
 
-use crate::domain::amount::Amount;
+use rust_decimal::Decimal;
+
 use crate::error::{Error, Result};
 
 #[derive(Clone, Debug)]
@@ -12,7 +13,7 @@ pub struct Settings {
     pub writes_per_minute: u64,
     pub searches_per_minute: u64,
     pub conflict_retries: u32,
-    pub brave_cost_usd: Amount,
+    pub brave_cost_usd: Decimal,
 }
 
 /// An empty variable counts as unset, since a template can't leave one out.
@@ -27,7 +28,7 @@ impl Settings {
             writes_per_minute: number(&variable, "GROWTHLOG_WRITES_PER_MINUTE", 600)?,
             searches_per_minute: number(&variable, "GROWTHLOG_SEARCHES_PER_MINUTE", 30)?,
             conflict_retries: number(&variable, "GROWTHLOG_CONFLICT_RETRIES", 10)?,
-            brave_cost_usd: number(&variable, "GROWTHLOG_BRAVE_COST_USD", Amount::new(5, 3))?,
+            brave_cost_usd: number(&variable, "GROWTHLOG_BRAVE_COST_USD", Decimal::new(5, 3))?,
         })
     }
 }

@@ -3,7 +3,8 @@
 use chrono::TimeDelta;
 use chrono_tz::Tz;
 
-use super::{Identity, NewKey};
+use super::keys::new_credential;
+use super::{Identity, NewKey, create_project, identify, switch_pack, update_project};
 use crate::app::App;
 use crate::domain::access::credential::{Credential, Scope, Secret, Token, derived_secret};
 use crate::domain::access::pack::Pack;
@@ -24,7 +25,7 @@ pub struct Admin<'a> {
 
 impl<'a> Admin<'a> {
     pub async fn of(app: &'a App, token: &'a Token) -> Result<Self> {
-        let Identity { workspace, credential } = app.identify(token).await?;
+        let Identity { workspace, credential } = identify(app, token).await?;
         if credential.scope < Scope::Admin {
             let has = credential.scope.name();
             return Err(Error::forbidden(format!("This needs the scope admin, and this credential has {has}.")));
@@ -48,23 +49,23 @@ impl<'a> Admin<'a> {
     /// False if that very project was there already.
     pub async fn create_project(&self, slug: &str, zone: Tz) -> Result<bool> {
         self.require_whole_workspace()?;
-        let Err(error) = self.app.create_project(&self.workspace.id, slug, zone).await else { return Ok(true) };
+        let Err(error) = create_project(self.app, &self.workspace.id, slug, zone).await else { return Ok(true) };
         let workspace = self.app.store.workspace(&self.workspace.id).await?;
         workspace.project(slug, None).is_ok_and(|project| project.timezone == zone).then_some(false).ok_or(error)
     }
 
     pub async fn set_zone(&self, project: &Project, zone: Tz) -> Result<()> {
-        self.app.update_project(&self.workspace.id, &project.id.0, Some(zone), false).await.map(drop)
+        update_project(self.app, &self.workspace.id, &project.id.0, Some(zone), false).await.map(drop)
     }
 
     pub async fn make_default(&self, project: &Project) -> Result<()> {
         self.require_whole_workspace()?;
-        self.app.update_project(&self.workspace.id, &project.id.0, None, true).await.map(drop)
+        update_project(self.app, &self.workspace.id, &project.id.0, None, true).await.map(drop)
     }
 
     pub async fn switch_pack(&self, pack: Pack, enabled: bool) -> Result<()> {
         self.require_whole_workspace()?;
-        self.app.switch_pack(&self.workspace.id, pack, enabled).await.map(drop)
+        switch_pack(self.app, &self.workspace.id, pack, enabled).await.map(drop)
     }
 
     /// The oldest first, revoked ones too.
@@ -88,9 +89,9 @@ impl<'a> Admin<'a> {
         if self.only().is_some() && !(new.confined && project.is_some()) {
             return Err(Error::forbidden("A confined credential can make only keys that are confined to its project."));
         }
-        let (mut credential, mut token) = self.app.new_credential(&self.workspace, new)?;
+        let (mut credential, mut token) = new_credential(self.app, &self.workspace, new)?;
         // The secret comes of the caller's own, which is stored nowhere, so no one else can work it out.
-        token.secret = derived_secret(&[&self.token.secret, idempotency_key]);
+        token.secret = derived_secret(&self.token.secret, &[idempotency_key]);
         token.key = KeyId(format!("key_{}", digest(&[&self.credential.id.0, idempotency_key], RANDOM_WIDTH)));
         credential.id = token.key.clone();
         credential.secrets.insert(token.proof(), Secret::default());

@@ -8,5 +8,5 @@ use growthlog::store::Store;
 async fn main() -> Result<(), lambda_http::Error> {
     growthlog::logs::start(std::io::stdout);
     let table = variable("GROWTHLOG_TABLE").ok_or("GROWTHLOG_TABLE is not set")?;
-    growthlog::http::lambda::run(App::new(Store::in_lambda(&table)?, variable)?).await
+    growthlog::server::lambda::run(App::new(Store::in_lambda(&table)?, variable)?).await
 }

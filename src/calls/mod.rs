@@ -2,6 +2,8 @@
 
 mod admission;
 pub mod arguments;
+mod call;
+pub mod clicks;
 mod entry;
 pub mod gather;
 mod guesses;
@@ -11,8 +13,7 @@ pub mod searching;
 mod tool;
 pub mod views;
 
-pub use admission::{Call, Caller, Request};
+pub use call::{Call, Caller, Request};
 pub use entry::Entry;
-pub use guesses::Guesses;
 pub use run::{Reply, log, run};
 pub use tool::{Decision, Effect, Spec, Tool};

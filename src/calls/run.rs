@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Call, Decision, Request, Tool};
+use super::{Call, Decision, Request, Tool, guesses};
 use crate::app::App;
 use crate::calls::arguments;
 use crate::calls::views::ProjectRef;
@@ -63,7 +63,7 @@ async fn admit_and_settle<T: Tool>(
         Ok((named, args)) => (named, Ok(args)),
         Err(error) => (None, Err(error)),
     };
-    let guess = app.guesses.guess(&request.caller, named.as_deref(), T::READS_BY_ZONE);
+    let guess = guesses::guess(app, &request.caller, named.as_deref(), T::READS_BY_ZONE);
     let read_ahead = async {
         let (Some(guess), Ok(args)) = (&guess, &args) else {
             return Ok((None, app.store.find_workspace(workspace).await?));
@@ -80,7 +80,7 @@ async fn admit_and_settle<T: Tool>(
     call.require_pack(&T::SPEC)?;
     let (args, project) = (args?, call.project());
     if guess.as_ref() != Some(project) {
-        app.guesses.remember(&request.caller, named.as_deref(), project);
+        guesses::remember(app, &request.caller, named.as_deref(), project);
     }
     let was_right = guess.is_some_and(|guess| {
         (&guess.id, &guess.salt) == (&project.id, &project.salt)

@@ -4,6 +4,7 @@ use chrono::NaiveDate;
 use serde_json::json;
 
 use super::Context;
+use crate::accounts;
 use crate::domain::access::pack::Pack;
 use crate::domain::amount::{self, Amount};
 use crate::domain::time;
@@ -36,8 +37,10 @@ pub struct UsageArgs {
 pub async fn pack(context: Context, command: PackCommand) -> Result<()> {
     let (app, workspace) = (&context.app, context.workspace().await?);
     let workspace = match command {
-        PackCommand::Enable { pack, monthly_cap } => app.grant_pack(&workspace.id, pack, monthly_cap).await?,
-        PackCommand::Disable { pack } => app.withdraw_pack(&workspace.id, pack).await?,
+        PackCommand::Enable { pack, monthly_cap } => {
+            accounts::grant_pack(app, &workspace.id, pack, monthly_cap).await?
+        }
+        PackCommand::Disable { pack } => accounts::withdraw_pack(app, &workspace.id, pack).await?,
         PackCommand::List => workspace,
     };
     let usage = app.store.usage(&workspace.id, &time::month(app.now())).await?;

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use chrono_tz::Tz;
 
 use super::output::Output;
+use crate::accounts;
 use crate::app::App;
 use crate::calls::{Caller, Request};
 use crate::domain::access::workspace::{self, Workspace};
@@ -56,7 +57,7 @@ impl Context {
         }
         let (folder, zone) = (self.folder.as_ref().ok_or_else(no_workspace)?, machine_zone());
         let notice = format!("Made the project `{FIRST_PROJECT}` in {}, with the time zone {zone}.", folder.display());
-        Ok((self.app.first_workspace(FIRST_PROJECT, zone).await?, Some(notice)))
+        Ok((accounts::first_workspace(&self.app, FIRST_PROJECT, zone).await?, Some(notice)))
     }
 
     async fn existing(&self) -> Result<Option<WorkspaceId>> {

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::Context;
-use crate::accounts::NewKey;
+use crate::accounts::{self, NewKey};
 use crate::calls::views::Stamp;
 use crate::domain::access::credential::{Credential, Scope};
 use crate::domain::access::workspace::Workspace;
@@ -36,16 +36,16 @@ pub async fn run(context: Context, command: Command) -> Result<()> {
     let (app, output, workspace) = (&context.app, &context.output, context.workspace().await?);
     match command {
         Command::Create { name, scope, project, only } => {
-            let token = app.create_key(&workspace, NewKey { name, scope, project, confined: only }).await?;
+            let token = accounts::create_key(app, &workspace, NewKey { name, scope, project, confined: only }).await?;
             let text = format!("Key     {}\nKey id  {}\n\nThe key is shown only this once.", token.reveal(), token.key);
             output.either(json!({ "key": token.reveal(), "key_id": token.key }), &text);
         }
         Command::List => {
-            let credentials = app.store.credentials(&workspace.id).await?;
+            let credentials = accounts::credentials(app, &workspace.id).await?;
             output.table(credentials.iter().map(|credential| row(credential, &workspace)).collect::<Vec<_>>());
         }
         Command::Revoke { id } => {
-            output.table(row(&app.store.revoke_credential(&workspace.id, &KeyId(id), app.now()).await?, &workspace));
+            output.table(row(&accounts::revoke(app, &workspace.id, &KeyId(id)).await?, &workspace));
         }
     }
     Ok(())

@@ -4,6 +4,7 @@ use chrono_tz::Tz;
 
 use super::Context;
 use super::context::machine_zone;
+use crate::accounts;
 use crate::calls::views::ProjectView;
 use crate::domain::access::workspace;
 use crate::error::Result;
@@ -32,11 +33,13 @@ pub async fn run(context: Context, command: Command) -> Result<()> {
     let view = |project| ProjectView::of(project, &workspace.default_project);
     match command {
         Command::Create { slug, timezone } => {
-            output.table(view(&app.create_project(&workspace.id, &slug, timezone.unwrap_or_else(machine_zone)).await?));
+            output.table(view(
+                &accounts::create_project(app, &workspace.id, &slug, timezone.unwrap_or_else(machine_zone)).await?,
+            ));
         }
         Command::List => output.table(workspace.projects.iter().map(view).collect::<Vec<_>>()),
         Command::Update { slug, timezone, default } => {
-            let updated = app.update_project(&workspace.id, &slug, timezone, default).await?;
+            let updated = accounts::update_project(app, &workspace.id, &slug, timezone, default).await?;
             output.table(ProjectView::of(updated.project(&slug, None)?, &updated.default_project));
         }
     }

@@ -1,10 +1,5 @@
 //! `growthlog serve` and `growthlog mcp`.
 
-use std::net::{Ipv4Addr, SocketAddr};
-
-use axum::Extension;
-use axum::serve::ListenerExt;
-use rmcp::ServiceExt;
 use serde_json::json;
 use tokio::net::TcpListener;
 
@@ -12,8 +7,8 @@ use super::context::DEFAULT_LISTEN;
 use super::{Context, output, workspaces};
 use crate::domain::access::credential::Token;
 use crate::error::{Error, Result};
-use crate::http::{Arrival, router};
-use crate::{logs, mcp};
+use crate::server::listener;
+use crate::{accounts, logs, mcp};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -34,41 +29,29 @@ pub async fn http(context: Context, args: Args) -> Result<()> {
             args.listen
         ))
     };
-    let listener = TcpListener::bind(&args.listen).await.map_err(cannot_listen)?;
-    let local_url = local_url(listener.local_addr().map_err(cannot_listen)?);
+    let port = TcpListener::bind(&args.listen).await.map_err(cannot_listen)?;
+    let local_url = listener::local_url(port.local_addr().map_err(cannot_listen)?);
     let base_url = context.app.settings.public_url.as_ref().unwrap_or(&local_url);
     let welcome = first_key(&context).await?.map(|key| welcome(base_url, &key.reveal()));
     output::print(&format!("growthlog is listening on {local_url}{}", welcome.unwrap_or_default()));
 
     logs::start(std::io::stderr);
-    let routes = router(context.app).layer(Extension(Arrival { base_url: local_url, request_id: None }));
-    let server = axum::serve(listener.tap_io(|stream| _ = stream.set_nodelay(true)), routes);
-    server.with_graceful_shutdown(async { _ = tokio::signal::ctrl_c().await }).await.map_err(cannot_listen)
+    listener::serve(context.app, port).await.map_err(cannot_listen)
 }
 
 pub async fn stdio(context: Context) -> Result<()> {
     let request = context.request(context.workspace_or_first().await?.id, "local agent");
     logs::start(std::io::stderr);
-    let session = mcp::Server::new(context.app, request).serve(rmcp::transport::stdio()).await;
-    let session = session.map_err(|_| Error::invalid_request("No MCP client began a session on stdin."))?;
-    session.waiting().await.map(drop).map_err(|error| Error::internal(error.to_string()))
-}
-
-fn local_url(mut address: SocketAddr) -> String {
-    if address.ip().is_unspecified() {
-        address.set_ip(Ipv4Addr::LOCALHOST.into());
-    }
-    format!("http://{address}")
+    mcp::stdio::serve(context.app, request).await
 }
 
 /// Made for an embedded store whose one workspace has never had a key.
 async fn first_key(context: &Context) -> Result<Option<Token>> {
-    let store = &context.app.store;
-    if context.folder.is_none() || store.workspace_ids().await?.len() > 1 {
+    if context.folder.is_none() || accounts::workspace_ids(&context.app).await?.len() > 1 {
         return Ok(None);
     }
     let workspace = context.workspace_or_first().await?;
-    if !store.credentials(&workspace.id).await?.is_empty() {
+    if !accounts::credentials(&context.app, &workspace.id).await?.is_empty() {
         return Ok(None);
     }
     workspaces::owner_key(context, &workspace).await.map(Some)

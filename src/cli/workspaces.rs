@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::Context;
 use super::context::{FIRST_PROJECT, machine_zone};
-use crate::accounts::NewKey;
+use crate::accounts::{self, NewKey};
 use crate::calls::views::{ProjectView, Stamp};
 use crate::domain::access::credential::{Scope, Token};
 use crate::domain::access::workspace::{self, Workspace};
@@ -45,7 +45,8 @@ pub async fn init(context: Context, args: Init) -> Result<()> {
     if context.folder.is_none() && Store::endpoint_override().is_some() {
         context.app.store.create_table().await?;
     }
-    let workspace = context.app.create_workspace(&args.project, args.timezone.unwrap_or_else(machine_zone)).await?;
+    let workspace =
+        accounts::create_workspace(&context.app, &args.project, args.timezone.unwrap_or_else(machine_zone)).await?;
     let token = owner_key(&context, &workspace).await?;
     let (project, key) = (ProjectView::of(&workspace.projects[0], &workspace.default_project), token.reveal());
     let text = format!(
@@ -66,7 +67,7 @@ pub async fn init(context: Context, args: Init) -> Result<()> {
 
 pub async fn owner_key(context: &Context, workspace: &Workspace) -> Result<Token> {
     let owner = NewKey { name: "owner".into(), scope: Scope::Admin, project: None, confined: false };
-    context.app.create_key(workspace, owner).await
+    accounts::create_key(&context.app, workspace, owner).await
 }
 
 pub async fn run(context: Context, command: Command) -> Result<()> {

@@ -4,6 +4,7 @@ use maud::{Markup, html};
 
 use super::parts::{float, percent};
 use crate::calls::views::ExperimentView;
+use crate::domain::experiment::Status;
 use crate::domain::time::{Time, days_between};
 
 fn at(share: f64) -> String {
@@ -52,6 +53,18 @@ impl Pace {
                 circle.dot cx=(x) cy=(y) r="5" {}
             }
         }
+    }
+}
+
+/// A word on how an experiment is doing, and the class of its colour.
+pub fn outlook(experiment: &ExperimentView, pace: &Pace) -> (&'static str, &'static str) {
+    match experiment.status {
+        Status::Running if pace.done >= pace.elapsed => ("On pace", "good"),
+        Status::Running if pace.elapsed < 0.1 => ("Just started", "plain"),
+        Status::Running => ("Behind pace", "warn"),
+        Status::Met => ("Met", "good"),
+        Status::Missed => ("Missed", "bad"),
+        Status::Cancelled => ("Cancelled", "plain"),
     }
 }
 

@@ -38,7 +38,7 @@ impl Form<'_> {
     fn element(&self, class: &str, content: Markup) -> Markup {
         let view = self.view;
         // Naming the project keeps the form with it, even if the default changes before it is sent.
-        let action = view.asked.address(view.keeps, &view.project.slug);
+        let action = view.request.address(view.keeps, &view.project.slug);
         html! {
             form class=(class) method="post" action=(action) {
                 input type="hidden" name="do" value=(self.job);
@@ -76,7 +76,7 @@ pub struct Field<'a> {
 impl<'a> Field<'a> {
     /// Of a form that only changes the page's address.
     pub fn filter(view: &'a View, label: &'a str, name: &'a str) -> Self {
-        Self { label, name, initial: view.asked.query.get(name), ..Self::default() }
+        Self { label, name, initial: view.request.query.get(name), ..Self::default() }
     }
 
     pub fn initial(self, initial: &'a str) -> Self {

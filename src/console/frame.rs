@@ -2,12 +2,13 @@
 
 use maud::{Markup, html};
 
-use super::page::ROOMS;
-use super::view::{Sent, View};
-use super::{HOME, forms, shell};
+use super::forms;
+use super::view::{ROOMS, Sent, View};
 use crate::domain::access::credential::Scope;
 use crate::domain::text::excerpt;
 use crate::error::Error;
+use crate::web::address::{self, HOME};
+use crate::web::shell;
 
 /// The settings page lists them all.
 const PROJECTS_IN_MENU: usize = 10;
@@ -71,7 +72,7 @@ fn switcher(view: &View, current: Section) -> Markup {
                 summary.project { span.unseen { "Project: " } (view.project.slug) }
                 ul.menu {
                     @for project in others.iter().take(PROJECTS_IN_MENU) {
-                        li { a href=(shell::address(current.path, &[("project", &project.slug)])) { (project.slug) } }
+                        li { a href=(address::with_query(current.path, &[("project", &project.slug)])) { (project.slug) } }
                     }
                     li { a href={ (view.link(SETTINGS.path, &[])) "#projects" } { "All projects" } }
                 }
@@ -81,7 +82,7 @@ fn switcher(view: &View, current: Section) -> Markup {
 }
 
 fn notice(view: &View) -> Markup {
-    let query = &view.asked.query;
+    let query = &view.request.query;
     let undo = query.given("undo").filter(|_| view.may(Scope::Write)).map(|id| excerpt(id, 40));
     html! {
         @match (&view.sent, forms::notice(query.get("done"))) {

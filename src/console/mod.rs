@@ -2,18 +2,15 @@
 
 mod charts;
 mod controls;
-mod cookies;
 mod download;
 mod fields;
 mod forms;
 mod frame;
-pub mod guard;
 mod page;
 mod pages;
 mod parts;
-pub mod session;
-pub mod shell;
-pub mod sign_in;
+mod request;
+mod sign_in;
 mod view;
 
 use std::sync::Arc;
@@ -24,8 +21,8 @@ use axum::routing::{get, post};
 
 use self::page::serve;
 use crate::app::App;
-
-const HOME: &str = "/console";
+use crate::web::address::{HOME, SIGN_IN};
+use crate::web::shell;
 
 pub fn routes() -> Router<Arc<App>> {
     Router::new()
@@ -44,7 +41,7 @@ pub fn routes() -> Router<Arc<App>> {
         .route(download::FILE, get(download::file))
         .route(download::PARTS, serve::<download::Parts>())
         .route(download::NEXT, get(download::next))
-        .route(sign_in::PATH, get(sign_in::show).post(sign_in::submit))
+        .route(SIGN_IN, get(sign_in::show).post(sign_in::submit))
         .route("/console/sign-out", post(sign_in::sign_out))
         .route("/console/style.css", get(shell::stylesheet))
         .route("/console/icon.svg", get(shell::icon))

@@ -3,15 +3,14 @@
 use maud::{Markup, html};
 use serde_json::Number;
 
-use super::charts::Pace;
-use super::forms::SNOOZE_DAYS;
 use super::view::View;
 use crate::calls::views::{ActionView, Brief, ExperimentView, Named, Stamp};
 use crate::domain::access::credential::Scope;
-use crate::domain::experiment::Status;
 use crate::domain::ids::OpportunityId;
 use crate::domain::opportunity::stage::Stage;
 use crate::domain::text::excerpt;
+
+pub const SNOOZE_DAYS: i64 = 3;
 
 pub fn stage_name(stage: Stage) -> &'static str {
     match stage {
@@ -167,7 +166,7 @@ pub fn action(view: &View, action: &ActionView, on: Option<&Named>) -> Markup {
                     a.button.slim.quiet href={ (view.here_with("erase", id)) "#" (id) } { "Erase…" }
                 }
             }
-            @if view.may(Scope::Admin) && view.asked.query.get("erase") == id {
+            @if view.may(Scope::Admin) && view.request.query.get("erase") == id {
                 div.notice.bad.question {
                     p { "Erase this action and all of its text? It can’t be undone." }
                     (view.form("forget", id).button("Erase for good", "slim danger"))
@@ -175,18 +174,6 @@ pub fn action(view: &View, action: &ActionView, on: Option<&Named>) -> Markup {
                 }
             }
         }
-    }
-}
-
-/// A word on how an experiment is doing, and the class of its colour.
-pub fn outlook(experiment: &ExperimentView, pace: &Pace) -> (&'static str, &'static str) {
-    match experiment.status {
-        Status::Running if pace.done >= pace.elapsed => ("On pace", "good"),
-        Status::Running if pace.elapsed < 0.1 => ("Just started", "plain"),
-        Status::Running => ("Behind pace", "warn"),
-        Status::Met => ("Met", "good"),
-        Status::Missed => ("Missed", "bad"),
-        Status::Cancelled => ("Cancelled", "plain"),
     }
 }
 
@@ -201,7 +188,7 @@ pub fn score(view: &View, ExperimentView { progress, unit, .. }: &ExperimentView
 
 /// The way to a list's next page, and back to its first.
 pub fn pager(view: &View, next_cursor: Option<&str>, onward: &str) -> Markup {
-    let is_later = view.asked.query.given("cursor").is_some();
+    let is_later = view.request.query.given("cursor").is_some();
     html! {
         @if is_later || next_cursor.is_some() {
             nav.row.pager aria-label="Pages" {
@@ -216,8 +203,8 @@ pub fn pager(view: &View, next_cursor: Option<&str>, onward: &str) -> Markup {
 
 /// Under a filtered list, whose page can end before it is full because only so much is searched at once.
 pub fn search_pager(view: &View, found: usize, next_cursor: Option<&str>) -> Markup {
-    let is_short = next_cursor.is_some() && found < view.asked.rows();
-    let is_later = view.asked.query.given("cursor").is_some();
+    let is_short = next_cursor.is_some() && found < view.request.rows();
+    let is_later = view.request.query.given("cursor").is_some();
     html! {
         @match (found, is_short) {
             (0, true) => (empty("No match so far", "There are older ones that have not been searched yet.")),

@@ -1,48 +1,26 @@
 //! Signing in and out.
 
 use axum::http::header::{CACHE_CONTROL, SET_COOKIE};
-use axum::http::{HeaderMap, Uri};
+use axum::http::{HeaderMap, StatusCode, Uri};
 use axum::response::{IntoResponse, Redirect, Response};
 use maud::{Markup, html};
 use serde::Deserialize;
-use url::{Position, Url};
 
-use super::guard::{Posted, header};
-use super::session::{self, SignedIn};
-use super::{HOME, shell};
-use crate::error::Error;
-use crate::http::Visit;
-
-pub(super) const PATH: &str = "/console/sign-in";
+use crate::accounts::sign_ins;
+use crate::web::address::{self, HOME, SIGN_IN};
+use crate::web::{Posted, SignedIn, Visit, headers, refusal, shell, signed_in};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub(super) struct Fields {
+pub(super) struct SignInForm {
     key: String,
     /// Of a one-time link.
     code: String,
     next: String,
 }
 
-/// To the sign-in page, which then leads to `next`: a path and query under `/console` or `/authorize`.
-pub fn redirect(next: &str) -> Response {
-    ([(CACHE_CONTROL, "no-store")], Redirect::to(&address("", next))).into_response()
-}
-
-/// The sign-in page's path and query, with the code of a one-time link unless that is empty.
-pub fn address(code: &str, next: &str) -> String {
-    shell::address(PATH, &[("code", code), ("next", if next == HOME { "" } else { next })])
-}
-
-/// `next` if it is a page of ours, else the first page. Being on this host is not enough: a short link leads anywhere.
-pub(super) fn local(next: &str) -> String {
-    let is_page = |url: &Url| matches!(url.path().split('/').nth(1), Some("console" | "authorize"));
-    let url = Url::parse(&format!("http://localhost{next}")).ok().filter(|url| next.starts_with('/') && is_page(url));
-    url.map_or_else(|| HOME.to_owned(), |url| url[Position::BeforePath..].to_owned())
-}
-
 pub(super) async fn show(visit: Visit, uri: Uri, headers: HeaderMap) -> Response {
-    let fields: Fields = serde_urlencoded::from_str(uri.query().unwrap_or_default()).unwrap_or_default();
+    let fields: SignInForm = serde_urlencoded::from_str(uri.query().unwrap_or_default()).unwrap_or_default();
     if !fields.code.is_empty() && is_opened_by_hand(&headers) {
         return submit(visit, Posted(fields)).await;
     }
@@ -51,30 +29,36 @@ pub(super) async fn show(visit: Visit, uri: Uri, headers: HeaderMap) -> Response
 
 /// A preview, a prefetch or another site's link gets a button to press instead, and so can't use the code up.
 fn is_opened_by_hand(headers: &HeaderMap) -> bool {
-    ["sec-fetch-site", "sec-fetch-user", "sec-purpose"].map(|name| header(headers, name))
-        == [Some("none"), Some("?1"), None]
+    let header = |name| headers::text(headers, name);
+    header("sec-fetch-site").as_deref() == Some("none")
+        && header("sec-fetch-user").as_deref() == Some("?1")
+        && header("sec-purpose").is_none()
 }
 
-pub(super) async fn submit(visit: Visit, Posted(Fields { key, code, next }): Posted<Fields>) -> Response {
-    match session::open(&visit.app, if code.is_empty() { &key } else { &code }).await {
-        Ok(session) => {
-            let cookie = session::cookie(Some(&session), visit.base_url());
-            ([(SET_COOKIE, cookie), (CACHE_CONTROL, "no-store".into())], Redirect::to(&local(&next))).into_response()
+pub(super) async fn submit(visit: Visit, Posted(SignInForm { key, code, next }): Posted<SignInForm>) -> Response {
+    let refuse =
+        |status, problem: &str| (status, shell::page("Sign in", form("", &next, Some(problem)))).into_response();
+    let (shown, if_no_good) = if code.is_empty() {
+        (&key, "That is not a live key. Paste the whole key, which starts with gl_.")
+    } else {
+        (&code, "This link has been used or has expired. Run `growthlog console` for another.")
+    };
+    match sign_ins::open(&visit.app, shown).await {
+        Ok(Some(session)) => {
+            let headers =
+                [(SET_COOKIE, signed_in::cookie(&session, visit.base_url())), (CACHE_CONTROL, "no-store".into())];
+            (headers, Redirect::to(&address::own_page(&next))).into_response()
         }
-        Err(error) => {
-            let problem = match (error.message == Error::unauthorized().message, code.is_empty()) {
-                (true, true) => "That is not a live key. Paste the whole key, which starts with gl_.",
-                (true, false) => "This link has been used or has expired. Run `growthlog console` for another.",
-                (false, _) => &error.message,
-            };
-            (shell::status(&error), shell::page("Sign in", form("", &next, Some(problem)))).into_response()
-        }
+        Ok(None) => refuse(StatusCode::UNAUTHORIZED, if_no_good),
+        Err(error) => refuse(refusal::status(&error), &error.message),
     }
 }
 
-pub(super) async fn sign_out(SignedIn { visit, token }: SignedIn, _: Posted<Fields>) -> Response {
-    match session::close(&visit.app, &token).await {
-        Ok(()) => ([(SET_COOKIE, session::cookie(None, visit.base_url()))], redirect(HOME)).into_response(),
+pub(super) async fn sign_out(SignedIn { visit, token }: SignedIn, _: Posted<SignInForm>) -> Response {
+    match sign_ins::close(&visit.app, &token).await {
+        Ok(()) => {
+            ([(SET_COOKIE, signed_in::ended_cookie(visit.base_url()))], signed_in::to_sign_in(HOME)).into_response()
+        }
         Err(error) => shell::refusal(&error),
     }
 }
@@ -84,8 +68,8 @@ fn form(code: &str, next: &str, problem: Option<&str>) -> Markup {
         h1 { "Sign in" }
         p.muted { "See what your agents did, and what is due today." }
         @if let Some(problem) = problem { p.notice.bad role="alert" { (shell::prose(problem)) } }
-        form.stack method="post" action=(PATH) {
-            input type="hidden" name="next" value=(local(next));
+        form.stack method="post" action=(SIGN_IN) {
+            input type="hidden" name="next" value=(address::own_page(next));
             @if code.is_empty() {
                 label {
                     "Key"

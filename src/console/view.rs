@@ -3,8 +3,7 @@
 use maud::{Markup, html};
 
 use super::fields::{Fields, NONCE};
-use super::page::{Asked, ROOMS};
-use super::shell;
+use super::request::PageRequest;
 use crate::accounts::Identity;
 use crate::domain::access::credential::{Credential, Scope, Token};
 use crate::domain::access::workspace::{Project, Workspace};
@@ -13,8 +12,11 @@ use crate::domain::text::excerpt;
 use crate::domain::time::{self, Time};
 use crate::error::{Error, Result};
 use crate::random;
+use crate::web::address;
 
 const NONCE_WIDTH: usize = 16;
+/// The longest that a text may be shown, tried in turn until the page is small enough.
+pub const ROOMS: [usize; 5] = [usize::MAX, 500, 150, 40, 12];
 
 /// What came of the form that this page answers.
 pub enum Sent {
@@ -24,7 +26,7 @@ pub enum Sent {
 }
 
 pub struct View<'a> {
-    pub asked: &'a Asked,
+    pub request: &'a PageRequest,
     pub workspace: Workspace,
     pub credential: Credential,
     pub project: Project,
@@ -47,15 +49,15 @@ impl Sent {
 }
 
 impl<'a> View<'a> {
-    pub fn new(asked: &'a Asked, identity: Identity, keeps: &'a [&'a str], sent: Sent) -> Result<Self> {
+    pub fn new(request: &'a PageRequest, identity: Identity, keeps: &'a [&'a str], sent: Sent) -> Result<Self> {
         let Identity { workspace, credential } = identity;
-        let name = asked.project().unwrap_or(&workspace.default_for(Some(&credential)).0);
+        let name = request.project().unwrap_or(&workspace.default_for(Some(&credential)).0);
         let project = workspace.project(name, credential.only_project())?.clone();
         // A form that met a silent store may have been recorded, so it goes again under the same key.
         let earlier = sent.refused().map(|form| form.get(NONCE)).filter(|nonce| nonce.len() == NONCE_WIDTH);
         let nonce = earlier.map_or_else(|| random::text(NONCE_WIDTH), Into::into);
-        let (now, room) = (asked.visit.app.now(), ROOMS[0]);
-        Ok(Self { asked, workspace, credential, project, now, keeps, sent, nonce, room })
+        let (now, room) = (request.visit.app.now(), ROOMS[0]);
+        Ok(Self { request, workspace, credential, project, now, keeps, sent, nonce, room })
     }
 
     pub fn may(&self, scope: Scope) -> bool {
@@ -72,12 +74,12 @@ impl<'a> View<'a> {
 
     /// A page of this project.
     pub fn link(&self, path: &str, parameters: &[(&str, &str)]) -> String {
-        shell::address(path, &[parameters, &[("project", self.named_project())]].concat())
+        address::with_query(path, &[parameters, &[("project", self.named_project())]].concat())
     }
 
     /// Empty if the page's own address names none.
     fn named_project(&self) -> &str {
-        self.asked.project().map_or("", |_| &self.project.slug)
+        self.request.project().map_or("", |_| &self.project.slug)
     }
 
     pub fn opportunity_link(&self, id: &OpportunityId) -> String {
@@ -87,7 +89,7 @@ impl<'a> View<'a> {
     /// This page, with one parameter set anew.
     pub fn here_with(&self, name: &str, value: &str) -> String {
         let others: Vec<_> = self.keeps.iter().copied().filter(|other| *other != name).collect();
-        shell::address(&self.asked.address(&others, self.named_project()), &[(name, value)])
+        address::with_query(&self.request.address(&others, self.named_project()), &[(name, value)])
     }
 
     pub fn text(&self, text: &str) -> String {

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "local")]
 pub mod demo;
+pub mod download;
 pub mod export;
 pub mod formula;
 #[cfg(feature = "local")]

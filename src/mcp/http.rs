@@ -2,22 +2,30 @@
 
 use std::sync::Arc;
 
+use axum::Router;
 use axum::body::Body;
 use axum::extract::Request;
-use axum::http::header::{ACCEPT, ORIGIN};
+use axum::http::header::ACCEPT;
 use axum::http::{HeaderMap, HeaderValue};
 use axum::response::Response;
+use axum::routing::any;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use serde_json::{Value, json};
 
 use super::Server;
+use crate::accounts;
+use crate::app::App;
 use crate::calls::{Caller, arguments};
 use crate::domain::place::host::names_loopback;
 use crate::error::{Error, Result};
-use crate::http::{Visit, body};
+use crate::web::{Visit, body, headers};
 
-pub async fn serve(visit: Visit, request: Request) -> Response {
+pub fn routes() -> Router<Arc<App>> {
+    Router::new().route("/mcp", any(serve))
+}
+
+async fn serve(visit: Visit, request: Request) -> Response {
     answer(&visit, request).await.unwrap_or_else(|error| visit.refusal(error))
 }
 
@@ -30,7 +38,7 @@ async fn answer(visit: &Visit, request: Request) -> Result<Response> {
     match serde_json::from_slice::<Value>(&body) {
         // A tool call checks its credential alongside its first reads.
         Ok(message) if message["method"] == "tools/call" => body = with_object_arguments(message).unwrap_or(body),
-        _ => server.workspace = Some(visit.app.identify(token).await?.workspace),
+        _ => server.workspace = Some(accounts::identify(&visit.app, token).await?.workspace),
     }
     let unauthorized = server.unauthorized.clone();
 
@@ -60,7 +68,7 @@ fn with_object_arguments(mut message: Value) -> Option<Vec<u8>> {
 
 /// A browser may call only from this server's own pages or, if it is on loopback, from this machine's.
 fn check_origin(headers: &HeaderMap, base_url: &str) -> Result<()> {
-    match headers.get(ORIGIN).map(|origin| origin.to_str().unwrap_or_default()) {
+    match headers::text(headers, "origin").as_deref() {
         Some(origin) if origin != base_url && !(names_loopback(origin) && names_loopback(base_url)) => {
             Err(Error::forbidden("Pages of another origin may not call this server."))
         }

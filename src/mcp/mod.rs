@@ -1,6 +1,8 @@
 //! The tools over MCP, by HTTP or stdio.
 
 pub mod http;
+#[cfg(feature = "local")]
+pub mod stdio;
 
 use std::sync::{Arc, OnceLock};
 
@@ -12,6 +14,7 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::Value;
 
+use crate::accounts;
 use crate::app::App;
 use crate::calls::{Caller, Effect, Entry, Request, arguments};
 use crate::domain::access::workspace::Workspace;
@@ -55,7 +58,7 @@ impl ServerHandler for Server {
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         let workspace = match &self.request.caller {
-            Caller::Operator { workspace, .. } => self.app.store.workspace(workspace).await.ok(),
+            Caller::Operator { workspace, .. } => accounts::workspace(&self.app, workspace).await.ok(),
             _ => self.workspace.clone(),
         };
         Ok(ListToolsResult::with_all_items(TOOLS.iter().map(|tool| describe(tool, workspace.as_ref())).collect()))

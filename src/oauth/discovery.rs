@@ -7,7 +7,7 @@ use serde_json::json;
 use super::reply;
 use super::token::GRANT_TYPES;
 use crate::domain::access::oauth::{SCOPES, request};
-use crate::http::Visit;
+use crate::web::Visit;
 
 /// RFC 9728.
 pub async fn resource(visit: Visit) -> Response {

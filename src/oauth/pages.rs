@@ -3,16 +3,17 @@
 use axum::response::Response;
 use maud::{Markup, html};
 
-use super::authorize::Question;
 use crate::accounts::Identity;
-use crate::console::shell;
+use crate::accounts::connections::ConsentRequest;
 use crate::domain::access::credential::Scope;
 use crate::domain::access::oauth::redirect::{Destination, RedirectUri};
 use crate::domain::access::oauth::request::Callback;
 use crate::domain::access::oauth::{Refusal, document, scopes_within};
+use crate::web::shell;
 
-pub fn consent(question: &Question, action: &str) -> Response {
-    let Question { signer: Identity { workspace, credential }, client, callback, widest, .. } = question;
+pub fn consent(request: &ConsentRequest, action: &str) -> Response {
+    let ConsentRequest { signer: Identity { workspace, credential }, client, callback, .. } = request;
+    let widest = request.widest_scope();
     let default = workspace.default_for(Some(credential));
     let content = html! {
         h1 { "Connect " bdi { (client.name) } "?" }
@@ -35,9 +36,9 @@ pub fn consent(question: &Question, action: &str) -> Response {
             }
             fieldset {
                 legend { "What it may do there" }
-                @for scope in scopes_within(*widest) {
+                @for scope in scopes_within(widest) {
                     label {
-                        input type="radio" name="scope" value=(scope.name()) checked[scope == *widest];
+                        input type="radio" name="scope" value=(scope.name()) checked[scope == widest];
                         (powers(scope))
                     }
                 }

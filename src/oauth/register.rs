@@ -10,8 +10,8 @@ use super::token::GRANT_TYPES;
 use crate::domain::access::oauth::Refusal;
 use crate::domain::access::oauth::client::Client;
 use crate::domain::ids::RANDOM_WIDTH;
-use crate::http::{Visit, body};
 use crate::random;
+use crate::web::{Visit, body};
 
 pub async fn register(visit: Visit, body: Body) -> Response {
     answer(&visit, body).await.unwrap_or_else(|refusal| reply::refusal(&visit, refusal))

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 
 use crate::app::App;
 use crate::domain::access::oauth::Refusal;
-use crate::http::Visit;
+use crate::web::Visit;
 
 /// Any page may read it: none of these endpoints looks at a cookie.
 pub fn json(status: StatusCode, body: Value) -> Response {

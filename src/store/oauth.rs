@@ -8,7 +8,7 @@ use super::write::Write;
 use super::{Store, item};
 use crate::domain::access::credential::Token;
 use crate::domain::access::oauth::code::{Consent, MAX_WAITING};
-use crate::domain::access::oauth::connection::Grant;
+use crate::domain::access::oauth::connection::OpenConnection;
 use crate::domain::ids::WorkspaceId;
 use crate::domain::time::Time;
 use crate::error::{Error, Result};
@@ -45,8 +45,8 @@ impl Store {
     }
 
     /// False if it was revoked or rotated since it was read, perhaps by this very call with its reply lost.
-    pub async fn save_rotation(&self, workspace: &WorkspaceId, grant: &Grant<'_>) -> Result<bool> {
-        let (credential, connection) = (grant.credential(), grant.connection());
+    pub async fn save_rotation(&self, workspace: &WorkspaceId, opened: &OpenConnection<'_>) -> Result<bool> {
+        let (credential, connection) = (opened.credential(), opened.connection());
         let update = Update::existing(keys::credential(workspace, &credential.id))
             .if_absent("revoked_at")
             .if_at_most(TURN, connection.turn.saturating_sub(1).into())

@@ -21,6 +21,7 @@ use std::time::Instant;
 
 use serde_json::Value;
 
+use crate::accounts;
 use crate::app::App;
 use crate::calls::{Caller, Entry, Reply, Request, Tool, log, run};
 use crate::error::{Code, Error, Result};
@@ -55,7 +56,7 @@ pub async fn call(app: &App, request: &Request, name: &str, arguments: Result<Va
         (Ok(entry), arguments) => return entry.call(app, request, arguments).await,
         (Err(not_found), _) => match &request.caller {
             Caller::Nobody => ("unknown", Error::unauthorized()),
-            Caller::Token(token) => ("unknown", app.identify(token).await.err().unwrap_or(not_found)),
+            Caller::Token(token) => ("unknown", accounts::identify(app, token).await.err().unwrap_or(not_found)),
             Caller::Operator { .. } => ("unknown", not_found),
         },
     };

@@ -2,7 +2,7 @@
 
 use chrono::TimeDelta;
 use futures_util::future::join_all;
-use growthlog::accounts::NewKey;
+use growthlog::accounts::{self, NewKey};
 use growthlog::domain::access::credential::{Scope, Token};
 use serde_json::{Value, json};
 
@@ -66,11 +66,11 @@ async fn a_scope_allows_no_more_than_it_says() {
 async fn the_project_is_the_first_of_argument_header_credential_and_workspace() {
     let app = TestApp::new().await;
     for slug in ["by-argument", "by-header", "by-key", "later"] {
-        app.app.create_project(&app.workspace, slug, chrono_tz::UTC).await.unwrap();
+        accounts::create_project(&app.app, &app.workspace, slug, chrono_tz::UTC).await.unwrap();
     }
     let workspace = app.app.store.workspace(&app.workspace).await.unwrap();
     let new = NewKey { name: "n".into(), scope: Scope::Write, project: Some("by-key".into()), confined: false };
-    let keyed = with_token(&app, app.app.create_key(&workspace, new).await.unwrap().reveal());
+    let keyed = with_token(&app, accounts::create_key(&app.app, &workspace, new).await.unwrap().reveal());
     let used = async |app: &TestApp, header, argument: &str| {
         let call = action(json!({ "url": thread(1), "project": argument })).to_string();
         app.post("/v1/tools/log_action", &[("x-growthlog-project", header)], call).await.json
@@ -83,18 +83,18 @@ async fn the_project_is_the_first_of_argument_header_credential_and_workspace() 
     assert_eq!(used(&app, "nope", "").await["details"]["projects"].as_array().unwrap().len(), 5);
 
     // A warm function must not act on what it remembers.
-    app.app.update_project(&app.workspace, "later", None, true).await.unwrap();
+    accounts::update_project(&app.app, &app.workspace, "later", None, true).await.unwrap();
     let moved = used(&app, "", "").await;
     assert_eq!((&moved["project"]["slug"], &moved["opportunity"]["events"]), (&json!("later"), &json!(1)));
     app.briefing().await;
-    app.app.update_project(&app.workspace, "later", Some(chrono_tz::Asia::Tokyo), false).await.unwrap();
+    accounts::update_project(&app.app, &app.workspace, "later", Some(chrono_tz::Asia::Tokyo), false).await.unwrap();
     assert_eq!(app.briefing().await["timezone"], "Asia/Tokyo");
 }
 
 #[tokio::test]
 async fn a_confined_key_sees_one_project() {
     let app = TestApp::new().await;
-    app.app.create_project(&app.workspace, "own", chrono_tz::UTC).await.unwrap();
+    accounts::create_project(&app.app, &app.workspace, "own", chrono_tz::UTC).await.unwrap();
     let confined = app.with_key(Scope::Admin, Some("own")).await;
     assert_eq!(confined.refused("get_briefing", json!({ "project": "acme-crm" })).await, (403, "forbidden".into()));
     assert_eq!(
@@ -154,7 +154,11 @@ async fn a_workspace_has_at_most_a_hundred_live_credentials() {
     let app = TestApp::new().await;
     let workspace = app.app.store.workspace(&app.workspace).await.unwrap();
     let create = || {
-        app.app.create_key(&workspace, NewKey { name: "n".into(), scope: Scope::Read, project: None, confined: false })
+        accounts::create_key(
+            &app.app,
+            &workspace,
+            NewKey { name: "n".into(), scope: Scope::Read, project: None, confined: false },
+        )
     };
     for _ in 0..97 {
         create().await.unwrap();
@@ -180,7 +184,7 @@ async fn suspension_stops_keys_and_links_and_resumes_whole() {
 #[tokio::test]
 async fn deletion_leaves_no_item_and_touches_no_other_workspace() {
     let fill = async |app: &TestApp| {
-        app.app.create_project(&app.workspace, "second", chrono_tz::UTC).await.unwrap();
+        accounts::create_project(&app.app, &app.workspace, "second", chrono_tz::UTC).await.unwrap();
         let code = app.link(json!({ "experiment_id": app.experiment("clicks", 5).await })).await;
         app.click(&code).await;
         app.log(json!({ "url": thread(1), "link_code": code, "idempotency_key": "k", "outcome": { "type": "a" } }))

@@ -4,6 +4,7 @@ use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use crate::support::{TestApp, action, seeded, thread};
+use growthlog::accounts;
 
 #[tokio::test]
 async fn every_sample_call_gives_its_result() {
@@ -63,7 +64,7 @@ async fn a_time_has_many_spellings_and_one_meaning() {
 #[tokio::test]
 async fn a_time_that_the_clocks_skip_or_repeat_is_still_a_time() {
     let app = TestApp::new().await;
-    app.app.create_project(&app.workspace, "ny", chrono_tz::America::New_York).await.unwrap();
+    accounts::create_project(&app.app, &app.workspace, "ny", chrono_tz::America::New_York).await.unwrap();
     for (written, meant) in
         [("2031-03-09 02:30", "2031-03-09T07:30:00.000Z"), ("2031-11-02 01:30", "2031-11-02T05:30:00.000Z")]
     {

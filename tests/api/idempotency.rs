@@ -4,6 +4,7 @@ use futures_util::future::join_all;
 use serde_json::{Value, json};
 
 use crate::support::{TestApp, action, thread};
+use growthlog::accounts;
 
 fn first() -> Value {
     json!({
@@ -83,7 +84,7 @@ async fn a_retry_by_the_name_of_a_merged_opportunity_replays() {
 #[tokio::test]
 async fn a_key_is_not_spent_by_a_refusal_another_tool_or_another_project() {
     let app = TestApp::new().await;
-    app.app.create_project(&app.workspace, "second", chrono_tz::UTC).await.unwrap();
+    accounts::create_project(&app.app, &app.workspace, "second", chrono_tz::UTC).await.unwrap();
     assert_eq!(app.call("log_action", with("/link_code", "nope".into())).await.status, 404);
     app.ok("track", json!({ "type": "opportunity", "url": thread(1), "idempotency_key": "k" })).await;
     app.ok("log_action", with("/project", "second".into())).await;

@@ -13,6 +13,7 @@ mod faults;
 mod files;
 mod idempotency;
 mod lambda;
+mod layers;
 mod links;
 mod logging;
 mod manual;

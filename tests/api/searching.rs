@@ -1,6 +1,7 @@
 //! The search tools: known posts, the shape of a failure, packs, the cap and the meters.
 
 use futures_util::future::join_all;
+use growthlog::accounts;
 use growthlog::domain::access::credential::Scope;
 use growthlog::domain::access::pack::Pack;
 use serde_json::{Value, json};
@@ -15,7 +16,7 @@ async fn start(changes: &[(&str, &str)]) -> (TestApp, Upstream) {
     let mut settings = upstream.settings();
     settings.extend(changes.iter().map(|&(name, value)| (name.to_owned(), value.to_owned())));
     let app = TestApp::with(settings).await;
-    app.app.grant_pack(&app.workspace, Pack::Seo, Some("0.02".parse().unwrap())).await.unwrap();
+    accounts::grant_pack(&app.app, &app.workspace, Pack::Seo, Some("0.02".parse().unwrap())).await.unwrap();
     app.travel_to("2027-01-31T23:00:00Z");
     (app, upstream)
 }
@@ -127,7 +128,7 @@ async fn twenty_calls_at_once_reach_the_source_only_as_far_as_the_cap() {
 #[tokio::test]
 async fn a_workspace_switches_only_what_the_operator_granted() {
     let (app, upstream) = start(&[]).await;
-    app.app.switch_pack(&app.workspace, Pack::Seo, false).await.unwrap();
+    accounts::switch_pack(&app.app, &app.workspace, Pack::Seo, false).await.unwrap();
     let expected = json!({
         "message": "This tool requires the SEO & AI visibility pack",
         "code": "pack_required",
@@ -135,11 +136,11 @@ async fn a_workspace_switches_only_what_the_operator_granted() {
     });
     let refusal = app.call("search_web", query()).await;
     assert_eq!((refusal.status, refusal.json, upstream.requests(BraveWeb).len()), (403, expected, 0));
-    app.app.switch_pack(&app.workspace, Pack::Seo, true).await.unwrap();
+    accounts::switch_pack(&app.app, &app.workspace, Pack::Seo, true).await.unwrap();
     app.ok("search_web", query()).await;
-    app.app.withdraw_pack(&app.workspace, Pack::Seo).await.unwrap();
-    assert!(app.app.switch_pack(&app.workspace, Pack::Seo, true).await.is_err());
-    assert!(app.app.withdraw_pack(&app.workspace, Pack::Core).await.is_err());
+    accounts::withdraw_pack(&app.app, &app.workspace, Pack::Seo).await.unwrap();
+    assert!(accounts::switch_pack(&app.app, &app.workspace, Pack::Seo, true).await.is_err());
+    assert!(accounts::withdraw_pack(&app.app, &app.workspace, Pack::Core).await.is_err());
 }
 
 #[tokio::test]

@@ -4,15 +4,13 @@ mod account;
 mod records;
 
 use super::fields::Fields;
-use super::page::Asked;
-use super::shell;
+use super::request::PageRequest;
 use crate::domain::access::credential::Token;
 use crate::domain::ids::ActionId;
 use crate::error::{Error, Result};
+use crate::web::address;
 
-pub use self::records::SNOOZE_DAYS;
-
-pub enum Answer {
+pub enum FormResult {
     Done(Done),
     /// It can't go into an address, so it is shown at once.
     NewKey(Token),
@@ -28,32 +26,32 @@ pub struct Done {
     project: Option<String>,
 }
 
-pub async fn submit(asked: &Asked, form: &Fields) -> Result<Answer> {
+pub async fn submit(request: &PageRequest, form: &Fields) -> Result<FormResult> {
     let done = match form.get("do") {
-        "log" => records::log(asked, form).await,
-        "followed-up" => records::followed_up(asked, form).await,
-        "replied" => records::replied(asked, form).await,
-        "snooze" => records::snooze(asked, form).await,
-        "drop" => records::restage(asked, form, "dropped").await,
-        "restage" => records::restage(asked, form, form.get("stage")).await,
-        "reschedule" | "unschedule" => records::reschedule(asked, form).await,
-        "edit" => records::edit(asked, form).await,
-        "merge" => records::merge(asked, form).await,
-        "undo" => records::undo(asked, form).await,
-        "forget" => records::forget(asked, form).await,
-        "experiment" => records::start_experiment(asked, form).await,
-        "link" => records::make_link(asked, form).await,
-        "close" => records::close(asked, form).await,
-        "key" => return account::create_key(asked, form).await,
-        "revoke" => account::revoke(asked, form).await,
-        "project" => account::create_project(asked, form).await,
-        "zone" => account::set_zone(asked, form).await,
-        "default" => account::make_default(asked).await,
-        "pack-on" => account::switch_pack(asked, form, true).await,
-        "pack-off" => account::switch_pack(asked, form, false).await,
+        "log" => records::log(request, form).await,
+        "followed-up" => records::followed_up(request, form).await,
+        "replied" => records::replied(request, form).await,
+        "snooze" => records::snooze(request, form).await,
+        "drop" => records::restage(request, form, "dropped").await,
+        "restage" => records::restage(request, form, form.get("stage")).await,
+        "reschedule" | "unschedule" => records::reschedule(request, form).await,
+        "edit" => records::edit(request, form).await,
+        "merge" => records::merge(request, form).await,
+        "undo" => records::undo(request, form).await,
+        "forget" => records::forget(request, form).await,
+        "experiment" => records::start_experiment(request, form).await,
+        "link" => records::make_link(request, form).await,
+        "close" => records::close(request, form).await,
+        "key" => return account::create_key(request, form).await,
+        "revoke" => account::revoke(request, form).await,
+        "project" => account::create_project(request, form).await,
+        "zone" => account::set_zone(request, form).await,
+        "default" => account::make_default(request).await,
+        "pack-on" => account::switch_pack(request, form, true).await,
+        "pack-off" => account::switch_pack(request, form, false).await,
         _ => Err(Error::invalid_request("The console has no such form. Load the page again.")),
     };
-    done.map(Answer::Done)
+    done.map(FormResult::Done)
 }
 
 /// Only a word travels in the address, so a link can't make the console say anything else.
@@ -82,12 +80,12 @@ impl Done {
         Self { word, undo: None, path: None, project: None }
     }
 
-    pub fn address(&self, asked: &Asked, keeps: &[&str]) -> String {
-        let project = self.project.as_deref().or(asked.project()).unwrap_or_default();
-        let elsewhere = self.path.as_ref().map(|path| shell::address(path, &[("project", project)]));
+    pub fn address(&self, request: &PageRequest, keeps: &[&str]) -> String {
+        let project = self.project.as_deref().or(request.project()).unwrap_or_default();
+        let elsewhere = self.path.as_ref().map(|path| address::with_query(path, &[("project", project)]));
         let undo = self.undo.as_ref().map_or("", |action| &action.0);
-        shell::address(
-            &elsewhere.unwrap_or_else(|| asked.address(keeps, project)),
+        address::with_query(
+            &elsewhere.unwrap_or_else(|| request.address(keeps, project)),
             &[("done", self.word), ("undo", undo)],
         )
     }

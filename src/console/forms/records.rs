@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 use super::Done;
 use crate::calls::views::Brief;
 use crate::console::fields::Fields;
-use crate::console::page::Asked;
-use crate::console::parts::stage_name;
+use crate::console::parts::{SNOOZE_DAYS, stage_name};
+use crate::console::request::PageRequest;
 use crate::domain::opportunity::stage::Stage;
 use crate::error::{Code, Error, Result};
 use crate::tools::forget::Forget;
@@ -16,33 +16,31 @@ use crate::tools::merge_opportunities::MergeOpportunities;
 use crate::tools::track::Track;
 use crate::tools::undo_action::UndoAction;
 
-pub const SNOOZE_DAYS: i64 = 3;
-
-pub async fn log(asked: &Asked, form: &Fields) -> Result<Done> {
+pub async fn log(request: &PageRequest, form: &Fields) -> Result<Done> {
     let mut arguments = form.arguments(&["url", "contact", "title", "stage", "next_followup", "experiment_id", "note"]);
     arguments["action"] = form.arguments(&["summary", "kind", "channel", "occurred_at"]);
     arguments["outcome"] = form.arguments(&["type", "value", "unit"]);
-    let done = record(asked, form, "logged", arguments).await?;
+    let done = record(request, form, "logged", arguments).await?;
     let opportunity = done.undo.as_ref().and_then(|action| action.opportunity());
     let path = opportunity.map_or_else(|| "/console/activity".into(), |id| format!("/console/opportunities/{id}"));
     Ok(Done { path: Some(path), ..done })
 }
 
-pub async fn followed_up(asked: &Asked, form: &Fields) -> Result<Done> {
+pub async fn followed_up(request: &PageRequest, form: &Fields) -> Result<Done> {
     let action = json!({ "kind": "follow-up", "summary": "Followed up" });
-    let arguments = json!({ "action": action, "next_followup": after_patience(stage_now(asked, form).await?) });
-    record(asked, form, "logged", arguments).await
+    let arguments = json!({ "action": action, "next_followup": after_patience(stage_now(request, form).await?) });
+    record(request, form, "logged", arguments).await
 }
 
 /// A reply from someone who is further along does not move them back.
-pub async fn replied(asked: &Asked, form: &Fields) -> Result<Done> {
-    let stage = stage_now(asked, form).await?.max(Stage::Replied);
+pub async fn replied(request: &PageRequest, form: &Fields) -> Result<Done> {
+    let stage = stage_now(request, form).await?.max(Stage::Replied);
     let arguments = json!({
         "action": { "kind": "reply", "summary": "They replied" },
         "stage": (stage == Stage::Replied).then_some(stage),
         "next_followup": after_patience(stage),
     });
-    record(asked, form, "logged", arguments).await
+    record(request, form, "logged", arguments).await
 }
 
 /// Given outright, since a stage that stays as it is would leave the follow-up due.
@@ -52,78 +50,78 @@ fn after_patience(stage: Stage) -> Value {
 }
 
 /// An agent may have moved it since the page was shown.
-async fn stage_now(asked: &Asked, form: &Fields) -> Result<Stage> {
-    Ok(find(asked, "opportunity_id", form.get("id")).await?.ok_or_else(Error::opportunity_not_found)?.stage)
+async fn stage_now(request: &PageRequest, form: &Fields) -> Result<Stage> {
+    Ok(find(request, "opportunity_id", form.get("id")).await?.ok_or_else(Error::opportunity_not_found)?.stage)
 }
 
-async fn find(asked: &Asked, by: &str, name: &str) -> Result<Option<Brief>> {
-    Ok(asked.call::<GetOpportunity>(json!({ by: name, "limit": 1 })).await?.opportunity.map(|found| found.brief))
+async fn find(request: &PageRequest, by: &str, name: &str) -> Result<Option<Brief>> {
+    Ok(request.call::<GetOpportunity>(json!({ by: name, "limit": 1 })).await?.opportunity.map(|found| found.brief))
 }
 
-pub async fn restage(asked: &Asked, form: &Fields, stage: &str) -> Result<Done> {
+pub async fn restage(request: &PageRequest, form: &Fields, stage: &str) -> Result<Done> {
     let stage: Stage = stage.parse().map_err(|problem| Error::invalid_input("stage", problem))?;
     let summary = format!("Marked as {}", stage_name(stage).to_lowercase());
     let mut arguments = json!({ "action": { "kind": "stage", "summary": summary }, "stage": stage });
     if stage == Stage::Dropped {
         arguments["next_followup"] = after_patience(stage);
     }
-    record(asked, form, "restaged", arguments).await
+    record(request, form, "restaged", arguments).await
 }
 
-async fn record(asked: &Asked, form: &Fields, word: &'static str, mut arguments: Value) -> Result<Done> {
+async fn record(request: &PageRequest, form: &Fields, word: &'static str, mut arguments: Value) -> Result<Done> {
     arguments["opportunity_id"] = form.get("id").into();
     arguments["idempotency_key"] = form.idempotency_key().into();
-    Ok(Done { undo: Some(asked.call::<LogAction>(arguments).await?.action_id), ..Done::new(word) })
+    Ok(Done { undo: Some(request.call::<LogAction>(arguments).await?.action_id), ..Done::new(word) })
 }
 
-pub async fn snooze(asked: &Asked, form: &Fields) -> Result<Done> {
-    track(asked, form, "snoozed", json!({ "next_followup": { "in_days": SNOOZE_DAYS } })).await
+pub async fn snooze(request: &PageRequest, form: &Fields) -> Result<Done> {
+    track(request, form, "snoozed", json!({ "next_followup": { "in_days": SNOOZE_DAYS } })).await
 }
 
 /// With no date, it clears the follow-up.
-pub async fn reschedule(asked: &Asked, form: &Fields) -> Result<Done> {
-    track(asked, form, "saved", json!({ "next_followup": form.given("next_followup") })).await
+pub async fn reschedule(request: &PageRequest, form: &Fields) -> Result<Done> {
+    track(request, form, "saved", json!({ "next_followup": form.given("next_followup") })).await
 }
 
-pub async fn edit(asked: &Asked, form: &Fields) -> Result<Done> {
-    track(asked, form, "saved", form.arguments(&["title", "channel", "note"])).await
+pub async fn edit(request: &PageRequest, form: &Fields) -> Result<Done> {
+    track(request, form, "saved", form.arguments(&["title", "channel", "note"])).await
 }
 
-pub async fn start_experiment(asked: &Asked, form: &Fields) -> Result<Done> {
+pub async fn start_experiment(request: &PageRequest, form: &Fields) -> Result<Done> {
     let mut arguments = form.arguments(&["name", "metric", "target", "unit", "days"]);
     arguments["type"] = "experiment".into();
-    track(asked, form, "started", arguments).await
+    track(request, form, "started", arguments).await
 }
 
-pub async fn make_link(asked: &Asked, form: &Fields) -> Result<Done> {
+pub async fn make_link(request: &PageRequest, form: &Fields) -> Result<Done> {
     let mut arguments = form.arguments(&["url", "title", "channel"]);
     arguments["type"] = "link".into();
-    track(asked, form, "linked", arguments).await
+    track(request, form, "linked", arguments).await
 }
 
-pub async fn close(asked: &Asked, form: &Fields) -> Result<Done> {
-    track(asked, form, "ended", json!({ "closed": true })).await
+pub async fn close(request: &PageRequest, form: &Fields) -> Result<Done> {
+    track(request, form, "ended", json!({ "closed": true })).await
 }
 
-async fn track(asked: &Asked, form: &Fields, word: &'static str, mut arguments: Value) -> Result<Done> {
+async fn track(request: &PageRequest, form: &Fields, word: &'static str, mut arguments: Value) -> Result<Done> {
     arguments["id"] = form.get("id").into();
     arguments["idempotency_key"] = form.idempotency_key().into();
-    Ok(Done::new(if asked.call::<Track>(arguments).await?.duplicate { "already" } else { word }))
+    Ok(Done::new(if request.call::<Track>(arguments).await?.duplicate { "already" } else { word }))
 }
 
-pub async fn merge(asked: &Asked, form: &Fields) -> Result<Done> {
-    let from = duplicate(asked, form.get("from")).await?.named.id;
+pub async fn merge(request: &PageRequest, form: &Fields) -> Result<Done> {
+    let from = duplicate(request, form.get("from")).await?.named.id;
     if from.0 == form.get("id") {
         return Ok(Done::new("already"));
     }
-    let merged = asked.call::<MergeOpportunities>(json!({ "from_id": from, "into_id": form.get("id") })).await?;
+    let merged = request.call::<MergeOpportunities>(json!({ "from_id": from, "into_id": form.get("id") })).await?;
     Ok(Done { undo: Some(merged.action_id), ..Done::new("merged") })
 }
 
 /// People paste whatever they have at hand, and a nickname can look like a URL.
-async fn duplicate(asked: &Asked, name: &str) -> Result<Brief> {
+async fn duplicate(request: &PageRequest, name: &str) -> Result<Brief> {
     for by in ["url", "contact", "opportunity_id"] {
-        match find(asked, by, name).await {
+        match find(request, by, name).await {
             Ok(Some(found)) => return Ok(found),
             Err(error) if !matches!(error.code, Code::InvalidInput | Code::OpportunityNotFound) => return Err(error),
             _ => {}
@@ -132,13 +130,15 @@ async fn duplicate(asked: &Asked, name: &str) -> Result<Brief> {
     Err(Error::invalid_request("No opportunity of this project has that URL, nickname or id."))
 }
 
-pub async fn undo(asked: &Asked, form: &Fields) -> Result<Done> {
-    asked.call::<UndoAction>(json!({ "action_id": form.get("id") })).await?;
+pub async fn undo(request: &PageRequest, form: &Fields) -> Result<Done> {
+    request.call::<UndoAction>(json!({ "action_id": form.get("id") })).await?;
     Ok(Done::new("undone"))
 }
 
-pub async fn forget(asked: &Asked, form: &Fields) -> Result<Done> {
+pub async fn forget(request: &PageRequest, form: &Fields) -> Result<Done> {
     let (id, is_action) = (form.get("id"), form.get("id").starts_with("act_"));
-    asked.call::<Forget>(if is_action { json!({ "action_id": id }) } else { json!({ "opportunity_id": id }) }).await?;
+    request
+        .call::<Forget>(if is_action { json!({ "action_id": id }) } else { json!({ "opportunity_id": id }) })
+        .await?;
     Ok(Done { path: (!is_action).then(|| "/console/opportunities".into()), ..Done::new("forgotten") })
 }

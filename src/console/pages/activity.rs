@@ -3,8 +3,9 @@
 use maud::{Markup, html};
 
 use crate::console::frame::{self, Section};
-use crate::console::page::{Asked, Page};
+use crate::console::page::Page;
 use crate::console::parts;
+use crate::console::request::PageRequest;
 use crate::console::view::View;
 use crate::error::Result;
 use crate::tools::list_actions::{ListActions, Output};
@@ -16,12 +17,12 @@ impl Page for Activity {
     const KEEPS: &[&str] = &["experiment_id", "cursor", "limit"];
     type Data = Output;
 
-    async fn read(asked: &Asked) -> Result<Output> {
-        asked.call::<ListActions>(asked.listing(Self::KEEPS)).await
+    async fn read(request: &PageRequest) -> Result<Output> {
+        request.call::<ListActions>(request.listing(Self::KEEPS)).await
     }
 
     fn render(view: &View, Output { actions, next_cursor }: &Output) -> Markup {
-        let is_filtered = view.asked.query.given("experiment_id").is_some();
+        let is_filtered = view.request.query.given("experiment_id").is_some();
         html! {
             (parts::heading("Activity", "What each agent and person wrote, the latest first.", parts::log_button(view)))
             @if is_filtered {

@@ -5,8 +5,9 @@ use serde_json::json;
 
 use crate::console::charts;
 use crate::console::frame::{self, Section};
-use crate::console::page::{Asked, Page};
+use crate::console::page::Page;
 use crate::console::parts::{self, counted, percent};
+use crate::console::request::PageRequest;
 use crate::console::view::View;
 use crate::domain::figures::Attribution;
 use crate::domain::figures::catalog::OTHER;
@@ -20,8 +21,8 @@ impl Page for Channels {
     const SECTION: Section = frame::CHANNELS;
     type Data = Output;
 
-    async fn read(asked: &Asked) -> Result<Output> {
-        asked.call::<GetBriefing>(json!({ "limit": 1 })).await
+    async fn read(request: &PageRequest) -> Result<Output> {
+        request.call::<GetBriefing>(json!({ "limit": 1 })).await
     }
 
     fn render(view: &View, Output { channels, outcomes, .. }: &Output) -> Markup {

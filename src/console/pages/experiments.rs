@@ -5,8 +5,9 @@ use maud::{Markup, html};
 use crate::calls::views::ExperimentView;
 use crate::console::charts::{self, Pace};
 use crate::console::frame::{self, Section};
-use crate::console::page::{Asked, Page};
+use crate::console::page::Page;
 use crate::console::parts;
+use crate::console::request::PageRequest;
 use crate::console::view::View;
 use crate::domain::access::credential::Scope;
 use crate::domain::experiment::Status;
@@ -20,8 +21,8 @@ impl Page for Experiments {
     const KEEPS: &[&str] = &["cursor"];
     type Data = Output;
 
-    async fn read(asked: &Asked) -> Result<Output> {
-        asked.call::<ListExperiments>(asked.listing(Self::KEEPS)).await
+    async fn read(request: &PageRequest) -> Result<Output> {
+        request.call::<ListExperiments>(request.listing(Self::KEEPS)).await
     }
 
     fn render(view: &View, list: &Output) -> Markup {
@@ -44,7 +45,7 @@ impl Page for Experiments {
 
 fn tile(view: &View, experiment: &ExperimentView) -> Markup {
     let (progress, pace) = (&experiment.progress, Pace::of(experiment, view.now));
-    let ((outlook, class), is_running) = (parts::outlook(experiment, &pace), experiment.status == Status::Running);
+    let ((outlook, class), is_running) = (charts::outlook(experiment, &pace), experiment.status == Status::Running);
     let only = [("experiment_id", progress.id.0.as_str())];
     html! {
         section.card.stack {
@@ -85,7 +86,7 @@ fn per_day(pace: f64) -> String {
 fn start(view: &View) -> Markup {
     let form = view.form("experiment", "");
     form.folded("Start an experiment", html! {
-        (form.field("What are you trying?", "name").example("Answer CRM threads on Reddit").required().text(200))
+        (form.field("What are you trying?", "name").example("FormResult CRM threads on Reddit").required().text(200))
         div.fields {
             (form.field("What counts", "metric").example("replied, clicks, signup").list("metrics").required().text(60))
             (form.field("Target", "target").required().number())

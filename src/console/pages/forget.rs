@@ -5,8 +5,9 @@ use serde_json::json;
 
 use crate::calls::views::OpportunityView;
 use crate::console::frame::{self, Section};
-use crate::console::page::{Asked, Page};
+use crate::console::page::Page;
 use crate::console::parts;
+use crate::console::request::PageRequest;
 use crate::console::view::View;
 use crate::domain::access::credential::Scope;
 use crate::error::{Error, Result};
@@ -18,8 +19,8 @@ impl Page for Forget {
     const SECTION: Section = frame::OPPORTUNITIES;
     type Data = OpportunityView;
 
-    async fn read(asked: &Asked) -> Result<OpportunityView> {
-        let found = asked.call::<GetOpportunity>(json!({ "opportunity_id": asked.id(), "limit": 1 })).await?;
+    async fn read(request: &PageRequest) -> Result<OpportunityView> {
+        let found = request.call::<GetOpportunity>(json!({ "opportunity_id": request.id(), "limit": 1 })).await?;
         found.opportunity.ok_or_else(Error::opportunity_not_found)
     }
 

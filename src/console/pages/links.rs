@@ -4,8 +4,9 @@ use maud::{Markup, html};
 
 use crate::calls::views::LinkView;
 use crate::console::frame::{self, Section};
-use crate::console::page::{Asked, Page};
+use crate::console::page::Page;
 use crate::console::parts;
+use crate::console::request::PageRequest;
 use crate::console::view::View;
 use crate::domain::access::credential::Scope;
 use crate::domain::hints;
@@ -19,12 +20,12 @@ impl Page for Links {
     const KEEPS: &[&str] = &["cursor", "limit"];
     type Data = Output;
 
-    async fn read(asked: &Asked) -> Result<Output> {
-        asked.call::<ListLinks>(asked.listing(&["cursor"])).await
+    async fn read(request: &PageRequest) -> Result<Output> {
+        request.call::<ListLinks>(request.listing(&["cursor"])).await
     }
 
     fn render(view: &View, list: &Output) -> Markup {
-        let is_local = hints::unreachable(view.asked.visit.base_url()).is_some();
+        let is_local = hints::unreachable(view.request.visit.base_url()).is_some();
         let advice = "Readers can’t reach this server, so publish a link’s tagged address. Its sign-ups are credited, \
                       but its clicks are not counted.";
         html! {

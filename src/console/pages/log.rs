@@ -5,8 +5,9 @@ use serde_json::json;
 
 use crate::calls::views::ExperimentView;
 use crate::console::frame::{self, Section};
-use crate::console::page::{Asked, Page, ROWS};
+use crate::console::page::Page;
 use crate::console::parts;
+use crate::console::request::{PageRequest, ROWS};
 use crate::console::view::View;
 use crate::domain::access::credential::Scope;
 use crate::domain::experiment::Status;
@@ -20,8 +21,8 @@ impl Page for Log {
     const SECTION: Section = frame::ACTIVITY;
     type Data = Vec<ExperimentView>;
 
-    async fn read(asked: &Asked) -> Result<Self::Data> {
-        experiments(asked).await
+    async fn read(request: &PageRequest) -> Result<Self::Data> {
+        experiments(request).await
     }
 
     fn render(view: &View, experiments: &Self::Data) -> Markup {
@@ -39,8 +40,8 @@ impl Page for Log {
 }
 
 /// The latest ones, to choose from.
-pub async fn experiments(asked: &Asked) -> Result<Vec<ExperimentView>> {
-    Ok(asked.call::<ListExperiments>(json!({ "limit": ROWS })).await?.experiments)
+pub async fn experiments(request: &PageRequest) -> Result<Vec<ExperimentView>> {
+    Ok(request.call::<ListExperiments>(json!({ "limit": ROWS })).await?.experiments)
 }
 
 pub fn experiment_option<'a>(view: &View, experiment: &'a ExperimentView) -> (&'a str, String) {

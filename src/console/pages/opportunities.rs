@@ -7,8 +7,9 @@ use super::log;
 use crate::calls::views::{ExperimentView, OpportunityView};
 use crate::console::controls::Field;
 use crate::console::frame::{self, Section};
-use crate::console::page::{Asked, Page};
+use crate::console::page::Page;
 use crate::console::parts;
+use crate::console::request::PageRequest;
 use crate::console::view::View;
 use crate::domain::time::days_after;
 use crate::error::Result;
@@ -21,12 +22,12 @@ impl Page for Opportunities {
     const KEEPS: &[&str] = &["query", "stage", "channel", "experiment_id", "due_before", "cursor"];
     type Data = (Output, Vec<ExperimentView>);
 
-    async fn read(asked: &Asked) -> Result<Self::Data> {
-        try_join(asked.call::<ListOpportunities>(asked.listing(Self::KEEPS)), log::experiments(asked)).await
+    async fn read(request: &PageRequest) -> Result<Self::Data> {
+        try_join(request.call::<ListOpportunities>(request.listing(Self::KEEPS)), log::experiments(request)).await
     }
 
     fn render(view: &View, (list, experiments): &Self::Data) -> Markup {
-        let is_narrowed = Self::KEEPS.iter().any(|name| view.asked.query.given(name).is_some());
+        let is_narrowed = Self::KEEPS.iter().any(|name| view.request.query.given(name).is_some());
         html! {
             (parts::heading("Opportunities", "Posts, profiles and people, the newest first.", parts::log_button(view)))
             (filters(view, experiments, is_narrowed))
@@ -43,7 +44,7 @@ impl Page for Opportunities {
 }
 
 fn filters(view: &View, experiments: &[ExperimentView], is_narrowed: bool) -> Markup {
-    let query = &view.asked.query;
+    let query = &view.request.query;
     let end_of = |days| view.local(days_after(view.now, days), "%FT23:59:59.999");
     let (tonight, next_week) = (end_of(0.0), end_of(7.0));
     let dues = vec![("", "Any".into()), (&*tonight, "Due by today".into()), (&*next_week, "Due in 7 days".into())];
@@ -51,7 +52,7 @@ fn filters(view: &View, experiments: &[ExperimentView], is_narrowed: bool) -> Ma
     let experiments = [("", "Any".into())].into_iter().chain(experiments).collect();
     html! {
         form.filters role="search" action=(frame::OPPORTUNITIES.path) {
-            @if view.asked.project().is_some() { input type="hidden" name="project" value=(view.project.slug); }
+            @if view.request.project().is_some() { input type="hidden" name="project" value=(view.project.slug); }
             (Field::filter(view, "Search", "query").example("Title, URL or nickname").text(200))
             (Field::filter(view, "Stage", "stage").select([("", "Any")].into_iter().chain(parts::stage_options())))
             (Field::filter(view, "Channel", "channel").example("Any").text(100))

@@ -6,8 +6,9 @@ use maud::{Markup, html};
 use super::log;
 use crate::calls::views::{ExperimentView, OpportunityView};
 use crate::console::frame::{self, Section};
-use crate::console::page::{Asked, Page};
+use crate::console::page::Page;
 use crate::console::parts;
+use crate::console::request::PageRequest;
 use crate::console::view::View;
 use crate::domain::access::credential::Scope;
 use crate::error::{Error, Result};
@@ -20,11 +21,11 @@ impl Page for Opportunity {
     const KEEPS: &[&str] = &["cursor", "limit"];
     type Data = (OpportunityView, Output, Vec<ExperimentView>);
 
-    async fn read(asked: &Asked) -> Result<Self::Data> {
-        let mut arguments = asked.listing(&["cursor"]);
-        arguments["opportunity_id"] = asked.id().into();
+    async fn read(request: &PageRequest) -> Result<Self::Data> {
+        let mut arguments = request.listing(&["cursor"]);
+        arguments["opportunity_id"] = request.id().into();
         let (mut found, experiments) =
-            try_join(asked.call::<GetOpportunity>(arguments), log::experiments(asked)).await?;
+            try_join(request.call::<GetOpportunity>(arguments), log::experiments(request)).await?;
         Ok((found.opportunity.take().ok_or_else(Error::opportunity_not_found)?, found, experiments))
     }
 

@@ -5,8 +5,9 @@ use serde_json::{Number, json};
 
 use crate::console::charts;
 use crate::console::frame::{self, Section};
-use crate::console::page::{Asked, Page};
+use crate::console::page::Page;
 use crate::console::parts::{self, float};
+use crate::console::request::PageRequest;
 use crate::console::view::View;
 use crate::domain::access::credential::Scope;
 use crate::domain::access::pack::Pack;
@@ -20,8 +21,8 @@ impl Page for Packs {
     const SECTION: Section = frame::PACKS;
     type Data = Output;
 
-    async fn read(asked: &Asked) -> Result<Output> {
-        asked.call::<GetUsage>(json!({})).await
+    async fn read(request: &PageRequest) -> Result<Output> {
+        request.call::<GetUsage>(json!({})).await
     }
 
     fn render(view: &View, usage: &Output) -> Markup {

@@ -4,11 +4,14 @@ use maud::{Markup, html};
 
 use super::welcome;
 use crate::console::frame::{self, Section};
-use crate::console::page::{Asked, Page, ROWS};
+use crate::console::page::Page;
+use crate::console::request::{PageRequest, ROWS};
 use crate::console::view::{Sent, View};
-use crate::console::{HOME, download, parts, session, shell};
+use crate::console::{download, parts};
 use crate::domain::access::credential::{Credential, MAX_NAME, Token};
+use crate::domain::access::sign_in;
 use crate::error::{Code, Result};
+use crate::web::address::{self, HOME};
 
 const ABOUT_PROJECT: &str = "Its time zone decides when a day ends, and so what is due.";
 const ABOUT_KEYS: &str = "Give each agent a key of its own, so that you can see who wrote what.";
@@ -23,12 +26,14 @@ impl Page for Settings {
     /// The live credentials, newest first. `None` for someone who is no admin.
     type Data = Option<Vec<Credential>>;
 
-    async fn read(asked: &Asked) -> Result<Self::Data> {
-        let credentials = match asked.admin().await {
+    async fn read(request: &PageRequest) -> Result<Self::Data> {
+        let credentials = match request.admin().await {
             Err(error) if error.code == Code::Forbidden => return Ok(None),
             admin => admin?.credentials().await?,
         };
-        Ok(Some(credentials.into_iter().rev().filter(|credential| credential.is_live(asked.visit.app.now())).collect()))
+        Ok(Some(
+            credentials.into_iter().rev().filter(|credential| credential.is_live(request.visit.app.now())).collect(),
+        ))
     }
 
     fn render(view: &View, credentials: &Self::Data) -> Markup {
@@ -59,7 +64,7 @@ fn new_key(view: &View, key: &Token) -> Markup {
             pre #new-key { (key.reveal()) }
             details.fold {
                 summary { "MCP settings with this key" }
-                pre { (welcome::mcp_settings(view.asked.visit.base_url(), &key.reveal(), None)) }
+                pre { (welcome::mcp_settings(view.request.visit.base_url(), &key.reveal(), None)) }
             }
         }
     }
@@ -87,7 +92,7 @@ fn project(view: &View) -> Markup {
 }
 
 fn keys(view: &View, credentials: &[Credential]) -> Markup {
-    let start = view.asked.query.get("cursor").parse().unwrap_or(0).min(credentials.len());
+    let start = view.request.query.get("cursor").parse().unwrap_or(0).min(credentials.len());
     let next = (start + ROWS < credentials.len()).then(|| (start + ROWS).to_string());
     let form = view.form("key", "");
     let scopes = [("read", "Read"), ("write", "Read and write"), ("admin", "Admin")];
@@ -119,7 +124,7 @@ fn key(view: &View, credential: &Credential) -> Markup {
     let project = view.projects().find(|project| Some(&project.id) == credential.project.as_ref());
     let kind = match credential.connection {
         Some(_) => "Connected app",
-        None if session::is_for_links(credential) => "Sign-in links",
+        None if sign_in::is_for_links(credential) => "Sign-in links",
         None => "Key",
     };
     html! {
@@ -154,7 +159,7 @@ fn projects(view: &View, is_admin: bool) -> Markup {
         ul.rows.projects {
             @for project in view.projects() {
                 li {
-                    a href=(shell::address(HOME, &[("project", &project.slug)])) { (project.slug) }
+                    a href=(address::with_query(HOME, &[("project", &project.slug)])) { (project.slug) }
                     @if project.id == view.workspace.default_project { span.tag { "Default" } }
                     small { (project.timezone.name()) }
                 }

@@ -8,8 +8,9 @@ use super::welcome;
 use crate::calls::views::{Brief, ExperimentView};
 use crate::console::charts::{self, Pace};
 use crate::console::frame::{self, Section};
-use crate::console::page::{Asked, Page};
+use crate::console::page::Page;
 use crate::console::parts;
+use crate::console::request::PageRequest;
 use crate::console::view::View;
 use crate::domain::figures::report::Funnel;
 use crate::domain::opportunity::stage::Stage;
@@ -26,9 +27,9 @@ impl Page for Today {
     const SECTION: Section = frame::TODAY;
     type Data = (Briefing, Vec<Row>);
 
-    async fn read(asked: &Asked) -> Result<Self::Data> {
-        let latest = asked.call::<ListActions>(json!({ "limit": GLANCE }));
-        let (briefing, latest) = try_join(asked.call::<GetBriefing>(json!({})), latest).await?;
+    async fn read(request: &PageRequest) -> Result<Self::Data> {
+        let latest = request.call::<ListActions>(json!({ "limit": GLANCE }));
+        let (briefing, latest) = try_join(request.call::<GetBriefing>(json!({})), latest).await?;
         Ok((briefing, latest.actions))
     }
 
@@ -134,7 +135,7 @@ fn experiments(view: &View, experiments: &[ExperimentView]) -> Markup {
             ul.rows {
                 @for experiment in experiments.iter().take(GLANCE) {
                     @let pace = Pace::of(experiment, view.now);
-                    @let (outlook, class) = parts::outlook(experiment, &pace);
+                    @let (outlook, class) = charts::outlook(experiment, &pace);
                     li {
                         div.top {
                             h3.name { (view.text(&experiment.name)) } span class={ "tag " (class) } { (outlook) }

@@ -4,13 +4,14 @@ use maud::{Markup, html};
 use serde_json::json;
 
 use crate::console::view::View;
-use crate::console::{HOME, frame, parts};
+use crate::console::{frame, parts};
 use crate::domain::access::credential::Scope;
+use crate::web::address::HOME;
 
 const DEMO: &str = "demo";
 
 pub fn first_steps(view: &View) -> Markup {
-    let (base_url, slug) = (view.asked.visit.base_url(), &view.project.slug);
+    let (base_url, slug) = (view.request.visit.base_url(), &view.project.slug);
     let call = json!({
         "project": slug,
         "url": "https://news.ycombinator.com/item?id=1",
@@ -28,7 +29,7 @@ pub fn first_steps(view: &View) -> Markup {
         ol.steps.stack.narrow {
             li.card.stack {
                 h2 { "Connect an agent" }
-                p { "Add an MCP server with this address to your agent, and approve it when asked." }
+                p { "Add an MCP server with this address to your agent, and approve it when request." }
                 pre { (base_url) "/mcp" }
                 p {
                     "Or give your agent a key, in its MCP settings. "

@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
 
+use hmac::{Hmac, KeyInit, Mac};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use sha2::Sha256;
 
 use crate::domain::access::oauth::connection::Connection;
 use crate::domain::digest::{self, digest};
@@ -125,9 +127,16 @@ impl Token {
     }
 }
 
-/// The secret that `parts` always give. In halves, since one digest is shorter than a secret.
-pub fn derived_secret(parts: &[&str]) -> String {
-    ["first", "second"].map(|half| digest(&[parts, &[half]].concat(), SECRET_WIDTH / 2)).concat()
+/// A secret that only a holder of `key` can work out. The same `key` and `parts` always give the same one.
+pub fn derived_secret(key: &str, parts: &[&str]) -> String {
+    let mut mac = Hmac::<Sha256>::new_from_slice(key.as_bytes()).expect("HMAC takes a key of any length");
+    for part in parts {
+        mac.update(&(part.len() as u64).to_be_bytes());
+        mac.update(part.as_bytes());
+    }
+    let bytes = mac.finalize().into_bytes();
+    let (halves, _) = bytes.as_chunks();
+    halves.iter().map(|half| digest::base62(u128::from_be_bytes(*half), SECRET_WIDTH / 2)).collect()
 }
 
 fn prefix(audience: Option<&str>) -> &'static str {

@@ -3,4 +3,5 @@
 pub mod credential;
 pub mod oauth;
 pub mod pack;
+pub mod sign_in;
 pub mod workspace;

@@ -17,7 +17,7 @@ pub enum Pack {
 
 /// The operator sets the cap. The workspace may only switch the pack on and off.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Grant {
+pub struct PackGrant {
     pub enabled: bool,
     pub monthly_cap_usd: Amount,
 }

@@ -6,7 +6,7 @@ use chrono_tz::Tz;
 use serde::{Deserialize, Serialize};
 
 use crate::domain::access::credential::Credential;
-use crate::domain::access::pack::{Grant, Pack};
+use crate::domain::access::pack::{Pack, PackGrant};
 use crate::domain::ids::{ProjectId, WorkspaceId};
 use crate::domain::text::excerpt;
 use crate::domain::time::Time;
@@ -24,7 +24,7 @@ pub struct Workspace {
     pub suspended: bool,
     pub default_project: ProjectId,
     pub projects: Vec<Project>,
-    pub packs: BTreeMap<Pack, Grant>,
+    pub packs: BTreeMap<Pack, PackGrant>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

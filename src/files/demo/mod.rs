@@ -11,6 +11,7 @@ use chrono_tz::Tz;
 use serde_json::Value;
 
 use self::story::{Act, Step};
+use crate::accounts;
 use crate::app::App;
 use crate::calls::{Caller, Request};
 use crate::domain::ids::{LinkCode, WorkspaceId};
@@ -24,7 +25,7 @@ pub const SLUG: &str = "demo";
 pub async fn make(app: &App, workspace: &WorkspaceId, zone: Tz) -> Result<bool> {
     let project = match app.store.workspace(workspace).await?.project(SLUG, None) {
         Ok(project) => project.clone(),
-        Err(_) => app.create_project(workspace, SLUG, zone).await?,
+        Err(_) => accounts::create_project(app, workspace, SLUG, zone).await?,
     };
     let zone = project.timezone;
     if !app.store.records(project).is_empty().await? {

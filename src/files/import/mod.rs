@@ -13,6 +13,7 @@ use serde::Serialize;
 pub use self::restore::{LinkChange, MAX_EXPORT_BYTES, Restored};
 pub use self::rows::Rows;
 use super::sheet::DateOrder;
+use crate::accounts;
 use crate::app::App;
 use crate::domain::access::workspace::{Project, Workspace};
 use crate::domain::ids::ProjectId;
@@ -94,7 +95,8 @@ impl<'a> Job<'a> {
     async fn make_project(&mut self) -> Result<()> {
         if self.is_new {
             self.project =
-                self.app.create_project(&self.workspace.id, &self.project.slug, self.project.timezone).await?;
+                accounts::create_project(self.app, &self.workspace.id, &self.project.slug, self.project.timezone)
+                    .await?;
         }
         Ok(())
     }

@@ -1,5 +1,6 @@
 //! Who can't do what: other origins, narrow scopes, confined keys and other workspaces.
 
+use growthlog::accounts;
 use growthlog::domain::access::credential::{Scope, Token};
 use growthlog::domain::access::pack::Pack;
 use serde_json::{Value, json};
@@ -27,7 +28,7 @@ async fn every_form(app: &TestApp) -> [Vec<Form>; 2] {
     let (id, key) = (due(app, 1, "contacted").await, key_id(app));
     let action = app.log(json!({ "url": thread(2) })).await["action_id"].as_str().unwrap().to_owned();
     let link = app.link(json!({})).await;
-    app.app.grant_pack(&app.workspace, Pack::Seo, None).await.unwrap();
+    accounts::grant_pack(&app.app, &app.workspace, Pack::Seo, None).await.unwrap();
     let common = Form::made_up(&[
         ("id", &id),
         ("summary", "Hi"),

@@ -4,6 +4,7 @@ use axum::http::Request;
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use chrono::TimeDelta;
 use futures_util::future::join_all;
+use growthlog::accounts;
 use growthlog::domain::access::pack::Pack;
 use serde_json::json;
 use sha2::{Digest, Sha256};
@@ -69,7 +70,7 @@ async fn only_a_granted_pack_can_be_switched_and_its_cap_stays() {
     let on = Form::made_up(&[("do", "pack-on"), ("id", "seo"), ("monthly_cap_usd", "999")]);
     browser.submit(&on).await.shows(403, "not granted");
 
-    app.app.grant_pack(&app.workspace, Pack::Seo, None).await.unwrap();
+    accounts::grant_pack(&app.app, &app.workspace, Pack::Seo, None).await.unwrap();
     browser.press("/console/packs", "Switch off", &[]).await.shows(200, "Switch on");
     assert_eq!(app.refused("search_web", json!({ "query": "crm" })).await.1, "pack_required");
     browser.submit(&on).await;

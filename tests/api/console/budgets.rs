@@ -1,6 +1,6 @@
 //! A page's size and round trips.
 
-use growthlog::accounts::NewKey;
+use growthlog::accounts::{self, NewKey};
 use growthlog::domain::access::credential::Scope;
 use serde_json::{Value, json};
 
@@ -60,16 +60,14 @@ async fn a_page_is_under_100_kb_with_every_list_full_and_every_text_at_its_limit
     let owner = TestApp::new().await;
     let slug = |n| format!("{n:050}");
     for n in 1..100 {
-        owner
-            .app
-            .create_project(&owner.workspace, &slug(n), chrono_tz::America::North_Dakota::New_Salem)
+        accounts::create_project(&owner.app, &owner.workspace, &slug(n), chrono_tz::America::North_Dakota::New_Salem)
             .await
             .unwrap();
     }
     let (workspace, mut app) = (owner.app.store.workspace(&owner.workspace).await.unwrap(), owner.clone());
     for n in 1..30 {
         let new = NewKey { name: longest(60, n), scope: Scope::Admin, project: None, confined: false };
-        app.key = owner.app.create_key(&workspace, new).await.unwrap().reveal();
+        app.key = accounts::create_key(&owner.app, &workspace, new).await.unwrap().reveal();
     }
     let mut ids = Vec::new();
     for n in 0..46 {

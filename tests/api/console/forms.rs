@@ -2,6 +2,7 @@
 
 use chrono::TimeDelta;
 use futures_util::future::join_all;
+use growthlog::accounts;
 use growthlog::domain::access::credential::Scope;
 use growthlog::domain::time::Time;
 use serde_json::{Value, json};
@@ -139,7 +140,7 @@ async fn a_form_stays_with_its_project_when_the_default_changes() {
     let other = confined(&app, Scope::Read).await;
     let mut browser = Browser::signed_in(&app).await;
     let form = browser.open("/console/log").await.form("Log action").with("summary", "Here").with("url", &thread(1));
-    app.app.update_project(&app.workspace, "other", None, true).await.unwrap();
+    accounts::update_project(&app.app, &app.workspace, "other", None, true).await.unwrap();
     browser.submit(&form).await.shows(200, "Here");
     assert_eq!(other.ok("list_actions", json!({})).await["actions"], json!([]));
 }

@@ -9,6 +9,7 @@ mod gateway;
 mod pages;
 mod sign_in;
 
+use growthlog::accounts;
 use growthlog::domain::access::credential::Scope;
 use serde_json::{Value, json};
 
@@ -48,6 +49,6 @@ async fn opportunity(app: &TestApp, id: &str) -> Value {
 
 /// Adds the project `other`, and returns a key that is confined to it.
 async fn confined(app: &TestApp, scope: Scope) -> TestApp {
-    app.app.create_project(&app.workspace, "other", chrono_tz::UTC).await.unwrap();
+    accounts::create_project(&app.app, &app.workspace, "other", chrono_tz::UTC).await.unwrap();
     app.with_key(scope, Some("other")).await
 }

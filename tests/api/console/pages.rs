@@ -1,6 +1,6 @@
 //! What the pages show.
 
-use growthlog::accounts::NewKey;
+use growthlog::accounts::{self, NewKey};
 use growthlog::domain::access::credential::Scope;
 use serde_json::json;
 
@@ -88,7 +88,7 @@ async fn markup_in_any_field_stays_text_under_a_strict_policy() {
     let owner = TestApp::new().await;
     let workspace = owner.app.store.workspace(&owner.workspace).await.unwrap();
     let new = NewKey { name: TEXT.into(), scope: Scope::Admin, project: None, confined: false };
-    let app = holding(&owner, &owner.app.create_key(&workspace, new).await.unwrap().reveal());
+    let app = holding(&owner, &accounts::create_key(&owner.app, &workspace, new).await.unwrap().reveal());
     let url = format!("https://example.com/{TEXT}?{TEXT}#{TEXT}");
     let experiment = json!({ "type": "experiment", "name": TEXT, "metric": TEXT, "unit": TEXT, "target": 2 });
     let experiment = app.ok("track", experiment).await["experiment"]["id"].take();

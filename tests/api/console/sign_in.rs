@@ -2,9 +2,10 @@
 
 use chrono::TimeDelta;
 use futures_util::future::join_all;
-use growthlog::console::{session, sign_in};
+use growthlog::accounts::sign_ins;
 use growthlog::domain::access::credential::{Scope, Token};
 use growthlog::domain::access::workspace::Workspace;
+use growthlog::web::address;
 use serde_json::json;
 
 use super::browser::Browser;
@@ -13,7 +14,7 @@ use crate::support::TestApp;
 
 async fn link(app: &TestApp) -> String {
     let workspace = app.app.store.workspace(&app.workspace).await.unwrap();
-    sign_in::address(&session::one_time_code(&app.app, &workspace).await.unwrap(), "")
+    address::sign_in(&sign_ins::one_time_code(&app.app, &workspace).await.unwrap(), "")
 }
 
 async fn revoke(app: &TestApp) {

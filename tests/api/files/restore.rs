@@ -1,5 +1,6 @@
 //! Importing a JSONL export.
 
+use growthlog::accounts;
 use growthlog::files::jsonl::{Line, Seal};
 
 use super::*;
@@ -29,7 +30,7 @@ fn first<'a>(lines: &'a mut [Value], kind: &str) -> &'a mut Value {
 #[tokio::test]
 async fn a_project_moves_to_another_store_whole() {
     let ((old, file, code), new) = (exported().await, TestApp::new().await);
-    new.app.update_project(&new.workspace, "acme-crm", Some(chrono_tz::UTC), false).await.unwrap();
+    accounts::update_project(&new.app, &new.workspace, "acme-crm", Some(chrono_tz::UTC), false).await.unwrap();
     new.briefing().await;
     let summary = import(&new, &file).await;
     assert_eq!([&summary["opportunities"], &summary["actions"], &summary["links"]], [2, 6, 1]);

@@ -1,6 +1,7 @@
 //! Importing a sheet.
 
 use super::*;
+use growthlog::accounts;
 
 async fn opportunity(app: &TestApp, url: &str) -> Value {
     app.ok("get_opportunity", json!({ "url": url })).await["opportunity"].take()
@@ -29,7 +30,7 @@ async fn a_second_import_knows_its_rows_in_any_order_time_and_zone() {
     import(&app, "Name,Stage,Follow-up\nAna,replied,2031-02-03\nBo,,\n").await;
     app.log(json!({ "contact": "Ana", "next_followup": null })).await;
     app.advance(chrono::TimeDelta::days(9));
-    app.app.update_project(&app.workspace, "acme-crm", Some(chrono_tz::UTC), false).await.unwrap();
+    accounts::update_project(&app.app, &app.workspace, "acme-crm", Some(chrono_tz::UTC), false).await.unwrap();
     let items = app.wire.items();
     let summary = import(&app, "Due;Who;Status\n;bo;\n\n3 Feb 2031;Ana;Responded\n").await;
     assert_eq!([&summary["imported"], &summary["already_imported"]], [0, 2]);

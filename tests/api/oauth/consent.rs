@@ -1,5 +1,6 @@
 //! The consent page, and what a person can give there.
 
+use growthlog::accounts;
 use growthlog::domain::access::credential::Scope;
 
 use super::*;
@@ -126,7 +127,7 @@ async fn a_scope_is_never_above_write_the_request_or_the_signer() {
 #[tokio::test]
 async fn an_app_gets_the_one_project_that_was_picked_from_the_signers() {
     let admin = Flow::new().await;
-    admin.app.app.create_project(&admin.app.workspace, "side", chrono_tz::UTC).await.unwrap();
+    accounts::create_project(&admin.app.app, &admin.app.workspace, "side", chrono_tz::UTC).await.unwrap();
     let confined = Flow::of(&admin.app.with_key(Scope::Write, Some("side")).await, "Agent", CALLBACK).await;
     assert!(!confined.ask(&[]).await.text.contains("acme-crm"));
     assert_eq!(confined.answer(&[], &[("project", "acme-crm")]).await.status, 403);

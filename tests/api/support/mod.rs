@@ -13,11 +13,12 @@ use axum::body::Body;
 use axum::http::{HeaderMap, Request};
 use axum::{Extension, Router};
 use chrono::{DateTime, TimeDelta, Utc};
-use growthlog::accounts::NewKey;
+use growthlog::accounts::{self, NewKey};
 use growthlog::app::App;
 use growthlog::domain::access::credential::Scope;
 use growthlog::domain::ids::WorkspaceId;
-use growthlog::http::{Arrival, router};
+use growthlog::server::router;
+use growthlog::web::Arrival;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use serde_json::{Value, json};
 use tower::ServiceExt;
@@ -77,7 +78,7 @@ impl TestApp {
 
     /// A second customer on the same server.
     pub async fn another_workspace(&self) -> Self {
-        let workspace = self.app.create_workspace("acme-crm", chrono_tz::Asia::Shanghai).await.unwrap().id;
+        let workspace = accounts::create_workspace(&self.app, "acme-crm", chrono_tz::Asia::Shanghai).await.unwrap().id;
         Self { workspace, ..self.clone() }.with_key(Scope::Admin, None).await
     }
 
@@ -85,7 +86,7 @@ impl TestApp {
     pub async fn with_key(&self, scope: Scope, only: Option<&str>) -> Self {
         let workspace = self.app.store.workspace(&self.workspace).await.unwrap();
         let new = NewKey { name: scope.name().into(), scope, project: only.map(Into::into), confined: only.is_some() };
-        Self { key: self.app.create_key(&workspace, new).await.unwrap().reveal(), ..self.clone() }
+        Self { key: accounts::create_key(&self.app, &workspace, new).await.unwrap().reveal(), ..self.clone() }
     }
 
     /// Another function on the same table, which remembers nothing.

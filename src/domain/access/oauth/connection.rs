@@ -7,7 +7,7 @@ use chrono::{SubsecRound, TimeDelta};
 use serde::{Deserialize, Serialize};
 
 use super::Refusal;
-use crate::domain::access::credential::{Credential, Scope, Secret, Token, derived_secret};
+use crate::domain::access::credential::{Credential, SECRET_WIDTH, Scope, Secret, Token, derived_secret};
 use crate::domain::digest::{self, digest};
 use crate::domain::time::Time;
 
@@ -31,6 +31,9 @@ pub struct Connection {
     pub turn: u32,
     /// When the latest rotations were, in Unix seconds, the newest first.
     rotated: Vec<i64>,
+    /// False for a connection that version 0.1 made, whose tokens come from a plain digest.
+    #[serde(default)]
+    hmac: bool,
 }
 
 pub struct RefreshToken {
@@ -48,7 +51,7 @@ pub struct Tokens {
 }
 
 /// A connected app's credential, opened with its root secret.
-pub struct Grant<'a> {
+pub struct OpenConnection<'a> {
     credential: Credential,
     connection: Connection,
     root: Token,
@@ -87,10 +90,11 @@ impl RefreshToken {
     }
 }
 
-impl<'a> Grant<'a> {
+impl<'a> OpenConnection<'a> {
     /// Makes a new credential, with the token that addresses it, into an app's.
     pub fn begin((credential, token): (Credential, Token), client_id: &str, salt: String, base_url: &'a str) -> Self {
-        let connection = Connection { client: digest(&[client_id], CLIENT_WIDTH), salt, turn: 0, rotated: Vec::new() };
+        let connection =
+            Connection { client: digest(&[client_id], CLIENT_WIDTH), salt, turn: 0, rotated: Vec::new(), hmac: true };
         let (root, now) = (Token { audience: Some(root_audience(base_url)), ..token }, credential.created_at);
         Self { credential, connection, root, base_url }.renewed(now)
     }
@@ -98,10 +102,10 @@ impl<'a> Grant<'a> {
     /// `None` unless the token was given out for this credential, and the connection still stands.
     pub fn open(credential: Credential, token: &RefreshToken, base_url: &'a str, now: Time) -> Option<Self> {
         let connection = credential.connection.clone().filter(|_| credential.accepts(&token.root.proof(), now))?;
-        let grant = Self { credential, connection, root: token.root.clone(), base_url };
+        let opened = Self { credential, connection, root: token.root.clone(), base_url };
         // Compared as hashes, so that the time taken says nothing about the seal.
-        let [given, real] = [&token.seal, &grant.derived("refresh", token.turn)].map(|it| digest(&[it], digest::FULL));
-        (given == real).then_some(grant)
+        let [given, real] = [&token.seal, &opened.derived("refresh", token.turn)].map(|it| digest(&[it], digest::FULL));
+        (given == real).then_some(opened)
     }
 
     pub fn credential(&self) -> &Credential {
@@ -159,6 +163,10 @@ impl<'a> Grant<'a> {
     }
 
     fn derived(&self, purpose: &str, turn: u32) -> String {
-        derived_secret(&[&self.connection.salt, &self.root.secret, purpose, &turn.to_string()])
+        let (salt, root, turn) = (&self.connection.salt, &self.root.secret, &turn.to_string());
+        if self.connection.hmac {
+            return derived_secret(root, &[salt, purpose, turn]);
+        }
+        ["first", "second"].map(|half| digest(&[salt, root, purpose, turn, half], SECRET_WIDTH / 2)).concat()
     }
 }

@@ -23,7 +23,7 @@ pub struct Callback {
 
 /// What a well-formed authorization request asks for.
 #[derive(Debug)]
-pub struct Asked {
+pub struct AuthorizationRequest {
     pub challenge: String,
     pub scope: Scope,
 }
@@ -91,7 +91,7 @@ impl Callback {
     }
 }
 
-impl Asked {
+impl AuthorizationRequest {
     pub fn read(query: &Parameters, base_url: &str) -> Result<Self, Refusal> {
         if query.required("response_type")? != "code" {
             return Err(Refusal::new("unsupported_response_type", "`response_type` must be code."));

@@ -3,10 +3,10 @@
 use axum::Json;
 use serde_json::{Map, Value, json};
 
-use super::Visit;
 use crate::calls::{Entry, arguments};
 use crate::error::Error;
 use crate::tools::TOOLS;
+use crate::web::Visit;
 
 const REFUSALS: [(&str, &str); 9] = [
     ("400", "An argument or the request is wrong"),

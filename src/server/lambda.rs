@@ -7,9 +7,9 @@ use lambda_http::{Adapter, LambdaEvent, Request, RequestExt, lambda_runtime};
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use tower::ServiceExt;
 
-use super::Arrival;
 use crate::app::App;
 use crate::domain::place::host::names_loopback;
+use crate::web::Arrival;
 
 const NOT_IN_A_QUERY: &AsciiSet = &CONTROLS.add(b' ').add(b'"').add(b'#').add(b'<').add(b'>');
 

@@ -2,14 +2,15 @@
 
 use std::sync::LazyLock;
 
+use axum::http::HeaderValue;
 use axum::http::header::{
     CACHE_CONTROL, CONTENT_SECURITY_POLICY, CONTENT_TYPE, REFERRER_POLICY, X_CONTENT_TYPE_OPTIONS, X_FRAME_OPTIONS,
 };
-use axum::http::{HeaderValue, StatusCode};
 use axum::response::{Html, IntoResponse, Response};
 use maud::{DOCTYPE, Markup, html};
 
-use super::HOME;
+use super::address::HOME;
+use super::refusal::status;
 use crate::domain::digest::digest;
 use crate::domain::text::excerpt;
 use crate::error::{Code, Error};
@@ -43,7 +44,7 @@ pub fn refusal(error: &Error) -> Response {
     (status(error), page("That did not work", content)).into_response()
 }
 
-pub(super) fn document(title: &str, body: Markup) -> Response {
+pub fn document(title: &str, body: Markup) -> Response {
     let document = html! {
         (DOCTYPE)
         html lang="en" {
@@ -69,7 +70,7 @@ pub(super) fn document(title: &str, body: Markup) -> Response {
     (headers, policy, Html(document.into_string())).into_response()
 }
 
-pub(super) fn brand(href: &str) -> Markup {
+pub fn brand(href: &str) -> Markup {
     html! {
         a.brand href=(href) { img src={ "/console/icon.svg?v=" (*VERSION) } alt="" width="24" height="24"; "growthlog" }
     }
@@ -83,7 +84,7 @@ pub fn prose(message: &str) -> Markup {
 }
 
 /// An error's message, but for the advice that only a program can follow.
-pub(super) fn explanation(error: &Error) -> Markup {
+pub fn explanation(error: &Error) -> Markup {
     match error.code {
         Code::Unavailable => html! { "The store did not answer in time. Try again: nothing will be recorded twice." },
         Code::Conflict => html! { "Someone else changed it at the same moment, and nothing was recorded. Try again." },
@@ -97,23 +98,11 @@ pub(super) fn explanation(error: &Error) -> Markup {
     }
 }
 
-pub(super) fn status(error: &Error) -> StatusCode {
-    StatusCode::from_u16(error.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR)
-}
-
-/// `path`, with the parameters that are not empty.
-pub(super) fn address(path: &str, parameters: &[(&str, &str)]) -> String {
-    let given = parameters.iter().filter(|(_, value)| !value.is_empty());
-    let query = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(given).finish();
-    let joint = if path.contains('?') { '&' } else { '?' };
-    if query.is_empty() { path.to_owned() } else { format!("{path}{joint}{query}") }
-}
-
-pub(super) async fn stylesheet() -> Response {
+pub async fn stylesheet() -> Response {
     asset("text/css; charset=utf-8", STYLE)
 }
 
-pub(super) async fn icon() -> Response {
+pub async fn icon() -> Response {
     asset("image/svg+xml", ICON)
 }
 

@@ -1,4 +1,4 @@
-//! The console's cookies. No script can read them, and no other site's form sends them.
+//! Our cookies. No script can read them, and no other site's form sends them.
 
 use axum::http::HeaderMap;
 use axum::http::header::COOKIE;

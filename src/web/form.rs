@@ -8,11 +8,10 @@ use axum::response::{IntoResponse, Response};
 use serde::de::DeserializeOwned;
 use url::Url;
 
-use super::shell;
+use super::{Visit, body, headers, shell};
 use crate::app::App;
 use crate::domain::place::host::is_loopback;
 use crate::error::Error;
-use crate::http::{Visit, body};
 
 /// The fields of a form from one of this server's own pages. Any other is answered with a page that says why not.
 pub struct Posted<Fields>(pub Fields);
@@ -36,15 +35,14 @@ impl<Fields: DeserializeOwned> FromRequest<Arc<App>> for Posted<Fields> {
     }
 }
 
-pub(super) fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
-    headers.get(name).map(|value| value.to_str().unwrap_or_default())
-}
-
 /// A browser always says where a post comes from. A program that says nothing holds no one else's cookie.
 fn is_same_origin(headers: &HeaderMap, base_url: &str) -> bool {
-    let source = header(headers, "origin").or_else(|| header(headers, "referer"));
-    header(headers, "sec-fetch-site").is_none_or(|site| matches!(site, "same-origin" | "none"))
-        && source.is_none_or(|source| is_own(source, base_url, header(headers, "host")))
+    let header = |name| headers::text(headers, name);
+    if header("sec-fetch-site").is_some_and(|site| site != "same-origin" && site != "none") {
+        return false;
+    }
+    let source = header("origin").or_else(|| header("referer"));
+    source.is_none_or(|source| is_own(&source, base_url, header("host").as_deref()))
 }
 
 fn is_own(source: &str, base_url: &str, host: Option<&str>) -> bool {

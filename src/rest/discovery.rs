@@ -3,10 +3,10 @@
 use axum::Json;
 use serde_json::{Value, json};
 
-use super::Visit;
 use crate::calls::Entry;
 use crate::domain::amount;
 use crate::tools::TOOLS;
+use crate::web::Visit;
 
 pub async fn tools(visit: Visit) -> Json<Value> {
     let describe = |tool: &Entry| {

@@ -1,0 +1,72 @@
+//! Opening and closing the console's sessions, and making its one-time links.
+
+use chrono::TimeDelta;
+
+use super::identity::find_identity;
+use super::keys::{NewKey, new_credential};
+use crate::app::App;
+use crate::domain::access::credential::{Credential, SECRET_WIDTH, Scope, Secret, Token};
+use crate::domain::access::sign_in::{LINK, LINK_LIFE, LINKS_NAME, SESSION, SESSION_LIFE, is_for_links, surplus};
+use crate::domain::access::workspace::Workspace;
+use crate::error::{Error, Result};
+use crate::random;
+
+/// Opens a session with an API key, or with the code of a one-time link, which it uses up.
+/// `None` if the key or the code is no good.
+pub async fn open(app: &App, key_or_code: &str) -> Result<Option<Token>> {
+    let shown = Token::parse(key_or_code, None).or_else(|| Token::parse(key_or_code, Some(LINK)));
+    let Some(shown) = shown else { return Ok(None) };
+    let Some(identity) = find_identity(app, &shown).await? else { return Ok(None) };
+    let session = token(&identity.workspace, &identity.credential, SESSION);
+    let is_stored = store_secret(app, &session, SESSION_LIFE, Some(&shown)).await?;
+    Ok(is_stored.then_some(session))
+}
+
+pub async fn close(app: &App, session: &Token) -> Result<()> {
+    let proof = session.proof();
+    let ended = std::slice::from_ref(&proof);
+    app.store.change_secrets((&session.workspace, &session.key), Some(&proof), &[], ended).await.map(drop)
+}
+
+/// The code for an operator's one-time link. All of a workspace's links share one admin credential, which has no key.
+pub async fn one_time_code(app: &App, workspace: &Workspace) -> Result<String> {
+    let credential = match app.store.credentials(&workspace.id).await?.into_iter().find(is_for_links) {
+        Some(credential) => credential,
+        None => {
+            let new = NewKey { name: LINKS_NAME.into(), scope: Scope::Admin, project: None, confined: false };
+            let (credential, _) = new_credential(app, workspace, new)?;
+            app.store.add_credential(&workspace.id, &credential).await?;
+            credential
+        }
+    };
+    let link = token(workspace, &credential, LINK);
+    if !store_secret(app, &link, LINK_LIFE, None).await? {
+        return Err(Error::unauthorized());
+    }
+    Ok(link.reveal())
+}
+
+fn token(workspace: &Workspace, credential: &Credential, audience: &str) -> Token {
+    Token {
+        workspace: workspace.id.clone(),
+        project: workspace.default_for(Some(credential)).clone(),
+        key: credential.id.clone(),
+        secret: random::text(SECRET_WIDTH),
+        audience: Some(audience.into()),
+    }
+}
+
+/// Stores `new`, on the strength of what was `shown`, and then lets go of what there is no room for.
+/// False if the credential was revoked, or what was shown was used up, in the meantime.
+async fn store_secret(app: &App, new: &Token, life: TimeDelta, shown: Option<&Token>) -> Result<bool> {
+    let (owner, proof, now) = ((&new.workspace, &new.key), new.proof(), app.now());
+    let added = [(proof.clone(), Secret { expires_at: Some(now + life) })];
+    let used_up: Vec<_> = shown.filter(|shown| shown.audience.is_some()).map(Token::proof).into_iter().collect();
+    let changed = app.store.change_secrets(owner, shown.map(Token::proof).as_deref(), &added, &used_up).await?;
+    let Some(credential) = changed else { return Ok(false) };
+    let surplus = surplus(&credential, &proof, now);
+    if !surplus.is_empty() {
+        app.store.change_secrets(owner, None, &[], &surplus).await?;
+    }
+    Ok(true)
+}

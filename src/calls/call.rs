@@ -1,0 +1,68 @@
+//! A call as an edge hands it in, and as a tool sees it once it has been admitted.
+
+use crate::app::App;
+use crate::domain::access::credential::{Credential, Token};
+use crate::domain::access::workspace::{Project, Workspace};
+use crate::domain::ids::{ProjectId, WorkspaceId};
+use crate::domain::time::Time;
+use crate::store::Records;
+
+/// What an edge knows about a call, besides its tool and arguments.
+#[derive(Clone, Debug)]
+pub struct Request {
+    pub id: String,
+    pub caller: Caller,
+    /// Where short links and the console are, with no trailing slash.
+    pub base_url: String,
+    /// For calls whose arguments give none.
+    pub project: Option<String>,
+    pub idempotency_key: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Caller {
+    Nobody,
+    Token(Token),
+    /// Someone with the store itself at hand, who needs no key. `name` is what their actions are signed with.
+    Operator {
+        workspace: WorkspaceId,
+        name: &'static str,
+    },
+}
+
+/// A call that has been admitted.
+pub struct Call<'a> {
+    pub app: &'a App,
+    pub request: &'a Request,
+    pub workspace: Workspace,
+    /// `None` for an operator.
+    pub credential: Option<Credential>,
+    pub records: Records,
+    /// Taken after the read, so that it is later than all that was read.
+    pub now: Time,
+}
+
+impl Request {
+    pub fn new(caller: Caller, base_url: &str) -> Self {
+        Self { id: crate::random::text(16), caller, base_url: base_url.into(), project: None, idempotency_key: None }
+    }
+}
+
+impl Call<'_> {
+    pub fn project(&self) -> &Project {
+        &self.records.project
+    }
+
+    pub fn only_project(&self) -> Option<&ProjectId> {
+        self.credential.as_ref().and_then(Credential::only_project)
+    }
+
+    /// The name that its events are signed with.
+    pub fn by(&self) -> &str {
+        match (&self.credential, &self.request.caller) {
+            (Some(credential), _) => &credential.name,
+            (None, Caller::Operator { name, .. }) => name,
+            (None, _) => "",
+        }
+    }
+}

@@ -1,0 +1,38 @@
+//! Puts the HTTP edges together into one router, and runs it in Lambda or on a port of this machine.
+
+pub mod lambda;
+#[cfg(feature = "local")]
+pub mod listener;
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::response::Response;
+
+use crate::app::App;
+use crate::error::{Code, Error};
+use crate::web::Visit;
+use crate::{console, mcp, oauth, redirect, rest};
+
+/// Whatever receives a request must add an [`Arrival`](crate::web::Arrival) to it before it gets here.
+pub fn router(app: Arc<App>) -> Router {
+    Router::new()
+        .merge(rest::routes())
+        .merge(mcp::http::routes())
+        .merge(redirect::routes())
+        .merge(oauth::routes())
+        .merge(console::routes())
+        .fallback(unknown_path)
+        .method_not_allowed_fallback(wrong_method)
+        .with_state(app)
+}
+
+async fn unknown_path(visit: Visit) -> Response {
+    let message = "There is nothing here. Tools are at POST /v1/tools/{name}, and listed at GET /v1/tools.";
+    visit.refusal(Error::new(404, Code::InvalidRequest, message))
+}
+
+async fn wrong_method(visit: Visit) -> Response {
+    let message = "This path takes another method: see the `Allow` header.";
+    visit.refusal(Error::new(405, Code::InvalidRequest, message))
+}
