@@ -19,6 +19,7 @@ use aws_smithy_runtime_api::client::result::ConnectorError;
 use aws_smithy_types::body::SdkBody;
 use tokio::time::timeout;
 
+use super::reply::{NoReply, Reply, root_cause};
 use super::{Store, Table};
 use crate::error::{Error, Result};
 use crate::settings::variable;
@@ -30,24 +31,6 @@ const REPLY_TIMEOUT: Duration = Duration::from_secs(5);
 /// Enough for a page of 1 MB on a slow line.
 const DOWNLOAD_TIMEOUT: Duration = Duration::from_secs(60);
 const SLOWEST_UPLOAD_BYTES_PER_SECOND: f64 = 32_000.0;
-
-/// An answer in DynamoDB's wire format.
-#[derive(Clone, Debug)]
-pub struct Reply {
-    pub status: u16,
-    pub body: String,
-}
-
-/// Why a request got no reply.
-#[derive(Clone, Debug, thiserror::Error)]
-pub enum NoReply {
-    /// The request never left this process, so it is safe to send again.
-    #[error("{0}")]
-    NeverSent(String),
-    /// The request may have been applied.
-    #[error("{0}")]
-    Lost(String),
-}
 
 impl Store {
     /// Lambda puts its region and credentials in the environment, so the SDK's search for them can be skipped.
@@ -156,14 +139,6 @@ fn never_sent(error: impl std::error::Error) -> NoReply {
 
 fn lost(error: impl std::error::Error) -> NoReply {
     NoReply::Lost(root_cause(&error))
-}
-
-/// The innermost error, which is the one that says what happened: "Connection refused".
-pub(super) fn root_cause(mut error: &dyn std::error::Error) -> String {
-    while let Some(source) = error.source() {
-        error = source;
-    }
-    error.to_string()
 }
 
 fn connector<Response>(send: impl Fn(HttpRequest) -> Response + Send + Sync + 'static) -> SharedHttpClient

@@ -4,7 +4,7 @@ use std::error::Error as StdError;
 
 use aws_sdk_dynamodb::error::{ProvideErrorMetadata, SdkError};
 
-use super::connect::{NoReply, root_cause};
+use super::reply::{NoReply, root_cause};
 use crate::error::{Code, Error};
 
 /// The error codes that only the embedded engine sends. Their messages are growthlog's own.

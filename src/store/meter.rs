@@ -10,7 +10,7 @@ use crate::domain::time::{self, Time};
 use crate::error::Result;
 
 /// Past minutes and months pile up to this many before one more update clears them away.
-const MAX_STALE: usize = 24;
+const MAX_STALE: usize = 20;
 pub(super) const CALLS: &str = "calls:";
 const MINUTE: &str = "m:";
 

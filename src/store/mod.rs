@@ -17,6 +17,7 @@ mod lists;
 mod meter;
 mod oauth;
 mod records;
+mod reply;
 #[cfg(feature = "local")]
 pub mod restore;
 pub mod schema;
@@ -31,10 +32,10 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 pub use backoff::Backoff;
-pub use connect::{NoReply, Reply};
 pub use lists::{Agenda, Listed, Timeline};
 pub use meter::{Limit, Metered};
 pub use records::{Batch, Records, Want};
+pub use reply::{NoReply, Reply};
 pub use usage::{Charge, Usage, UsageLine};
 
 use crate::domain::ids::ProjectId;

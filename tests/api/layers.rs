@@ -24,7 +24,7 @@ const LAYERS: [&[&str]; 14] = [
 ];
 /// These reach the store only through a tool, `calls`, `files` or `accounts`.
 const HTTP_EDGES: [&str; 8] = ["server", "rest", "redirect", "mcp", "console", "oauth", "hooks", "web"];
-const NOT_IN_DOMAIN: [&str; 8] = ["async", "await", "tokio", "reqwest", "rand", "Instant", "SystemTime", "Local"];
+const NOT_IN_DOMAIN: [&str; 7] = ["async", "await", "tokio", "reqwest", "rand", "Instant", "SystemTime"];
 
 /// A path from the crate's root, like `["store", "keys"]`.
 type ItemPath = Vec<String>;
@@ -108,7 +108,7 @@ impl Module {
                 TokenTree::Group(group) => self.read(group.stream(), here),
                 TokenTree::Ident(word) => {
                     self.words.insert(word.to_string());
-                    self.reads_clock |= word == "Utc" && text(index + 3) == "now";
+                    self.reads_clock |= (word == "Utc" || word == "Local") && text(index + 3) == "now";
                     let follows_colons = index >= 2 && is_colons(&tokens[index - 2..]);
                     if word == "use" {
                         for path in paths_at(&tokens[index + 1..], here.to_vec()) {

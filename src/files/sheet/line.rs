@@ -1,6 +1,7 @@
 //! A row's cells as text, whichever kind of file they came from.
 
-use super::{SheetError, words};
+use super::problem::{letters, shown};
+use super::{Location, SheetError, words};
 use crate::files::formula::unguarded;
 
 /// A cell that holds something.
@@ -29,6 +30,16 @@ impl Cell {
 
     pub fn is_number(&self) -> bool {
         self.text.chars().all(|c| c.is_ascii_digit() || matches!(c, '.' | ',' | '%'))
+    }
+}
+
+impl Location {
+    pub(super) fn new(sheet: Option<&str>, row: usize, cell: &Cell, heading: Option<&str>) -> Self {
+        let column = match heading {
+            Some(heading) => format!("{} ({})", letters(cell.column), shown(heading)),
+            None => letters(cell.column),
+        };
+        Self { sheet: sheet.map(shown), row, column, value: shown(&cell.text) }
     }
 }
 

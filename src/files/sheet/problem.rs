@@ -2,7 +2,6 @@
 
 use std::{fmt, io};
 
-use super::line::Cell;
 use super::{MAX_BYTES, MAX_COLUMNS, MAX_ROWS, MAX_UNPACKED_BYTES, MAX_UNPACKED_RATIO};
 use crate::domain::text::excerpt;
 
@@ -60,16 +59,6 @@ pub struct Location {
     pub value: String,
 }
 
-impl Location {
-    pub(super) fn new(sheet: Option<&str>, row: usize, cell: &Cell, heading: Option<&str>) -> Self {
-        let column = match heading {
-            Some(heading) => format!("{} ({})", letters(cell.column), shown(heading)),
-            None => letters(cell.column),
-        };
-        Self { sheet: sheet.map(shown), row, column, value: shown(&cell.text) }
-    }
-}
-
 impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         if let Some(sheet) = &self.sheet {
@@ -80,7 +69,7 @@ impl fmt::Display for Location {
 }
 
 /// Short, on one line, and with nothing that a terminal would obey.
-fn shown(text: &str) -> String {
+pub(super) fn shown(text: &str) -> String {
     excerpt(text, SHOWN_CHARACTERS).replace(char::is_control, " ")
 }
 
