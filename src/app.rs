@@ -20,6 +20,10 @@ pub struct App {
     pub sources: Sources,
     /// The project that each caller last used, by the caller and the project that it named, if any.
     pub(crate) guesses: Memory<(String, Option<String>), Project>,
+    /// The proofs of tokens that have been admitted.
+    pub(crate) good_tokens: Memory<String, ()>,
+    /// When each token was refused, by its proof. It is kept apart, so that made-up tokens can't push out good ones.
+    pub(crate) refused_tokens: Memory<String, Time>,
     clock: Box<dyn Fn() -> Time + Send + Sync>,
 }
 
@@ -35,7 +39,15 @@ impl App {
         clock: impl Fn() -> Time + Send + Sync + 'static,
     ) -> Result<Arc<Self>> {
         let (settings, sources) = (Settings::read(&variable)?, Sources::new(&variable));
-        Ok(Arc::new(Self { store, settings, sources, guesses: Memory::new(MAX_REMEMBERED), clock: Box::new(clock) }))
+        Ok(Arc::new(Self {
+            store,
+            settings,
+            sources,
+            guesses: Memory::new(MAX_REMEMBERED),
+            good_tokens: Memory::new(MAX_REMEMBERED),
+            refused_tokens: Memory::new(MAX_REMEMBERED),
+            clock: Box::new(clock),
+        }))
     }
 
     pub fn now(&self) -> Time {

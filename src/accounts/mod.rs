@@ -6,6 +6,7 @@ pub mod connections;
 mod identity;
 mod keys;
 mod packs;
+pub mod seen_tokens;
 pub mod sign_ins;
 mod workspaces;
 

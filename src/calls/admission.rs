@@ -3,6 +3,7 @@
 use chrono::Timelike;
 
 use super::{Call, Caller, Request, Spec};
+use crate::accounts::seen_tokens;
 use crate::app::App;
 use crate::domain::access::credential::{Credential, Token};
 use crate::domain::access::workspace::Workspace;
@@ -11,8 +12,10 @@ use crate::error::{Code, Error, Result};
 use crate::store::Limit;
 
 impl Caller {
-    pub(super) fn workspace(&self) -> Result<&WorkspaceId> {
+    /// The workspace that the caller claims. One who is known to be no good is refused here, at no cost.
+    pub(super) fn workspace(&self, app: &App) -> Result<&WorkspaceId> {
         match self {
+            Self::Token(token) if seen_tokens::was_refused(app, token) => Err(Error::unauthorized()),
             Self::Nobody => Err(Error::unauthorized()),
             Self::Token(Token { workspace, .. }) | Self::Operator { workspace, .. } => Ok(workspace),
         }
@@ -22,7 +25,10 @@ impl Caller {
     pub(super) async fn check(&self, app: &App, spec: &Spec) -> Result<Option<Credential>> {
         let Self::Token(token) = self else { return Ok(None) };
         let (now, needed) = (app.now(), spec.effect.scope());
-        let metered = app.store.meter(token, spec.effect.limit(), now).await?.ok_or_else(Error::unauthorized)?;
+        let Some(metered) = app.store.meter(token, spec.effect.limit(), now).await? else {
+            seen_tokens::note_refused(app, token);
+            return Err(Error::unauthorized());
+        };
         if metered.credential.scope < needed {
             let (tool, needed, has) = (spec.name, needed.name(), metered.credential.scope.name());
             return Err(Error::forbidden(format!("`{tool}` needs the scope {needed}, and this credential has {has}.")));
@@ -47,9 +53,15 @@ impl<'a> Call<'a> {
         workspace: Option<Workspace>,
         named: Option<&str>,
     ) -> Result<Self> {
-        let workspace = match (&credential, workspace) {
-            (None, Some(workspace)) => workspace,
-            (_, workspace) => Workspace::in_service(workspace)?,
+        let workspace = match &request.caller {
+            Caller::Token(token) => {
+                let workspace =
+                    Workspace::in_service(workspace).inspect_err(|_| seen_tokens::note_doubtful(app, token))?;
+                seen_tokens::note_good(app, token);
+                workspace
+            }
+            // An operator may work in a suspended workspace.
+            _ => workspace.ok_or_else(Error::unauthorized)?,
         };
         let default = workspace.default_for(credential.as_ref());
         let only = credential.as_ref().and_then(Credential::only_project);

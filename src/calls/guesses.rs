@@ -4,6 +4,7 @@
 use chrono_tz::Tz;
 
 use super::Caller;
+use crate::accounts::seen_tokens;
 use crate::app::App;
 use crate::domain::access::workspace::Project;
 
@@ -17,6 +18,16 @@ pub(super) fn guess(app: &App, caller: &Caller, named: Option<&str>, needs_zone:
             Project::new(token.project.clone(), "guess", Tz::UTC).ok()
         }
         _ => None,
+    }
+}
+
+/// Whether the caller may set off any amount of reading before its credential has been checked. Anyone else gets only
+/// a read of at most 4 units, since the operator pays for what a made-up or revoked key makes us read.
+pub(super) fn is_trusted(app: &App, caller: &Caller) -> bool {
+    match caller {
+        Caller::Nobody => false,
+        Caller::Token(token) => seen_tokens::was_good(app, token),
+        Caller::Operator { .. } => true,
     }
 }
 

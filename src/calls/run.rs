@@ -58,7 +58,7 @@ async fn admit_and_settle<T: Tool>(
     schema: &Value,
     arguments: Result<Value>,
 ) -> Result<Reply<T::Output>> {
-    let workspace = request.caller.workspace()?;
+    let workspace = request.caller.workspace(app)?;
     let (named, args) = match arguments.and_then(|given| arguments::read::<T::Args>(schema, given, request)) {
         Ok((named, args)) => (named, Ok(args)),
         Err(error) => (None, Err(error)),
@@ -69,6 +69,9 @@ async fn admit_and_settle<T: Tool>(
             return Ok((None, app.store.find_workspace(workspace).await?));
         };
         let records = app.store.records(guess.clone()).bringing(workspace);
+        if !guesses::is_trusted(app, &request.caller) && !T::reads_little(&records, args) {
+            return Ok((None, records.brought().await?));
+        }
         match T::read(&records, args, app.now()).await {
             Err(error) if error.code == Code::Unavailable => Err(error),
             found => Ok((Some(found), records.brought().await?)),

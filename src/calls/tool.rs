@@ -24,6 +24,12 @@ pub trait Tool: 'static {
     /// It may run on a guessed project, while the credential is still being checked: it must change nothing.
     fn read(records: &Records, args: &Self::Args, now: Time) -> impl Future<Output = Result<Self::Found>> + Send;
 
+    /// Whether the first round trip of `read` takes at most 3 items. Only then does it run ahead for a token that this
+    /// process has not yet seen to be good.
+    fn reads_little(_: &Records, _: &Self::Args) -> bool {
+        false
+    }
+
     /// Runs once the caller is admitted, and again after each lost race.
     fn decide(
         call: &Call<'_>,

@@ -18,6 +18,11 @@ const ITEMS_EACH: usize = SHARDS as usize + 2;
 const READ_AHEAD: usize = 8;
 
 impl Records {
+    /// Whether [`Records::likely_experiments`] would ask the store.
+    pub fn is_experimenting(&self) -> bool {
+        self.store.experimenting.lock().is_ok_and(|projects| projects.contains(&self.project.id))
+    }
+
     /// Adds to `known` those of `ids` that it lacks and that exist.
     pub async fn load_experiments(&self, known: &mut Experiments, ids: BTreeSet<ExperimentId>) -> Result<()> {
         let missing = ids.iter().filter(|id| !known.contains_key(id));
@@ -33,7 +38,7 @@ impl Records {
     /// Which experiments an opportunity is in is known only once it is read. Where calls have needed one before,
     /// reading the open ones alongside saves a round trip.
     pub async fn likely_experiments(&self, now: Time) -> Result<Experiments> {
-        if !self.store.experimenting.lock().is_ok_and(|projects| projects.contains(&self.project.id)) {
+        if !self.is_experimenting() {
             return Ok(Experiments::new());
         }
         let open = self.experiments_ending_after(now, READ_AHEAD).await?;

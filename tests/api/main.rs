@@ -26,5 +26,6 @@ mod searching;
 mod sheets;
 mod sources;
 mod stored;
+mod strangers;
 mod urls;
 mod version1;

@@ -78,6 +78,11 @@ impl Tool for LogAction {
     type Found = Found;
     type Output = Output;
 
+    fn reads_little(records: &Records, args: &Args) -> bool {
+        let reads_experiments = args.experiment_id.is_some() || records.is_experimenting();
+        args.link_code.is_none() && !reads_experiments
+    }
+
     async fn read(records: &Records, args: &Args, now: Time) -> Result<Found> {
         let target = args.target()?;
         let named = target.as_ref().map(|target| target.id(&records.project.salt));
