@@ -84,7 +84,8 @@ test("an admin switches a pack, makes and revokes a key, and downloads", async (
   await press(page, "Create key");
   const key = await page.locator("#new-key").textContent();
   assert.equal(await statusWith(key), 200);
-  await press(page.getByRole("listitem").filter({ hasText: "Night shift" }), "Revoke");
+  await follow(page.getByRole("listitem").filter({ hasText: "Night shift" }), "Revoke…");
+  await press(page, "Revoke");
   await notice(page, "Revoked");
   assert.equal(await statusWith(key), 401);
 

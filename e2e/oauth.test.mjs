@@ -105,9 +105,9 @@ test("the official client connects from a bare URL, logs, refreshes, and gets a 
   await Promise.all([log("Second"), log("Third")]);
   assert.notEqual(authProvider.saved.tokens.refresh_token, stale.refresh_token);
   const { actions } = await server.store.call("list_actions", { project: "side-project" });
-  assert.deepEqual(actions.map((action) => action.credential), Array(3).fill("Test agent"));
 
   const app = (await server.store.json("key", "list")).find((credential) => credential.kind === "app");
+  assert.deepEqual(actions.map((action) => action.credential), Array(3).fill(`Test agent (app ${app.id.slice(-4)})`));
   assert.deepEqual([app.name, app.scope, app.project, app.only], ["Test agent", "write", "side-project", true]);
   await server.store.run("key", "revoke", app.id);
   await assert.rejects(log("Fourth"), UnauthorizedError);

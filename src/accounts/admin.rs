@@ -3,11 +3,12 @@
 use chrono::TimeDelta;
 use chrono_tz::Tz;
 
-use super::keys::new_credential;
+use super::keys::{self, new_credential};
 use super::{Identity, NewKey, create_project, identify, switch_pack, update_project};
 use crate::app::App;
 use crate::domain::access::credential::{Credential, Scope, Secret, Token, derived_secret};
 use crate::domain::access::pack::Pack;
+use crate::domain::access::revocation::Revocation;
 use crate::domain::access::workspace::{Project, Workspace};
 use crate::domain::digest::digest;
 use crate::domain::ids::{KeyId, ProjectId, RANDOM_WIDTH};
@@ -75,12 +76,18 @@ impl<'a> Admin<'a> {
         Ok(credentials)
     }
 
-    pub async fn revoke(&self, id: &KeyId) -> Result<()> {
-        let found = self.credentials().await?.into_iter().find(|credential| credential.id == *id);
-        if found.ok_or_else(|| Error::invalid_request("There is no credential with that id."))?.revoked_at.is_none() {
-            self.app.store.revoke_credential(&self.workspace.id, id, self.app.now()).await?;
-        }
-        Ok(())
+    /// What [`Admin::revoke`] would do if nothing else were kept.
+    pub async fn plan_revocation(&self, id: &KeyId) -> Result<Revocation> {
+        let in_use = std::slice::from_ref(&self.credential.id);
+        Revocation::plan(&self.credentials().await?, id, in_use, self.app.now())
+    }
+
+    /// The admin's own credential is always kept, unless it is the very one to revoke.
+    pub async fn revoke(&self, id: &KeyId, mut keep: Vec<KeyId>) -> Result<()> {
+        // This refuses a credential outside the admin's project. What one inside it made is inside it too.
+        self.plan_revocation(id).await?;
+        keep.push(self.credential.id.clone());
+        keys::revoke(self.app, &self.workspace.id, id, &keep).await.map(drop)
     }
 
     /// Calls with one `idempotency_key` make one key. `None` if it was made too long ago to be shown again.
@@ -94,9 +101,10 @@ impl<'a> Admin<'a> {
         token.secret = derived_secret(&self.token.secret, &[idempotency_key]);
         token.key = KeyId(format!("key_{}", digest(&[&self.credential.id.0, idempotency_key], RANDOM_WIDTH)));
         credential.id = token.key.clone();
+        credential.made_by = Some(self.credential.id.clone());
         credential.secrets.insert(token.proof(), Secret::default());
         let Some(made) = self.app.store.credential(&self.workspace.id, &token.key).await? else {
-            self.app.store.add_credential(&self.workspace.id, &credential).await?;
+            keys::add_dependent(self.app, &self.workspace.id, &credential).await?;
             return Ok(Some(token));
         };
         let now = self.app.now();

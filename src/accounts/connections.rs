@@ -1,18 +1,21 @@
 //! The life of a connected app: a person allows it, it redeems its code, refreshes its tokens, and ends.
 
 use futures_util::future::{try_join, try_join3};
+use url::Url;
 
 use super::Identity;
-use super::keys::{NewKey, new_credential};
+use super::keys::{NewKey, add_dependent, new_credential};
 use crate::app::App;
 use crate::domain::access::credential::{SECRET_WIDTH, Scope, Token};
 use crate::domain::access::oauth::Refusal;
 use crate::domain::access::oauth::client::Client;
 use crate::domain::access::oauth::code::{self, Claim, Consent};
 use crate::domain::access::oauth::connection::{self, Age, OpenConnection, RefreshToken, Tokens};
+use crate::domain::access::oauth::document::{self, ClientCopy, FetchFailure};
 use crate::domain::access::oauth::request::{AuthorizationRequest, Callback};
 use crate::domain::access::workspace::Workspace;
 use crate::domain::digest;
+use crate::domain::ids::WorkspaceId;
 use crate::error::{Error, Result};
 use crate::random;
 
@@ -28,6 +31,32 @@ impl ConsentRequest {
     /// The widest scope that the app asked for and the person has.
     pub fn widest_scope(&self) -> Scope {
         self.authorization.scope.min(self.signer.credential.scope)
+    }
+}
+
+/// The client that the document at `url` describes. A good document is copied for the workspace, and while the
+/// document's host can't be reached, that copy or a built-in one stands in.
+pub async fn described_client(
+    app: &App,
+    workspace: &WorkspaceId,
+    url: &Url,
+    fetched: Result<Vec<u8>, FetchFailure>,
+) -> Result<Client, Refusal> {
+    let stored = app.store.client_copy(workspace, url.as_str()).await?;
+    match fetched {
+        Ok(body) => {
+            let client = document::client(url, &body)?;
+            let copy = ClientCopy::of(&client);
+            if stored.as_ref() != Some(&copy) {
+                app.store.save_client_copy(workspace, &copy).await?;
+            }
+            Ok(client)
+        }
+        Err(failure @ FetchFailure::Unreachable(_)) => {
+            let copy = stored.or_else(|| ClientCopy::well_known(url.as_str()));
+            copy.ok_or_else(|| failure.refusal())?.client()
+        }
+        Err(failure) => Err(failure.refusal()),
     }
 }
 
@@ -79,8 +108,10 @@ pub async fn redeem(app: &App, base_url: &str, code: &str, claim: &Claim<'_>) ->
     }
     let new = NewKey { name: consent.client_name, scope: consent.scope, project: Some(code.project.0), confined: true };
     let salt = random::text(digest::FULL);
-    let opened = OpenConnection::begin(new_credential(app, &workspace, new)?, claim.client_id, salt, base_url);
-    store.add_credential(&workspace.id, opened.credential()).await?;
+    let (mut credential, root) = new_credential(app, &workspace, new)?;
+    credential.made_by = Some(code.key);
+    let opened = OpenConnection::begin(credential, root, claim.client_id, salt, base_url);
+    add_dependent(app, &workspace.id, opened.credential()).await?;
     Ok(opened.tokens(app.now()))
 }
 
@@ -107,7 +138,15 @@ pub async fn refresh(app: &App, base_url: &str, refresh_token: &str, client_id: 
                 }
                 backoff.pause("a busy connection").await?;
             }
-            Age::InGrace => return Ok(opened.tokens(now)),
+            Age::InGrace if opened.is_fresh(now) => return Ok(opened.tokens(now)),
+            // A rotation would retire the refresh token of the window that came first, which has not used it yet.
+            Age::InGrace => {
+                let renewed = opened.renewed(now);
+                if store.save_renewal(id, &renewed).await? {
+                    return Ok(renewed.tokens(now));
+                }
+                backoff.pause("a busy connection").await?;
+            }
             // Two parties hold this token, and there is no telling which of them is the thief.
             Age::Retired => {
                 store.revoke_credential(id, key, now).await?;

@@ -3,9 +3,10 @@
 use super::random_id;
 use crate::app::App;
 use crate::domain::access::credential::{Credential, MAX_NAME, SECRET_WIDTH, Scope, Secret, Token};
+use crate::domain::access::revocation::Revocation;
 use crate::domain::access::workspace::Workspace;
 use crate::domain::ids::{KeyId, WorkspaceId};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::random;
 
 #[derive(Clone, Debug)]
@@ -52,6 +53,7 @@ pub(super) fn new_credential(app: &App, workspace: &Workspace, new: NewKey) -> R
         revoked_at: None,
         secrets: Default::default(),
         connection: None,
+        made_by: None,
     };
     Ok((credential, token))
 }
@@ -61,6 +63,46 @@ pub async fn credentials(app: &App, workspace: &WorkspaceId) -> Result<Vec<Crede
     app.store.credentials(workspace).await
 }
 
-pub async fn revoke(app: &App, workspace: &WorkspaceId, id: &KeyId) -> Result<Credential> {
-    app.store.revoke_credential(workspace, id, app.now()).await
+/// Stores a credential that `made_by` names a maker for. If the maker is being revoked at this very moment, either
+/// that revocation finds the new credential, or this function finds the maker revoked.
+pub(super) async fn add_dependent(app: &App, workspace: &WorkspaceId, credential: &Credential) -> Result<()> {
+    app.store.add_credential(workspace, credential).await?;
+    let Some(maker) = &credential.made_by else { return Ok(()) };
+    let maker = app.store.credential(workspace, maker).await?;
+    if maker.is_some_and(|maker| maker.revoked_at.is_none()) {
+        return Ok(());
+    }
+    app.store.revoke_credential(workspace, &credential.id, app.now()).await?;
+    Err(Error::new(401, Code::Unauthorized, "The key that allowed this has been revoked."))
+}
+
+/// What [`revoke`] would do. It changes nothing.
+pub async fn plan_revocation(app: &App, workspace: &WorkspaceId, id: &KeyId, keep: &[KeyId]) -> Result<Revocation> {
+    Revocation::plan(&app.store.credentials(workspace).await?, id, keep, app.now())
+}
+
+/// Revokes a credential and its dependents, but for those in `keep`, and returns what it revoked.
+pub async fn revoke(app: &App, workspace: &WorkspaceId, id: &KeyId, keep: &[KeyId]) -> Result<Revocation> {
+    let mut revocation = plan_revocation(app, workspace, id, keep).await?;
+    // The dependents go first, so that after an interruption the credential is still listed, to be revoked again.
+    revocation.dependents = revoke_each(app, workspace, &revocation.dependents).await?;
+    if revocation.credential.revoked_at.is_none() {
+        revocation.credential = app.store.revoke_credential(workspace, id, app.now()).await?;
+    }
+    // Any of them may have made another in the meantime.
+    loop {
+        let latecomers = plan_revocation(app, workspace, id, keep).await?.dependents;
+        if latecomers.is_empty() {
+            return Ok(revocation);
+        }
+        revocation.dependents.extend(revoke_each(app, workspace, &latecomers).await?);
+    }
+}
+
+async fn revoke_each(app: &App, workspace: &WorkspaceId, credentials: &[Credential]) -> Result<Vec<Credential>> {
+    let mut revoked = Vec::new();
+    for credential in credentials {
+        revoked.push(app.store.revoke_credential(workspace, &credential.id, app.now()).await?);
+    }
+    Ok(revoked)
 }

@@ -11,7 +11,7 @@ pub mod sign_ins;
 mod workspaces;
 
 pub use self::identity::{Identity, identify};
-pub use self::keys::{NewKey, create_key, credentials, revoke};
+pub use self::keys::{NewKey, create_key, credentials, plan_revocation, revoke};
 pub use self::packs::{grant_pack, switch_pack, withdraw_pack};
 pub use self::workspaces::{
     create_project, create_workspace, first_workspace, update_project, workspace, workspace_ids,

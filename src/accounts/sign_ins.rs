@@ -13,10 +13,16 @@ use crate::random;
 
 /// Opens a session with an API key, or with the code of a one-time link, which it uses up.
 /// `None` if the key or the code is no good.
-pub async fn open(app: &App, key_or_code: &str) -> Result<Option<Token>> {
+///
+/// `earlier` is the session that the browser has now. It is closed, since the new cookie will replace it, and nobody
+/// could then sign out of it.
+pub async fn open(app: &App, key_or_code: &str, earlier: Option<&Token>) -> Result<Option<Token>> {
     let shown = Token::parse(key_or_code, None).or_else(|| Token::parse(key_or_code, Some(LINK)));
     let Some(shown) = shown else { return Ok(None) };
     let Some(identity) = find_identity(app, &shown).await? else { return Ok(None) };
+    if let Some(earlier) = earlier {
+        close(app, earlier).await?;
+    }
     let session = token(&identity.workspace, &identity.credential, SESSION);
     let is_stored = store_secret(app, &session, SESSION_LIFE, Some(&shown)).await?;
     Ok(is_stored.then_some(session))

@@ -67,7 +67,11 @@ impl<'a> Call<'a> {
         let only = credential.as_ref().and_then(Credential::only_project);
         let records = app.store.records(workspace.project(named.unwrap_or(&default.0), only)?.clone());
         records.project.require_whole()?;
-        Ok(Self { app, request, workspace, credential, records, now: app.now() })
+        let signature = match &request.caller {
+            Caller::Operator { name, .. } => (*name).to_owned(),
+            _ => credential.as_ref().map(Credential::signature).unwrap_or_default(),
+        };
+        Ok(Self { app, request, workspace, credential, signature, records, now: app.now() })
     }
 
     pub(super) fn require_pack(&self, spec: &Spec) -> Result<()> {

@@ -37,6 +37,7 @@ pub struct Call<'a> {
     pub workspace: Workspace,
     /// `None` for an operator.
     pub credential: Option<Credential>,
+    pub(super) signature: String,
     pub records: Records,
     /// Taken after the read, so that it is later than all that was read.
     pub now: Time,
@@ -59,10 +60,6 @@ impl Call<'_> {
 
     /// The name that its events are signed with.
     pub fn by(&self) -> &str {
-        match (&self.credential, &self.request.caller) {
-            (Some(credential), _) => &credential.name,
-            (None, Caller::Operator { name, .. }) => name,
-            (None, _) => "",
-        }
+        &self.signature
     }
 }

@@ -1,14 +1,18 @@
 //! `growthlog key`.
 
+use std::io::IsTerminal;
+
 use serde_json::{Value, json};
 
 use super::Context;
+use super::output::plain;
 use crate::accounts::{self, NewKey};
 use crate::calls::views::Stamp;
 use crate::domain::access::credential::{Credential, Scope};
+use crate::domain::access::revocation::Revocation;
 use crate::domain::access::workspace::Workspace;
 use crate::domain::ids::KeyId;
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -28,8 +32,22 @@ pub enum Command {
     },
     /// List keys and connected apps
     List,
-    /// Stop a key or a connected app, from its very next call
-    Revoke { id: String },
+    /// Stop a key or a connected app from its very next call, with the keys and apps that it made
+    Revoke(Revoke),
+}
+
+#[derive(clap::Args)]
+pub struct Revoke {
+    id: String,
+    /// Spare this key or app, and all that it made
+    #[arg(long, value_name = "ID")]
+    keep: Vec<String>,
+    /// Only list what would be revoked
+    #[arg(long)]
+    dry_run: bool,
+    /// Do not ask first
+    #[arg(long, short)]
+    yes: bool,
 }
 
 pub async fn run(context: Context, command: Command) -> Result<()> {
@@ -44,11 +62,56 @@ pub async fn run(context: Context, command: Command) -> Result<()> {
             let credentials = accounts::credentials(app, &workspace.id).await?;
             output.table(credentials.iter().map(|credential| row(credential, &workspace)).collect::<Vec<_>>());
         }
-        Command::Revoke { id } => {
-            output.table(row(&accounts::revoke(app, &workspace.id, &KeyId(id)).await?, &workspace));
-        }
+        Command::Revoke(args) => revoke(&context, &workspace, args).await?,
     }
     Ok(())
+}
+
+async fn revoke(context: &Context, workspace: &Workspace, args: Revoke) -> Result<()> {
+    let app = &context.app;
+    let id = KeyId(args.id);
+    let keep: Vec<_> = args.keep.into_iter().map(KeyId).collect();
+    // A mistyped id would lose the very key that it was meant to keep.
+    let everything = accounts::plan_revocation(app, &workspace.id, &id, &[]).await?;
+    if let Some(stray) = keep.iter().find(|kept| everything.dependents.iter().all(|made| made.id != **kept)) {
+        let message = format!("{stray} is not among the live keys and apps that {id} made. Nothing was revoked.");
+        return Err(Error::invalid_request(message));
+    }
+
+    let mut revocation = accounts::plan_revocation(app, &workspace.id, &id, &keep).await?;
+    announce(&revocation);
+    if !args.dry_run {
+        // A script can't be asked, and must not be left with a live key that it meant to stop.
+        if !revocation.dependents.is_empty() && !args.yes && std::io::stdin().is_terminal() {
+            confirm()?;
+        }
+        revocation = accounts::revoke(app, &workspace.id, &id, &keep).await?;
+    }
+    let mut record = row(&revocation.credential, workspace);
+    record["dependents"] = revocation.dependents.iter().map(|made| made.id.0.as_str()).collect();
+    context.output.table(record);
+    Ok(())
+}
+
+fn announce(revocation: &Revocation) {
+    if !revocation.dependents.is_empty() {
+        eprintln!("These end with it, since it made them. `--keep ID` spares one.");
+    }
+    for made in &revocation.dependents {
+        eprintln!("  {}  {:<5}  {}", made.id, made.scope.name(), plain(&made.signature()));
+    }
+    if revocation.untraced_apps > 0 {
+        eprintln!("It is not known who connected the apps that `key list` shows with no maker. They stay connected.");
+    }
+}
+
+fn confirm() -> Result<()> {
+    eprint!("Revoke them all? [y/N] ");
+    let answer = std::io::stdin().lines().next().and_then(Result::ok).unwrap_or_default();
+    if ["y", "yes"].iter().any(|yes| yes.eq_ignore_ascii_case(answer.trim())) {
+        return Ok(());
+    }
+    Err(Error::invalid_request("Nothing was revoked."))
 }
 
 fn row(credential: &Credential, workspace: &Workspace) -> Value {
@@ -60,6 +123,7 @@ fn row(credential: &Credential, workspace: &Workspace) -> Value {
         "scope": credential.scope,
         "project": project.map(|project| &project.slug),
         "only": credential.confined,
+        "made_by": credential.made_by,
         "created_at": Stamp(credential.created_at),
         "lapses_at": credential.lapses_at().map(Stamp),
         "revoked_at": credential.revoked_at.map(Stamp),

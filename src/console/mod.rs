@@ -38,6 +38,7 @@ pub fn routes() -> Router<Arc<App>> {
         .route("/console/activity", serve::<pages::Activity>())
         .route("/console/packs", serve::<pages::Packs>())
         .route("/console/settings", serve::<pages::Settings>())
+        .route("/console/revoke/{id}", serve::<pages::Revoke>())
         .route(download::FILE, get(download::file))
         .route(download::PARTS, serve::<download::Parts>())
         .route(download::NEXT, get(download::next))

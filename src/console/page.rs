@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use axum::http::{StatusCode, Uri};
+use axum::http::Uri;
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::{MethodRouter, get};
 use futures_util::future::join;
@@ -62,6 +62,9 @@ async fn show<P: Page>(request: PageRequest, sent: Sent) -> Response {
             break;
         }
     }
-    let status = view.sent.error().or(data.as_ref().err()).map_or(StatusCode::OK, refusal::status);
-    (status, shell::document(&format!("{} · {}", P::SECTION.title, view.project.slug), body)).into_response()
+    let document = shell::document(&format!("{} · {}", P::SECTION.title, view.project.slug), body);
+    match view.sent.error().or(data.as_ref().err()) {
+        Some(error) => refusal::respond(error, document),
+        None => document,
+    }
 }

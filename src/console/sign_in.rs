@@ -22,7 +22,7 @@ pub(super) struct SignInForm {
 pub(super) async fn show(visit: Visit, uri: Uri, headers: HeaderMap) -> Response {
     let fields: SignInForm = serde_urlencoded::from_str(uri.query().unwrap_or_default()).unwrap_or_default();
     if !fields.code.is_empty() && is_opened_by_hand(&headers) {
-        return submit(visit, Posted(fields)).await;
+        return submit(visit, headers, Posted(fields)).await;
     }
     shell::page("Sign in", form(&fields.code, &fields.next, None))
 }
@@ -35,22 +35,26 @@ fn is_opened_by_hand(headers: &HeaderMap) -> bool {
         && header("sec-purpose").is_none()
 }
 
-pub(super) async fn submit(visit: Visit, Posted(SignInForm { key, code, next }): Posted<SignInForm>) -> Response {
-    let refuse =
-        |status, problem: &str| (status, shell::page("Sign in", form("", &next, Some(problem)))).into_response();
+pub(super) async fn submit(
+    visit: Visit,
+    headers: HeaderMap,
+    Posted(SignInForm { key, code, next }): Posted<SignInForm>,
+) -> Response {
+    let page = |problem: &str| shell::page("Sign in", form("", &next, Some(problem)));
     let (shown, if_no_good) = if code.is_empty() {
         (&key, "That is not a live key. Paste the whole key, which starts with gl_.")
     } else {
         (&code, "This link has been used or has expired. Run `growthlog console` for another.")
     };
-    match sign_ins::open(&visit.app, shown).await {
+    let earlier = signed_in::session(&headers, visit.base_url());
+    match sign_ins::open(&visit.app, shown, earlier.as_ref()).await {
         Ok(Some(session)) => {
             let headers =
                 [(SET_COOKIE, signed_in::cookie(&session, visit.base_url())), (CACHE_CONTROL, "no-store".into())];
             (headers, Redirect::to(&address::own_page(&next))).into_response()
         }
-        Ok(None) => refuse(StatusCode::UNAUTHORIZED, if_no_good),
-        Err(error) => refuse(refusal::status(&error), &error.message),
+        Ok(None) => (StatusCode::UNAUTHORIZED, page(if_no_good)).into_response(),
+        Err(error) => refusal::respond(&error, page(&error.message)),
     }
 }
 

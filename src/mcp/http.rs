@@ -2,27 +2,29 @@
 
 use std::sync::Arc;
 
-use axum::Router;
 use axum::body::Body;
 use axum::extract::Request;
 use axum::http::header::ACCEPT;
-use axum::http::{HeaderMap, HeaderValue};
-use axum::response::Response;
-use axum::routing::any;
+use axum::http::{HeaderMap, HeaderValue, Method, StatusCode};
+use axum::response::{IntoResponse, Response};
+use axum::routing::post;
+use axum::{Json, Router};
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
-use serde_json::{Value, json};
 
-use super::Server;
+use super::{Server, message};
 use crate::accounts;
 use crate::app::App;
-use crate::calls::{Caller, arguments};
+use crate::calls::Caller;
 use crate::domain::place::host::names_loopback;
 use crate::error::{Error, Result};
+use crate::web::cors::open_to_pages;
 use crate::web::{Visit, body, headers};
 
 pub fn routes() -> Router<Arc<App>> {
-    Router::new().route("/mcp", any(serve))
+    // Some clients first try a GET, and need its 401 to find the OAuth server.
+    let route = open_to_pages(post(serve).get(serve).delete(serve));
+    Router::new().route("/mcp", route.clone()).route("/mcp/", route)
 }
 
 async fn serve(visit: Visit, request: Request) -> Response {
@@ -31,15 +33,20 @@ async fn serve(visit: Visit, request: Request) -> Response {
 
 async fn answer(visit: &Visit, request: Request) -> Result<Response> {
     let (mut parts, body) = request.into_parts();
-    let mut body = body::read(body).await?;
-    let Caller::Token(token) = &visit.request.caller else { return Err(Error::unauthorized()) };
+    let body = body::read(body).await?;
     check_origin(&parts.headers, visit.base_url())?;
+    let Caller::Token(token) = &visit.request.caller else { return Err(Error::unauthorized()) };
+    let message = message::read(&body);
     let mut server = Server::new(visit.app.clone(), visit.request.clone());
-    match serde_json::from_slice::<Value>(&body) {
-        // A tool call checks its credential alongside its first reads.
-        Ok(message) if message["method"] == "tools/call" => body = with_object_arguments(message).unwrap_or(body),
-        _ => server.workspace = Some(accounts::identify(&visit.app, token).await?.workspace),
+    // A tool call checks its credential itself, alongside its first reads.
+    if !message.as_ref().is_ok_and(|message| message["method"] == "tools/call") {
+        server.identity = Some(accounts::identify(&visit.app, token).await?);
     }
+    let body = match message {
+        Ok(message) => Body::from(message.to_string()),
+        Err(reply) if parts.method == Method::POST => return Ok((StatusCode::BAD_REQUEST, Json(reply)).into_response()),
+        Err(_) => Body::empty(),
+    };
     let unauthorized = server.unauthorized.clone();
 
     // The answer is always JSON, but rmcp refuses the many clients that ask for nothing else.
@@ -51,27 +58,16 @@ async fn answer(visit: &Visit, request: Request) -> Result<Response> {
         Arc::new(NeverSessionManager::default()),
         config.disable_allowed_hosts(),
     );
-    let response = service.handle(Request::from_parts(parts, Body::from(body))).await;
+    let response = service.handle(Request::from_parts(parts, body)).await;
     unauthorized.get().cloned().map_or_else(|| Ok(response.map(Body::new)), Err)
 }
 
-/// Some clients send `null` for no arguments, or the object as a string, and rmcp refuses both.
-fn with_object_arguments(mut message: Value) -> Option<Vec<u8>> {
-    let arguments = message.pointer_mut("/params/arguments")?;
-    *arguments = match arguments {
-        Value::Null => json!({}),
-        Value::String(text) => arguments::from_bytes(text.as_bytes()).ok()?,
-        _ => return None,
-    };
-    serde_json::to_vec(&message).ok()
-}
-
-/// A browser may call only from this server's own pages or, if it is on loopback, from this machine's.
+/// Any page may call a public server: this route reads no cookie, so a page can do only what its own token allows.
+/// A server on loopback takes calls only from this machine's pages, so that no site can probe it through the browser.
 fn check_origin(headers: &HeaderMap, base_url: &str) -> Result<()> {
-    match headers::text(headers, "origin").as_deref() {
-        Some(origin) if origin != base_url && !(names_loopback(origin) && names_loopback(base_url)) => {
-            Err(Error::forbidden("Pages of another origin may not call this server."))
-        }
-        _ => Ok(()),
+    let Some(origin) = headers::text(headers, "origin") else { return Ok(()) };
+    if names_loopback(base_url) && !names_loopback(&origin) {
+        return Err(Error::forbidden("This server is local, so only pages on this machine may call it."));
     }
+    Ok(())
 }

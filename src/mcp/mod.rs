@@ -1,6 +1,7 @@
 //! The tools over MCP, by HTTP or stdio.
 
 pub mod http;
+mod message;
 #[cfg(feature = "local")]
 pub mod stdio;
 
@@ -14,9 +15,10 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::Value;
 
-use crate::accounts;
+use crate::accounts::{self, Identity};
 use crate::app::App;
 use crate::calls::{Caller, Effect, Entry, Request, arguments};
+use crate::domain::access::credential::Scope;
 use crate::domain::access::workspace::Workspace;
 use crate::error::{Code, Error};
 use crate::tools::{self, TOOLS};
@@ -33,15 +35,15 @@ Give a stage only when you know that it changed. Keep private messages and perso
 pub struct Server {
     app: Arc<App>,
     request: Request,
-    /// For the list of tools, if it has been read already.
-    workspace: Option<Workspace>,
+    /// Who is asking for the list of tools. `None` for the operator, and in a tool call.
+    identity: Option<Identity>,
     /// Set when a call finds its credential bad, which HTTP must answer with a 401.
     unauthorized: Arc<OnceLock<Error>>,
 }
 
 impl Server {
     pub fn new(app: Arc<App>, request: Request) -> Self {
-        Self { app, request, workspace: None, unauthorized: Arc::default() }
+        Self { app, request, identity: None, unauthorized: Arc::default() }
     }
 }
 
@@ -59,9 +61,11 @@ impl ServerHandler for Server {
     ) -> Result<ListToolsResult, ErrorData> {
         let workspace = match &self.request.caller {
             Caller::Operator { workspace, .. } => accounts::workspace(&self.app, workspace).await.ok(),
-            _ => self.workspace.clone(),
+            _ => self.identity.as_ref().map(|identity| identity.workspace.clone()),
         };
-        Ok(ListToolsResult::with_all_items(TOOLS.iter().map(|tool| describe(tool, workspace.as_ref())).collect()))
+        let scope = self.identity.as_ref().map_or(Scope::Admin, |identity| identity.credential.scope);
+        let allowed = TOOLS.iter().filter(|tool| tool.spec.effect.scope() <= scope);
+        Ok(ListToolsResult::with_all_items(allowed.map(|tool| describe(tool, workspace.as_ref())).collect()))
     }
 
     async fn call_tool(

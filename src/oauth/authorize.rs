@@ -6,8 +6,8 @@ use axum::response::{IntoResponse, Redirect, Response};
 use serde::Deserialize;
 
 use super::{fetch, pages, reply};
-use crate::accounts;
 use crate::accounts::connections::{self, ConsentRequest};
+use crate::accounts::{self, Identity};
 use crate::domain::access::credential::Token;
 use crate::domain::access::oauth::client::Client;
 use crate::domain::access::oauth::redirect::Destination;
@@ -56,16 +56,21 @@ async fn read_request(SignedIn { visit, token }: &SignedIn, uri: &Uri) -> Result
         _ => shell::refusal(&error),
     })?;
     let query = Parameters::parse(uri.query().unwrap_or_default().as_bytes());
-    let client = client(&query).await.map_err(|refusal| refuse(visit, &refusal, None))?;
+    let client = client(visit, &signer, &query).await.map_err(|refusal| refuse(visit, &refusal, None))?;
     let callback = Callback::read(&query, &client, visit.base_url()).map_err(|it| refuse(visit, &it, None))?;
     let authorization =
         AuthorizationRequest::read(&query, visit.base_url()).map_err(|it| refuse(visit, &it, Some(&callback)))?;
     Ok(ConsentRequest { signer, client, callback, authorization })
 }
 
-async fn client(query: &Parameters) -> Result<Client, Refusal> {
+async fn client(visit: &Visit, signer: &Identity, query: &Parameters) -> Result<Client, Refusal> {
     let id = query.required("client_id")?;
-    if document::is_url(id) { fetch::client(id).await } else { Client::registered(id) }
+    if !document::is_url(id) {
+        return Client::registered(id);
+    }
+    let url = document::address(id)?;
+    let fetched = fetch::document(&url).await;
+    connections::described_client(&visit.app, &signer.workspace.id, &url, fetched).await
 }
 
 async fn allow(visit: &Visit, request: &ConsentRequest, form: &ConsentForm) -> Result<Token> {
@@ -74,10 +79,10 @@ async fn allow(visit: &Visit, request: &ConsentRequest, form: &ConsentForm) -> R
 
 /// Anyone can register any site, so a redirect that nobody chose would lend our address to a phishing link.
 fn refuse(visit: &Visit, refusal: &Refusal, callback: Option<&Callback>) -> Response {
-    let status = reply::status(visit, refusal);
+    reply::log(visit, refusal);
     match callback {
         Some(callback) if callback.uri.destination() == Destination::Loopback => leave_for(&callback.refusing(refusal)),
-        _ => (status, pages::refusal(refusal, callback)).into_response(),
+        _ => reply::with_status(refusal, pages::refusal(refusal, callback)),
     }
 }
 

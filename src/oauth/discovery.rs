@@ -6,6 +6,7 @@ use serde_json::json;
 
 use super::reply;
 use super::token::GRANT_TYPES;
+use crate::domain::access::oauth::client::AuthMethod;
 use crate::domain::access::oauth::{SCOPES, request};
 use crate::web::Visit;
 
@@ -35,8 +36,8 @@ pub async fn server(visit: Visit) -> Response {
         "response_modes_supported": ["query"],
         "grant_types_supported": GRANT_TYPES,
         "code_challenge_methods_supported": ["S256"],
-        "token_endpoint_auth_methods_supported": ["none"],
-        "revocation_endpoint_auth_methods_supported": ["none"],
+        "token_endpoint_auth_methods_supported": AuthMethod::ALL,
+        "revocation_endpoint_auth_methods_supported": AuthMethod::ALL,
         "client_id_metadata_document_supported": true,
         "authorization_response_iss_parameter_supported": true,
     });

@@ -9,47 +9,45 @@ use tokio::net::lookup_host;
 use tokio::time::timeout;
 use url::Url;
 
-use crate::domain::access::oauth::client::Client;
-use crate::domain::access::oauth::{Refusal, document};
+use crate::domain::access::oauth::document::{self, FetchFailure};
 
 /// For all of it: the name's look-up, the connection and the body.
 const PATIENCE: Duration = Duration::from_secs(5);
 /// Counted after decompression.
 const MAX_KIB: usize = 16;
 
-pub async fn client(client_id: &str) -> Result<Client, Refusal> {
-    let url = document::address(client_id)?;
-    let body = timeout(PATIENCE, async { download(&url, &public_addresses(&url).await?).await }).await;
-    document::client(&url, &body.map_err(|_| unfetched("did not come in time"))??)
+pub async fn document(url: &Url) -> Result<Vec<u8>, FetchFailure> {
+    let body = timeout(PATIENCE, async { download(url, &public_addresses(url).await?).await }).await;
+    body.map_err(|_| unreachable("did not come in time"))?
 }
 
 /// An unknown name and a private one get the same answer, so that it tells nothing about our network.
-async fn public_addresses(url: &Url) -> Result<Vec<SocketAddr>, Refusal> {
+async fn public_addresses(url: &Url) -> Result<Vec<SocketAddr>, FetchFailure> {
     let found =
         lookup_host((url.host_str().unwrap_or_default(), url.port_or_known_default().unwrap_or_default())).await;
     let public: Vec<_> = found.into_iter().flatten().filter(|address| document::is_public(address.ip())).collect();
-    if public.is_empty() { Err(unfetched("is not at a public address")) } else { Ok(public) }
+    if public.is_empty() { Err(unreachable("is not at a public address")) } else { Ok(public) }
 }
 
 /// Connects to `addresses` alone. A second look-up, a proxy or a redirect could each lead somewhere unchecked.
-pub async fn download(url: &Url, addresses: &[SocketAddr]) -> Result<Vec<u8>, Refusal> {
-    let failed = |_| unfetched("could not be fetched");
+pub async fn download(url: &Url, addresses: &[SocketAddr]) -> Result<Vec<u8>, FetchFailure> {
+    let failed = |_| unreachable("could not be fetched");
     let http = crate::net::client().no_proxy().resolve_to_addrs(url.host_str().unwrap_or_default(), addresses);
     let request = http.build().map_err(failed)?.get(url.clone()).header(ACCEPT, "application/json");
     let mut response = request.send().await.map_err(failed)?;
     if response.status() != StatusCode::OK {
-        return Err(unfetched(&format!("came with HTTP {}, not 200", response.status().as_u16())));
+        return Err(FetchFailure::of_status(response.status().as_u16()));
     }
     let mut body = Vec::new();
     while let Some(chunk) = response.chunk().await.map_err(failed)? {
         if body.len() + chunk.len() > MAX_KIB << 10 {
-            return Err(unfetched(&format!("is over {MAX_KIB} KiB")));
+            return Err(FetchFailure::Rejected(format!("is over {MAX_KIB} KiB")));
         }
         body.extend_from_slice(&chunk);
     }
     Ok(body)
 }
 
-fn unfetched(problem: &str) -> Refusal {
-    Refusal::invalid_client(format!("The app's document, which its `client_id` names, {problem}."))
+fn unreachable(problem: &str) -> FetchFailure {
+    FetchFailure::Unreachable(problem.to_owned())
 }

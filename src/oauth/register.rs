@@ -7,8 +7,9 @@ use serde_json::{Value, json};
 
 use super::reply;
 use super::token::GRANT_TYPES;
+use crate::domain::access::credential::SECRET_WIDTH;
 use crate::domain::access::oauth::Refusal;
-use crate::domain::access::oauth::client::Client;
+use crate::domain::access::oauth::client::{AuthMethod, Client};
 use crate::domain::ids::RANDOM_WIDTH;
 use crate::random;
 use crate::web::{Visit, body};
@@ -21,15 +22,22 @@ async fn answer(visit: &Visit, body: Body) -> Result<Response, Refusal> {
     let metadata = serde_json::from_slice(&body::read(body).await?).ok().filter(Value::is_object);
     let metadata =
         metadata.ok_or_else(|| Refusal::new("invalid_client_metadata", "The body must be a JSON object."))?;
-    let client = Client::register(&metadata, &random::text(RANDOM_WIDTH))?;
-    let registration = json!({
+    let method = AuthMethod::asked_in(&metadata);
+    let secret = random::text(SECRET_WIDTH);
+    let client = Client::register(&metadata, &random::text(RANDOM_WIDTH), &secret)?;
+    let mut registration = json!({
         "client_id": client.id,
         "client_id_issued_at": visit.app.now().timestamp(),
         "client_name": client.name,
         "redirect_uris": client.redirect_texts(),
         "grant_types": GRANT_TYPES,
         "response_types": ["code"],
-        "token_endpoint_auth_method": "none",
+        "token_endpoint_auth_method": method,
     });
+    if method != AuthMethod::None {
+        registration["client_secret"] = secret.into();
+        // Zero means never.
+        registration["client_secret_expires_at"] = 0.into();
+    }
     Ok(reply::json(StatusCode::CREATED, registration))
 }

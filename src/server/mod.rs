@@ -1,13 +1,14 @@
 //! Puts the HTTP edges together into one router, and runs it in Lambda or on a port of this machine.
 
+mod failures;
 pub mod lambda;
 #[cfg(feature = "local")]
 pub mod listener;
 
 use std::sync::Arc;
 
-use axum::Router;
 use axum::response::Response;
+use axum::{Router, middleware};
 
 use crate::app::App;
 use crate::error::{Code, Error};
@@ -24,6 +25,7 @@ pub fn router(app: Arc<App>) -> Router {
         .merge(console::routes())
         .fallback(unknown_path)
         .method_not_allowed_fallback(wrong_method)
+        .layer(middleware::from_fn(failures::log_failures))
         .with_state(app)
 }
 

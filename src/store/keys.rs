@@ -117,6 +117,11 @@ pub fn consent(code: &Token) -> Key {
     key(&code.workspace, format!("G#{}", code.proof()))
 }
 
+/// One digit of a digest picks among 62 items, so a workspace's copies are bounded with no sweeping.
+pub fn client_copy(workspace: &WorkspaceId, client_id: &str) -> Key {
+    key(workspace, format!("D#{}", crate::domain::digest::digest(&[client_id], 1)))
+}
+
 pub fn consents(workspace: &WorkspaceId) -> Range {
     prefixed(workspace, "G#")
 }

@@ -1,4 +1,5 @@
-//! Consents that wait to be redeemed, and the rotation of a connected app's tokens.
+//! Consents that wait to be redeemed, the rotation of a connected app's tokens, and copies of clients'
+//! documents.
 
 use aws_sdk_dynamodb::types::AttributeValue;
 
@@ -9,6 +10,7 @@ use super::{Store, item};
 use crate::domain::access::credential::Token;
 use crate::domain::access::oauth::code::{Consent, MAX_WAITING};
 use crate::domain::access::oauth::connection::OpenConnection;
+use crate::domain::access::oauth::document::ClientCopy;
 use crate::domain::ids::WorkspaceId;
 use crate::domain::time::Time;
 use crate::error::{Error, Result};
@@ -46,10 +48,39 @@ impl Store {
 
     /// False if it was revoked or rotated since it was read, perhaps by this very call with its reply lost.
     pub async fn save_rotation(&self, workspace: &WorkspaceId, opened: &OpenConnection<'_>) -> Result<bool> {
+        self.save_connection(workspace, opened, opened.connection().turn.saturating_sub(1)).await
+    }
+
+    /// Saves new lifetimes for the same tokens. False if it was revoked or rotated since it was read.
+    pub async fn save_renewal(&self, workspace: &WorkspaceId, opened: &OpenConnection<'_>) -> Result<bool> {
+        self.save_connection(workspace, opened, opened.connection().turn).await
+    }
+
+    /// The last good copy of a client's document, if this workspace has one.
+    pub async fn client_copy(&self, workspace: &WorkspaceId, client_id: &str) -> Result<Option<ClientCopy>> {
+        let item = self.table.get_one(keys::client_copy(workspace, client_id)).await?;
+        let copy: Option<ClientCopy> = item.map(item::decode).transpose()?;
+        Ok(copy.filter(|copy| copy.client_id == client_id))
+    }
+
+    pub async fn save_client_copy(&self, workspace: &WorkspaceId, copy: &ClientCopy) -> Result<()> {
+        let mut update = Update::upsert(keys::client_copy(workspace, &copy.client_id));
+        for (name, value) in item::fields(copy)? {
+            update = update.set(&[&name], value);
+        }
+        self.table.update_surely(update).await.map(drop)
+    }
+
+    async fn save_connection(
+        &self,
+        workspace: &WorkspaceId,
+        opened: &OpenConnection<'_>,
+        turn_read: u32,
+    ) -> Result<bool> {
         let (credential, connection) = (opened.credential(), opened.connection());
         let update = Update::existing(keys::credential(workspace, &credential.id))
             .if_absent("revoked_at")
-            .if_at_most(TURN, connection.turn.saturating_sub(1).into())
+            .if_at_most(TURN, turn_read.into())
             .set(&[TURN], item::number(connection.turn))
             .set(&["connection"], AttributeValue::M(item::fields(connection)?))
             .set(&["secrets"], AttributeValue::M(item::fields(&credential.secrets)?));

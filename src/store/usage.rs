@@ -42,6 +42,21 @@ pub struct UsageLine {
     pub cost: Amount,
 }
 
+impl Usage {
+    /// Leaves only what one credential used.
+    pub fn narrow_to(&mut self, id: &KeyId) {
+        self.lines.retain(|line| line.credential.as_ref().is_some_and(|credential| credential.id == *id));
+        let own_cost: Amount = self.lines.iter().map(|line| line.cost).sum();
+        // A credential's cost is not stored by pack. Only one pack costs anything, so all of it is that pack's.
+        for (pack, cost) in &mut self.by_pack {
+            *cost = match pack {
+                Pack::Core => Amount::ZERO,
+                Pack::Seo => own_cost,
+            };
+        }
+    }
+}
+
 impl Charge {
     fn pack_total(&self) -> String {
         format!("{SPENT_BY_PACK}{}", self.pack.name())

@@ -57,14 +57,15 @@ impl Tool for GetUsage {
 
     async fn decide(call: &Call<'_>, _: &Args, (): ()) -> Result<Decision<Output>> {
         let month = time::month(call.now);
-        let usage = call.app.store.usage(&call.workspace.id, &month).await?;
+        let mut usage = call.app.store.usage(&call.workspace.id, &month).await?;
         let own = call.credential.as_ref().filter(|credential| credential.confined).map(|credential| &credential.id);
-        let lines =
-            || usage.lines.iter().filter(|line| own.is_none() || line.credential.as_ref().map(|it| &it.id) == own);
+        if let Some(own) = own {
+            usage.narrow_to(own);
+        }
         Ok(Decision::Answer(Output {
             month,
-            calls: lines().map(|line| line.calls).sum(),
-            cost_usd: amount::to_json(lines().map(|line| line.cost).sum()),
+            calls: usage.lines.iter().map(|line| line.calls).sum(),
+            cost_usd: amount::to_json(usage.lines.iter().map(|line| line.cost).sum()),
             packs: packs(&call.workspace, &usage),
         }))
     }

@@ -6,11 +6,18 @@ use axum::body::{Body, BodyDataStream};
 use futures_util::StreamExt;
 
 use crate::calls::arguments::{MAX_BODY, too_large};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 
+/// A client that stalls would otherwise hold its connection for good.
+const READ_TIME: Duration = Duration::from_secs(10);
 const DRAIN_TIME: Duration = Duration::from_secs(2);
 
 pub async fn read(body: Body) -> Result<Vec<u8>> {
+    let too_slow = |_| Error::new(408, Code::InvalidRequest, "The body took too long to arrive, and nothing was done.");
+    tokio::time::timeout(READ_TIME, read_whole(body)).await.map_err(too_slow)?
+}
+
+async fn read_whole(body: Body) -> Result<Vec<u8>> {
     let (mut stream, mut bytes) = (body.into_data_stream(), Vec::new());
     while let Some(chunk) = stream.next().await {
         let chunk = chunk.map_err(|_| Error::invalid_request("The body was cut off."))?;

@@ -7,3 +7,10 @@ pub fn text(headers: &HeaderMap, name: &str) -> Option<String> {
     let value = headers.get(name)?;
     Some(String::from_utf8_lossy(value.as_bytes().trim_ascii()).into_owned())
 }
+
+/// What the `Authorization` header holds after its scheme, if that is `scheme`.
+pub fn authorization(headers: &HeaderMap, scheme: &str) -> Option<String> {
+    let header = text(headers, "authorization")?;
+    let (given, credentials) = header.split_once(' ')?;
+    given.eq_ignore_ascii_case(scheme).then(|| credentials.trim().to_owned())
+}

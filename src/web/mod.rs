@@ -3,6 +3,7 @@
 pub mod address;
 pub mod body;
 pub mod cookies;
+pub mod cors;
 mod form;
 pub mod headers;
 pub mod refusal;

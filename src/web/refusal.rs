@@ -1,9 +1,9 @@
 //! An error as the HTTP response that a program gets. People get [`shell::refusal`](super::shell::refusal).
 
-use axum::Json;
 use axum::http::header::{RETRY_AFTER, WWW_AUTHENTICATE};
 use axum::http::{HeaderMap, HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
+use axum::{Extension, Json};
 
 use crate::error::{Code, Error};
 
@@ -19,9 +19,11 @@ pub fn json(error: Error, base_url: &str) -> Response {
     if let Some(seconds) = error.details.get("retry_after_seconds").and_then(|seconds| seconds.as_u64()) {
         headers.insert(RETRY_AFTER, HeaderValue::from(seconds));
     }
-    (status(&error), headers, Json(error)).into_response()
+    respond(&error, (headers, Json(&error)))
 }
 
-pub fn status(error: &Error) -> StatusCode {
-    StatusCode::from_u16(error.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR)
+/// `body` with the error's status. The error itself rides along unseen, for the server to log if it is a 5xx.
+pub fn respond(error: &Error, body: impl IntoResponse) -> Response {
+    let status = StatusCode::from_u16(error.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
+    (status, Extension(error.clone()), body).into_response()
 }

@@ -10,7 +10,7 @@ use axum::response::{Html, IntoResponse, Response};
 use maud::{DOCTYPE, Markup, html};
 
 use super::address::HOME;
-use super::refusal::status;
+use super::refusal::respond;
 use crate::domain::digest::digest;
 use crate::domain::text::excerpt;
 use crate::error::{Code, Error};
@@ -41,7 +41,7 @@ pub fn refusal(error: &Error) -> Response {
         p role="alert" { (explanation(error)) }
         p { a href=(HOME) { "Go to the console" } }
     };
-    (status(error), page("That did not work", content)).into_response()
+    respond(error, page("That did not work", content))
 }
 
 pub fn document(title: &str, body: Markup) -> Response {

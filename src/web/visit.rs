@@ -57,10 +57,6 @@ impl Visit {
 
 /// A key, or an access token that was issued for this server.
 fn bearer(headers: &HeaderMap, base_url: &str) -> Option<Token> {
-    let authorization = headers::text(headers, "authorization")?;
-    let (scheme, token) = authorization.split_once(' ')?;
-    if !scheme.eq_ignore_ascii_case("bearer") {
-        return None;
-    }
-    Token::parse(token, None).or_else(|| Token::parse(token, Some(base_url)))
+    let token = headers::authorization(headers, "bearer")?;
+    Token::parse(&token, None).or_else(|| Token::parse(&token, Some(base_url)))
 }

@@ -23,6 +23,8 @@ mod model;
 mod oauth;
 mod reading;
 mod searching;
+#[cfg(unix)]
+mod serve;
 mod sheets;
 mod sources;
 mod stored;

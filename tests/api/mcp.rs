@@ -1,9 +1,12 @@
 //! The tools over MCP's streamable HTTP, and the routes that describe them.
 
-use growthlog::domain::access::credential::Token;
+use axum::body::Body;
+use axum::http::Request;
+use growthlog::domain::access::credential::{Scope, Token};
 use serde_json::{Value, json};
 
-use crate::support::{BASE_URL, Response, TestApp, action, thread};
+use crate::support::laptop::Laptop;
+use crate::support::{Response, TestApp, action, thread};
 
 async fn rpc(app: &TestApp, headers: &[(&str, &str)], method: &str, params: Value) -> Response {
     let message = json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params });
@@ -63,10 +66,8 @@ async fn results_and_refusals_are_those_of_rest() {
 }
 
 #[tokio::test]
-async fn a_bad_credential_is_an_http_401_and_a_foreign_page_a_403() {
+async fn a_bad_credential_is_an_http_401() {
     let app = TestApp::new().await;
-    assert_eq!(rpc(&app, &[("origin", BASE_URL)], "tools/list", json!({})).await.status, 200);
-    assert_eq!(rpc(&app, &[("origin", "https://other.example.com")], "tools/list", json!({})).await.status, 403);
     assert_eq!(app.get("/mcp", &[]).await.status, 401);
     let id = Token::parse(&app.key, None).unwrap().key;
     app.app.store.revoke_credential(&app.workspace, &id, app.app.now()).await.unwrap();
@@ -97,4 +98,88 @@ async fn every_listing_has_the_same_tools_and_schemas() {
         assert_eq!(tool["annotations"]["openWorldHint"], name.starts_with("search_"));
         assert_eq!(tool["description"].as_str().unwrap().contains("off for this workspace"), listed["pack"] == "seo");
     }
+}
+
+#[tokio::test]
+async fn any_page_may_call_a_public_server_and_only_local_pages_a_local_one() {
+    let app = TestApp::new().await;
+    let foreign = [("origin", "https://agent.example.com")];
+    for path in ["/mcp", "/mcp/"] {
+        let preflight = app.send(Request::options(path).body(Body::empty()).unwrap()).await;
+        assert_eq!((preflight.status, preflight.header("access-control-allow-origin")), (204, "*"));
+        assert!(preflight.header("access-control-allow-headers").contains("authorization"));
+        let challenge = app.get(path, &foreign).await;
+        assert_eq!(challenge.status, 401);
+        assert!(challenge.header("access-control-expose-headers").contains("www-authenticate"));
+    }
+    let listed = rpc(&app, &foreign, "tools/list", json!({})).await;
+    assert_eq!((listed.status, listed.header("access-control-allow-origin")), (200, "*"));
+    let ping = json!({ "jsonrpc": "2.0", "id": 1, "method": "ping" }).to_string();
+    let headers = [("host", "growthlog.example.com"), ("content-type", "application/json")];
+    assert_eq!(app.post("/mcp/", &headers, ping).await.json["result"], json!({}));
+
+    let local = app.at("http://127.0.0.1:8787");
+    for (origin, status) in [("https://agent.example.com", 403), ("null", 403), ("http://localhost:6274", 200)] {
+        assert_eq!(rpc(&local, &[("origin", origin)], "tools/list", json!({})).await.status, status, "{origin}");
+    }
+}
+
+#[tokio::test]
+async fn a_caller_is_listed_only_the_tools_within_its_scope() {
+    let app = TestApp::new().await;
+    for (scope, expected) in
+        [(Scope::Read, [true, false, false]), (Scope::Write, [true, true, false]), (Scope::Admin, [true, true, true])]
+    {
+        let listed = rpc(&app.with_key(scope, None).await, &[], "tools/list", json!({})).await.json;
+        let has = |name| listed["result"]["tools"].as_array().unwrap().iter().any(|tool| tool["name"] == name);
+        assert_eq!(["get_briefing", "log_action", "forget"].map(has), expected, "{scope:?}");
+    }
+}
+
+/// A `log_action` request with its id last, as the TypeScript SDK writes it. `summary` is put in as raw JSON.
+fn raw_call(id: u32, summary: &str) -> String {
+    let params = format!(r#"{{"name":"log_action","arguments":{{"action":{{"summary":{summary}}}}}}}"#);
+    format!(r#"{{"method":"tools/call","params":{params},"jsonrpc":"2.0","id":{id}}}"#)
+}
+
+const HALF_AN_EMOJI: &str = r#""Replied \ud83d""#;
+
+#[tokio::test]
+async fn a_body_that_is_not_json_gets_a_parse_error_with_its_id() {
+    let reply = TestApp::new().await.post("/mcp", &[], raw_call(7, HALF_AN_EMOJI)).await;
+    assert_eq!(json!([reply.status, reply.json["id"], reply.json["error"]["code"]]), json!([400, 7, -32700]));
+}
+
+#[test]
+fn over_stdio_every_request_is_answered_however_broken_or_large() {
+    let hello =
+        json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": { "name": "t", "version": "1" } });
+    let lines = [
+        json!({ "jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello }).to_string(),
+        json!({ "jsonrpc": "2.0", "method": "notifications/initialized" }).to_string(),
+        String::new(),
+        raw_call(2, HALF_AN_EMOJI),
+        raw_call(3, &format!("[{}0]", "0,".repeat(2 << 20))),
+        json!({ "id": 4, "method": 4 }).to_string(),
+        "{not json".into(),
+        "x".repeat(17 << 20),
+        raw_call(5, r#""Replied""#),
+    ];
+    let ran = Laptop::new().run_with(&["mcp"], &(lines.join("\n") + "\n"));
+    let replies: Vec<Value> = ran.out.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let mut outcomes: Vec<_> = replies.iter().map(|it| (it["id"].as_u64(), it["error"]["code"].as_i64())).collect();
+    outcomes.sort();
+    let expected = [
+        (None, Some(-32700)),
+        (None, Some(-32600)),
+        (Some(1), None),
+        (Some(2), Some(-32700)),
+        (Some(3), Some(-32600)),
+        (Some(4), Some(-32600)),
+        (Some(5), None),
+    ];
+    assert_eq!(outcomes, expected, "{}", ran.err);
+    let reply_to = |id: u32| replies.iter().find(|reply| reply["id"] == id).unwrap();
+    assert_eq!(reply_to(3)["error"]["data"]["code"], "payload_too_large");
+    assert_eq!(reply_to(5)["result"]["isError"], false);
 }

@@ -151,3 +151,16 @@ async fn searches_have_a_rate_limit_of_their_own() {
     assert_eq!(upstream.requests(BraveWeb).len(), 0);
     app.log(json!({})).await;
 }
+
+#[tokio::test]
+async fn a_confined_key_is_told_only_its_own_cost_in_each_pack() {
+    let (app, _upstream) = start(&[]).await;
+    let confined = app.with_key(Scope::Read, Some("acme-crm")).await;
+    for caller in [&app, &app, &confined] {
+        caller.ok("search_web", query()).await;
+    }
+    for (caller, expected) in [(&app, 0.015), (&confined, 0.005)] {
+        let usage = caller.ok("get_usage", json!({})).await;
+        assert_eq!([&usage["cost_usd"], &usage["packs"][1]["cost_usd"]], [expected, expected]);
+    }
+}

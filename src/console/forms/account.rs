@@ -22,8 +22,12 @@ pub async fn create_key(request: &PageRequest, form: &Fields) -> Result<FormResu
 }
 
 pub async fn revoke(request: &PageRequest, form: &Fields) -> Result<Done> {
-    request.admin().await?.revoke(&KeyId(form.get("id").into())).await?;
-    Ok(Done::new("revoked"))
+    let admin = request.admin().await?;
+    let id = KeyId(form.get("id").into());
+    let dependents = admin.plan_revocation(&id).await?.dependents;
+    let keep = dependents.into_iter().map(|made| made.id).filter(|made| form.given(&made.0).is_some());
+    admin.revoke(&id, keep.collect()).await?;
+    Ok(Done { path: Some("/console/settings".into()), ..Done::new("revoked") })
 }
 
 pub async fn create_project(request: &PageRequest, form: &Fields) -> Result<Done> {

@@ -130,7 +130,7 @@ fn key(view: &View, credential: &Credential) -> Markup {
     html! {
         li.action {
             div.what {
-                p.name { (view.text(&credential.name)) }
+                p.name { (view.text(&credential.signature())) }
                 p.meta {
                     span.tag { (kind) }
                     @if credential.id == view.credential.id { span.tag.good { "You" } }
@@ -143,12 +143,7 @@ fn key(view: &View, credential: &Credential) -> Markup {
                     (view.time(credential.created_at))
                 }
             }
-            @let form = view.form("revoke", &credential.id.0);
-            @if credential.id == view.credential.id {
-                (form.folded("Revoke yours", html! { button.slim.danger { "Revoke and sign out" } }))
-            } @else {
-                (form.button("Revoke", "slim danger"))
-            }
+            a.button.slim.danger href=(view.link(&format!("/console/revoke/{}", credential.id), &[])) { "Revoke…" }
         }
     }
 }

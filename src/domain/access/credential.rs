@@ -42,6 +42,8 @@ pub struct Credential {
     pub secrets: BTreeMap<String, Secret>,
     /// A connected app has one, and a key has none.
     pub connection: Option<Connection>,
+    /// The credential that made this key or connected this app. `None` if the operator did, or version 0.1.
+    pub made_by: Option<KeyId>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -92,6 +94,16 @@ impl Credential {
 
     pub fn is_live(&self, now: Time) -> bool {
         self.revoked_at.is_none() && self.lapses_at().is_none_or(|end| now < end)
+    }
+
+    /// The name on what it writes. An app chooses its own name, so the end of its id is added: "Claude (app x7Kp)".
+    /// That tells it from another app of that name, and from any key.
+    pub fn signature(&self) -> String {
+        if self.connection.is_none() {
+            return self.name.clone();
+        }
+        let id = &self.id.0;
+        format!("{} (app {})", self.name, &id[id.len().saturating_sub(4)..])
     }
 
     pub fn only_project(&self) -> Option<&ProjectId> {

@@ -3,5 +3,6 @@
 pub mod credential;
 pub mod oauth;
 pub mod pack;
+pub mod revocation;
 pub mod sign_in;
 pub mod workspace;

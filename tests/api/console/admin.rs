@@ -5,6 +5,7 @@ use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use chrono::TimeDelta;
 use futures_util::future::join_all;
 use growthlog::accounts;
+use growthlog::domain::access::credential::Token;
 use growthlog::domain::access::pack::Pack;
 use serde_json::json;
 use sha2::{Digest, Sha256};
@@ -34,11 +35,57 @@ async fn a_key_is_made_once_shown_briefly_and_revoked() {
     app.advance(TimeDelta::minutes(1));
     assert_eq!(browser.submit(&form).await.shows(200, "done already").new_key(), None);
 
-    browser.press(SETTINGS, "Revoke", &[]).await.shows(200, "Revoked");
+    browser.press(&revoking(&laptop), "Revoke", &[]).await.shows(200, "Revoked");
     browser.submit(&form).await.shows(200, "done already");
     assert_eq!(laptop.refused("get_briefing", json!({})).await.0, 401);
     assert_eq!(app.app.store.credentials(&app.workspace).await.unwrap().len(), 2);
-    assert!(browser.press(SETTINGS, "Revoke and sign out", &[]).await.asks_to_sign_in());
+    assert!(browser.press(&revoking(&app), "Revoke and sign out", &[]).await.asks_to_sign_in());
+}
+
+fn key_id(holder: &TestApp) -> String {
+    Token::parse(&holder.key, None).unwrap().key.0
+}
+
+/// The page that asks before the holder's key is revoked.
+fn revoking(holder: &TestApp) -> String {
+    format!("/console/revoke/{}", key_id(holder))
+}
+
+/// The holder of a new admin key that `maker` makes in the console.
+async fn key_made_by(maker: &TestApp, name: &str) -> TestApp {
+    let mut browser = Browser::signed_in(maker).await;
+    let page = browser.press(SETTINGS, "Create key", &[("name", name), ("scope", "admin")]).await;
+    holding(maker, &page.new_key().unwrap())
+}
+
+#[tokio::test]
+async fn revoking_lists_what_a_key_made_and_ends_all_that_is_not_kept_or_in_use() {
+    let owner = TestApp::new().await;
+    let colleague = key_made_by(&owner, "Colleague").await;
+    let site = key_made_by(&colleague, "Site").await;
+    let made_by_site = key_made_by(&site, "Widget").await;
+    let successor = key_made_by(&colleague, "Successor").await;
+    let go_between = key_made_by(&colleague, "Go-between").await;
+    let hidden = key_made_by(&go_between, "Hidden").await;
+    let mut browser = Browser::signed_in(&successor).await;
+    browser.press(&revoking(&go_between), "Revoke", &[(&key_id(&hidden), "true")]).await;
+
+    let question = browser.open(&revoking(&colleague)).await;
+    question
+        .shows(200, "Revoke Colleague?")
+        .shows(200, "Keep Site")
+        .shows(200, "Keep Widget")
+        .shows(200, "Keep Hidden");
+    assert!(!question.text.contains("Keep Successor") && !question.text.contains("Keep Go-between"));
+    hidden.briefing().await;
+
+    browser.submit(&question.form("Revoke").with(&key_id(&site), "true")).await.shows(200, "Revoked");
+    for kept in [owner, site, made_by_site, successor] {
+        kept.briefing().await;
+    }
+    for ended in [colleague, hidden] {
+        assert_eq!(ended.refused("get_briefing", json!({})).await.0, 401);
+    }
 }
 
 #[tokio::test]
@@ -118,7 +165,7 @@ async fn a_connected_app_is_listed_by_the_name_it_gave_and_revoked() {
     agent.log(json!({})).await;
     Browser::new(&app, None).sign_in("/console", &agent.key).await.shows(401, "not a live key");
 
-    browser.open(SETTINGS).await.shows(200, &format!("{name}Connected app"));
-    browser.press(SETTINGS, "Revoke", &[]).await.shows(200, "Revoked");
+    let question = browser.open(SETTINGS).await.shows(200, &format!("{name} (app ")).link("Revoke…").unwrap();
+    browser.press(&question, "Revoke", &[]).await.shows(200, "Revoked");
     assert_eq!(agent.refused("get_briefing", json!({})).await.0, 401);
 }

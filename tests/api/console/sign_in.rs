@@ -142,6 +142,38 @@ async fn a_key_keeps_its_latest_five_sign_ins_within_one_write_unit() {
 }
 
 #[tokio::test]
+async fn signing_in_again_ends_the_browsers_earlier_sign_in() {
+    let app = TestApp::new().await;
+    let mut browser = Browser::signed_in(&app).await;
+    let mut earlier = browser.cold();
+    browser.sign_in("/console/sign-in", "gl_wrong").await.shows(401, "not a live key");
+    assert!(!earlier.open("/console").await.asks_to_sign_in());
+    browser.sign_in("/console/sign-in", &app.with_key(Scope::Read, None).await.key).await;
+    assert!(earlier.open("/console").await.asks_to_sign_in());
+    assert!(!browser.open("/console").await.asks_to_sign_in());
+}
+
+#[tokio::test]
+async fn links_for_the_laptop_never_sign_the_phone_out() {
+    let app = TestApp::new().await;
+    let mut devices = Vec::new();
+    for _ in 0..5 {
+        let mut device = Browser::new(&app, None);
+        device.press(&link(&app).await, "Sign in", &[]).await;
+        devices.push(device);
+        app.advance(TimeDelta::seconds(1));
+    }
+    for _ in 0..6 {
+        link(&app).await;
+        app.advance(TimeDelta::seconds(1));
+        assert_eq!(devices[4].press(&link(&app).await, "Sign in", &[]).await.address, "/console");
+    }
+    for device in &mut devices {
+        assert!(!device.open("/console").await.asks_to_sign_in());
+    }
+}
+
+#[tokio::test]
 async fn a_link_survives_previews_and_works_once() {
     let app = TestApp::new().await;
     let link = link(&app).await;
@@ -177,7 +209,7 @@ async fn links_expire_and_share_one_credential_until_it_is_revoked() {
     }
     assert!(!browser.open("/console").await.asks_to_sign_in());
     let credentials = store.credentials(&app.workspace).await.unwrap();
-    assert_eq!((credentials.len(), credentials[1].secrets.len()), (2, 5));
+    assert_eq!((credentials.len(), credentials[1].secrets.len()), (2, 4));
 
     store.revoke_credential(&app.workspace, &credentials[1].id, app.app.now()).await.unwrap();
     assert!(browser.open("/console").await.asks_to_sign_in());

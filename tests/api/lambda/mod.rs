@@ -89,6 +89,42 @@ async fn each_call_logs_one_line_with_no_secret_and_no_text() {
 }
 
 #[tokio::test]
+async fn a_failure_outside_a_tool_call_logs_its_cause_under_the_id_that_the_caller_gets() {
+    let app = TestApp::new().await;
+    let function = Function::start(&app).await;
+    let token = app.key.replace("gl_", "glt_");
+    let list = json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/list" });
+    let refresh = format!("grant_type=refresh_token&client_id=PRIVATE&refresh_token={token}.0.x");
+    app.wire.inject(|_, _| Some(Fault::AccessDenied));
+    for (route, event) in [
+        ("l", Event::new("GET", "/l/PRIVATE000")),
+        ("mcp", Event::new("POST", "/mcp").bearer(&app.key).json(&list)),
+        ("token", Event::new("POST", "/token").body(&refresh)),
+        ("console", Event::new("POST", "/console/sign-in").body(&format!("key={}", app.key))),
+        ("console", Event::new("GET", "/console/settings").cookies(&[&format!("__Host-growthlog={token}")])),
+    ] {
+        let response = function.send(event).await;
+        let line = function.logs().pop().unwrap();
+        assert_eq!(
+            json!([response.status, line["level"], line["route"], line["code"]]),
+            json!([500, "ERROR", route, "internal"])
+        );
+        assert_eq!(line["request_id"], response.header("x-request-id"));
+        assert!(line["cause"].as_str().unwrap().contains("AccessDenied"), "{line}");
+    }
+    assert!(!function.output().contains("PRIVATE"));
+}
+
+#[tokio::test]
+async fn the_runtimes_own_error_is_logged_without_the_event() {
+    let function = Function::start(&TestApp::new().await).await;
+    assert!(function.invoke(json!("PRIVATE")).await.is_err());
+    let line = function.logs().pop().unwrap();
+    assert!(line["level"] == "ERROR" && line["message"].as_str().unwrap().contains("deserialization"), "{line}");
+    assert!(!function.output().contains("PRIVATE"));
+}
+
+#[tokio::test]
 async fn the_base_url_is_the_gateways_domain_and_never_a_header() {
     let app = TestApp::new().await;
     let link = json!({ "type": "link", "url": "https://acme.example.com/pricing" });

@@ -135,6 +135,7 @@ async fn an_app_gets_the_one_project_that_was_picked_from_the_signers() {
     let code = sent_back(&admin.answer(&[], &[("project", "side")]).await)["code"].clone();
     let agent = admin.with(&granted(admin.redeem(&code, &[]).await));
     agent.log(json!({})).await;
-    assert_eq!(admin.app.ok("list_actions", json!({ "project": "side" })).await["actions"][0]["credential"], "Agent");
+    let listed = admin.app.ok("list_actions", json!({ "project": "side" })).await;
+    assert!(text(&listed["actions"][0], "credential").starts_with("Agent (app "));
     assert_eq!(agent.refused("get_briefing", json!({ "project": "acme-crm" })).await.0, 403);
 }

@@ -5,7 +5,8 @@ use std::io::ErrorKind;
 use axum::Router;
 use axum::response::Redirect;
 use axum::routing::get;
-use growthlog::domain::access::oauth::document::{address, client, is_public};
+use growthlog::accounts::connections::described_client;
+use growthlog::domain::access::oauth::document::{FetchFailure, address, client, is_public};
 use growthlog::oauth::fetch::download;
 
 use super::*;
@@ -57,8 +58,8 @@ async fn a_download_goes_to_the_address_given_follows_no_redirect_and_is_small()
     // With no port in the URL, only the address given leads to the server.
     let get = async |path| download(&format!("http://localhost/{path}").parse().unwrap(), &pinned).await;
     assert_eq!(get("fits").await.unwrap().len(), 16 << 10);
-    assert!(get("large").await.unwrap_err().description.contains("over 16 KiB"));
-    assert!(get("moved").await.unwrap_err().description.contains("HTTP 307"));
+    assert!(get("large").await.unwrap_err().refusal().description.contains("over 16 KiB"));
+    assert!(get("moved").await.unwrap_err().refusal().description.contains("HTTP 307"));
 }
 
 #[tokio::test]
@@ -73,4 +74,37 @@ async fn a_document_on_this_machine_is_never_asked_for() {
 
     let forged = Flow { cookie: format!("{}0000", &flow.cookie[..flow.cookie.len() - 4]), ..flow };
     assert!(forged.ask(&[]).await.header("location").starts_with("/console/sign-in"), "the sign-in comes first");
+}
+
+#[tokio::test]
+async fn the_last_good_copy_stands_in_while_a_document_is_unreachable_but_not_once_it_is_gone() {
+    // No document is ever fetched from this machine, so this one is unreachable.
+    let url = address("https://localhost/client.json").unwrap();
+    let flow = Flow { client_id: url.to_string(), ..Flow::new().await };
+    let after = async |app: &TestApp, fetched| described_client(&app.app, &app.workspace, &url, fetched).await;
+    assert_eq!(flow.ask(&[]).await.status, 400);
+    for name in ["Old name", "New name"] {
+        let document = json!({ "client_id": url.as_str(), "client_name": name, "redirect_uris": [CALLBACK] });
+        after(&flow.app, Ok(document.to_string().into_bytes())).await.unwrap();
+    }
+
+    let flow = Flow { app: flow.app.cold(), ..flow };
+    assert!(flow.works(&flow.connect().await).await);
+    assert_eq!(flow.apps().await[0].name, "New name");
+    for (status, stands_in) in [(403, true), (429, true), (503, true), (301, false), (404, false), (410, false)] {
+        assert_eq!(after(&flow.app, Err(FetchFailure::of_status(status))).await.is_ok(), stands_in, "{status}");
+    }
+    assert!(after(&flow.app.another_workspace().await, Err(FetchFailure::of_status(403))).await.is_err());
+}
+
+#[tokio::test]
+async fn claude_is_known_even_if_its_document_has_always_been_refused() {
+    let app = TestApp::new().await;
+    let blocked = async |id: &str| {
+        described_client(&app.app, &app.workspace, &address(id).unwrap(), Err(FetchFailure::of_status(403))).await
+    };
+    let hosted = blocked("https://claude.ai/oauth/mcp-oauth-client-metadata").await.unwrap();
+    assert_eq!(hosted.redirect_texts(), ["https://claude.ai/api/mcp/auth_callback"]);
+    assert_eq!(blocked("https://claude.ai/oauth/claude-code-client-metadata").await.unwrap().name, "Claude Code");
+    assert!(blocked("https://claude.ai/oauth/another").await.unwrap_err().description.contains("HTTP 403"));
 }

@@ -35,7 +35,8 @@ async fn a_client_connects_logs_refreshes_and_is_revoked() {
     let call = json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params });
     let log = Event::new("POST", "/mcp").bearer(access).json(&call);
     assert_eq!(function.send(log.clone()).await.status, 200);
-    assert_eq!(flow.app.ok("list_actions", json!({})).await["actions"][0]["credential"], "助手");
+    let listed = flow.app.ok("list_actions", json!({})).await;
+    assert!(text(&listed["actions"][0], "credential").starts_with("助手 (app "));
 
     granted(function.send(form("/revoke", encode(&[("token", access)], &client_id))).await);
     assert_eq!(function.send(log).await.status, 401);

@@ -5,6 +5,7 @@ mod codes;
 mod consent;
 mod documents;
 mod function;
+mod makers;
 mod tokens;
 
 use std::collections::HashMap;

@@ -48,11 +48,28 @@ async fn a_straggler_within_the_grace_gets_the_newest_tokens() {
 }
 
 #[tokio::test]
+async fn a_second_window_that_refreshes_within_the_hour_gets_an_hour_of_access() {
+    let flow = Flow::new().await;
+    let shared = flow.connect().await;
+    let first_window = granted(flow.refresh(&shared, &[]).await);
+    flow.app.advance(TimeDelta::minutes(59));
+    let second_window = granted(flow.refresh(&shared, &[]).await);
+    assert_eq!(second_window["expires_in"], 3600);
+    flow.app.advance(TimeDelta::minutes(58));
+    assert!(flow.works(&second_window).await);
+
+    // The first window's refresh token has never been used, so it is good however long that window sleeps.
+    flow.app.advance(TimeDelta::days(2));
+    assert!(flow.works(&granted(flow.refresh(&first_window, &[]).await)).await);
+    assert!(flow.works(&granted(flow.refresh(&second_window, &[]).await)).await);
+}
+
+#[tokio::test]
 async fn an_old_refresh_token_after_its_grace_ends_the_connection() {
     let flow = Flow::new().await;
     let first = flow.connect().await;
     let second = granted(flow.refresh(&first, &[]).await);
-    flow.app.advance(TimeDelta::seconds(31));
+    flow.app.advance(TimeDelta::minutes(61));
     let third = granted(flow.refresh(&second, &[]).await);
     assert_eq!(refused(flow.refresh(&first, &[]).await), "invalid_grant");
     assert_eq!(refused(flow.refresh(&third, &[]).await), "invalid_grant");

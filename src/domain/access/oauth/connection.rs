@@ -14,8 +14,9 @@ use crate::domain::time::Time;
 const ACCESS_LIFETIME: TimeDelta = TimeDelta::hours(1);
 /// A connection lapses when it has not been refreshed for this long.
 const IDLE_LIFETIME: TimeDelta = TimeDelta::days(90);
-/// How long a refresh token still answers after its first use.
-const GRACE: TimeDelta = TimeDelta::seconds(30);
+/// How long a refresh token still answers after its first use. Two windows of one agent each hold a copy, and the
+/// second may not need its own for most of an access token's life.
+const GRACE: TimeDelta = TimeDelta::hours(1);
 /// These two keep the credential's item within one write unit.
 const ACCESS_TOKENS_KEPT: usize = 3;
 const ROTATIONS_KEPT: usize = 6;
@@ -61,7 +62,7 @@ pub struct OpenConnection<'a> {
 #[derive(Debug, PartialEq)]
 pub enum Age {
     Current,
-    /// Used a moment ago, as by a client that refreshes twice at once.
+    /// Used within the grace, as by another window of the same agent.
     InGrace,
     /// Used before that: someone else has a copy.
     Retired,
@@ -92,7 +93,7 @@ impl RefreshToken {
 
 impl<'a> OpenConnection<'a> {
     /// Makes a new credential, with the token that addresses it, into an app's.
-    pub fn begin((credential, token): (Credential, Token), client_id: &str, salt: String, base_url: &'a str) -> Self {
+    pub fn begin(credential: Credential, token: Token, client_id: &str, salt: String, base_url: &'a str) -> Self {
         let connection =
             Connection { client: digest(&[client_id], CLIENT_WIDTH), salt, turn: 0, rotated: Vec::new(), hmac: true };
         let (root, now) = (Token { audience: Some(root_audience(base_url)), ..token }, credential.created_at);
@@ -145,8 +146,14 @@ impl<'a> OpenConnection<'a> {
         }
     }
 
-    /// Earlier access tokens run out by themselves, since calls that carry them may be under way.
-    fn renewed(mut self, now: Time) -> Self {
+    /// Whether the current access token has at least half of its life left.
+    pub fn is_fresh(&self, now: Time) -> bool {
+        self.tokens(now).expires_in >= ACCESS_LIFETIME.num_seconds() / 2
+    }
+
+    /// Gives the current tokens their full lifetimes. Earlier access tokens run out by themselves, since calls that
+    /// carry them may be under way.
+    pub fn renewed(mut self, now: Time) -> Self {
         let lasting = |lifetime| Secret { expires_at: Some(now.trunc_subsecs(0) + lifetime) };
         let turn = self.connection.turn;
         let earlier = (0..turn).rev().take(ACCESS_TOKENS_KEPT - 1).map(|turn| self.access(turn).proof());

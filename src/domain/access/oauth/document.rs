@@ -2,7 +2,8 @@
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
-use serde_json::Value;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 use url::Url;
 
 use super::Refusal;
@@ -25,6 +26,62 @@ const SPECIAL_V4: [([u8; 4], u32); 14] = [
     ([203, 0, 113, 0], 24),
     ([224, 0, 0, 0], 3),
 ];
+
+/// What Claude's documents say. Their host refuses some cloud addresses, so a server may never get a first copy.
+const WELL_KNOWN: [(&str, &str, &[&str]); 2] = [
+    ("https://claude.ai/oauth/mcp-oauth-client-metadata", "Claude", &["https://claude.ai/api/mcp/auth_callback"]),
+    (
+        "https://claude.ai/oauth/claude-code-client-metadata",
+        "Claude Code",
+        &["http://localhost/callback", "http://127.0.0.1/callback"],
+    ),
+];
+
+/// Why a client's document could not be had. The text reads on from "The app's document".
+#[derive(Debug, PartialEq)]
+pub enum FetchFailure {
+    /// It says nothing about the document, as when a firewall answers or nobody does. A copy may stand in.
+    Unreachable(String),
+    /// Its host says that it is gone or has moved, or sent something unusable. No copy may stand in.
+    Rejected(String),
+}
+
+/// What we use of a client's document.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ClientCopy {
+    pub client_id: String,
+    pub client_name: String,
+    pub redirect_uris: Vec<String>,
+}
+
+impl FetchFailure {
+    pub fn of_status(status: u16) -> Self {
+        let problem = format!("came with HTTP {status}, not 200");
+        if matches!(status, 403 | 408 | 429 | 500..) { Self::Unreachable(problem) } else { Self::Rejected(problem) }
+    }
+
+    pub fn refusal(&self) -> Refusal {
+        let (Self::Unreachable(problem) | Self::Rejected(problem)) = self;
+        Refusal::invalid_client(format!("The app's document, which its `client_id` names, {problem}."))
+    }
+}
+
+impl ClientCopy {
+    pub fn of(client: &Client) -> Self {
+        let redirect_uris = client.redirect_texts().into_iter().map(String::from).collect();
+        Self { client_id: client.id.clone(), client_name: client.name.clone(), redirect_uris }
+    }
+
+    pub fn well_known(client_id: &str) -> Option<Self> {
+        let (_, name, redirect_uris) = WELL_KNOWN.into_iter().find(|(id, ..)| *id == client_id)?;
+        let redirect_uris = redirect_uris.iter().copied().map(String::from).collect();
+        Some(Self { client_id: client_id.to_owned(), client_name: name.to_owned(), redirect_uris })
+    }
+
+    pub fn client(&self) -> Result<Client, Refusal> {
+        Client::described(self.client_id.clone(), &json!(self))
+    }
+}
 
 /// Whether the id is meant as a URL, however badly.
 pub fn is_url(client_id: &str) -> bool {

@@ -10,6 +10,8 @@ pub mod request;
 use crate::domain::access::credential::Scope;
 use crate::error::Error;
 
+pub const INVALID_CLIENT: &str = "invalid_client";
+
 /// Why a request was turned down, under the name that OAuth has for it.
 #[derive(Clone, Debug)]
 pub struct Refusal {
@@ -29,7 +31,7 @@ impl Refusal {
     }
 
     pub fn invalid_client(description: impl Into<String>) -> Self {
-        Self::new("invalid_client", description)
+        Self::new(INVALID_CLIENT, description)
     }
 
     /// A client that gets this drops its tokens, and asks the person again.

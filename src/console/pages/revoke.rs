@@ -1,0 +1,67 @@
+//! The question before a key or an app is revoked, with all that would end with it.
+
+use maud::{Markup, html};
+
+use crate::console::controls::Form;
+use crate::console::frame::{self, Section};
+use crate::console::page::Page;
+use crate::console::request::PageRequest;
+use crate::console::view::View;
+use crate::domain::access::credential::Credential;
+use crate::domain::access::revocation::Revocation;
+use crate::domain::ids::KeyId;
+use crate::error::Result;
+
+pub struct Revoke;
+
+impl Page for Revoke {
+    const SECTION: Section = frame::SETTINGS;
+    type Data = Revocation;
+
+    async fn read(request: &PageRequest) -> Result<Revocation> {
+        request.admin().await?.plan_revocation(&KeyId(request.id().into())).await
+    }
+
+    fn render(view: &View, Revocation { credential, dependents, untraced_apps }: &Revocation) -> Markup {
+        let form = view.form("revoke", &credential.id.0);
+        let is_in_use = credential.id == view.credential.id;
+        html! {
+            section.card.stack.narrow {
+                h1 { "Revoke " bdi { (view.text(&credential.signature())) } "?" }
+                p {
+                    "Its very next call will fail, and its sign-ins end. What it wrote stays. "
+                    strong { "It can’t be undone." }
+                }
+                @if is_in_use { p.notice.warn { "You are signed in with it." } }
+                @if *untraced_apps > 0 {
+                    p.notice.warn {
+                        "Some apps were connected before growthlog recorded who connects them. They stay connected, "
+                        "so look through the list in Settings too."
+                    }
+                }
+                (form.around(html! {
+                    @if !dependents.is_empty() {
+                        fieldset {
+                            legend { "It made these, and they end with it" }
+                            @for made in dependents { (choice(view, &form, made)) }
+                            p.muted.small {
+                                "A key that you keep also keeps all that it made. "
+                                @if !is_in_use { "The key that you are signed in with is always kept." }
+                            }
+                        }
+                    }
+                    div.row {
+                        button.danger { @if is_in_use { "Revoke and sign out" } @else { "Revoke" } }
+                        a.button.quiet href={ (view.link(frame::SETTINGS.path, &[])) "#keys" } { "Cancel" }
+                    }
+                }))
+            }
+        }
+    }
+}
+
+/// The checkbox is named by the id of what it keeps.
+fn choice(view: &View, form: &Form, made: &Credential) -> Markup {
+    let label = format!("Keep {} · {} · {}", view.text(&made.signature()), made.scope.name(), made.id);
+    form.field(&label, &made.id.0).checkbox()
+}
