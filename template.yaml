@@ -3,11 +3,6 @@ Transform: AWS::Serverless-2016-10-31
 Description: growthlog, the memory of AI agents that do outreach
 
 Parameters:
-  Architecture:
-    Description: arm64 is cheaper. Give `sam build` the same value.
-    Type: String
-    Default: x86_64
-    AllowedValues: [x86_64, arm64]
   MemorySize:
     Description: In MB. It buys CPU, which shortens a cold start.
     Type: Number
@@ -43,6 +38,16 @@ Parameters:
     Description: How many requests the gateway lets through at once.
     Type: Number
     Default: 100
+    MinValue: 1
+  MaxReadUnitsPerSecond:
+    Description: The most that the table, and each index, may read. It bounds the DynamoDB bill.
+    Type: Number
+    Default: 6000
+    MinValue: 1
+  MaxWriteUnitsPerSecond:
+    Description: The most that the table, and each index, may write.
+    Type: Number
+    Default: 2000
     MinValue: 1
   WritesPerMinute:
     Description: For each credential.
@@ -118,7 +123,8 @@ Resources:
       CodeUri: .
       Handler: bootstrap
       Runtime: provided.al2023
-      Architectures: [!Ref Architecture]
+      # Not a parameter: `sam build` does not see what `sam deploy` has saved, and would build for the default.
+      Architectures: [x86_64]
       MemorySize: !Ref MemorySize
       # After the function's own deadline of 25 s, and before the gateway's.
       Timeout: 28
@@ -165,6 +171,14 @@ Resources:
       DefaultRouteSettings:
         ThrottlingRateLimit: !Ref RequestsPerSecond
         ThrottlingBurstLimit: !Ref RequestBurst
+      AccessLogSettings:
+        DestinationArn: !GetAtt AccessLogs.Arn
+        # No path, header or address: they can hold a secret or identify a reader.
+        Format: >-
+          {"time":"$context.requestTime","gateway_request_id":"$context.requestId",
+          "request_id":"$context.integration.requestId","method":"$context.httpMethod","status":"$context.status",
+          "duration_ms":"$context.responseLatency","gateway_error":"$context.error.responseType",
+          "lambda_status":"$context.integration.integrationStatus"}
 
   Table:
     Type: AWS::DynamoDB::Table
@@ -173,6 +187,9 @@ Resources:
     UpdateReplacePolicy: Retain
     Properties:
       BillingMode: PAY_PER_REQUEST
+      OnDemandThroughput:
+        MaxReadRequestUnits: !Ref MaxReadUnitsPerSecond
+        MaxWriteRequestUnits: !Ref MaxWriteUnitsPerSecond
       DeletionProtectionEnabled: true
       PointInTimeRecoverySpecification:
         PointInTimeRecoveryEnabled: true
@@ -193,17 +210,28 @@ Resources:
           KeySchema:
             - { AttributeName: pk, KeyType: HASH }
             - { AttributeName: ask, KeyType: RANGE }
+          OnDemandThroughput:
+            MaxReadRequestUnits: !Ref MaxReadUnitsPerSecond
+            MaxWriteRequestUnits: !Ref MaxWriteUnitsPerSecond
           Projection:
             ProjectionType: KEYS_ONLY
         - IndexName: timeline
           KeySchema:
             - { AttributeName: tpk, KeyType: HASH }
             - { AttributeName: tsk, KeyType: RANGE }
+          OnDemandThroughput:
+            MaxReadRequestUnits: !Ref MaxReadUnitsPerSecond
+            MaxWriteRequestUnits: !Ref MaxWriteUnitsPerSecond
           Projection:
             ProjectionType: INCLUDE
             NonKeyAttributes: [url, contact, title, channel]
 
   Logs:
+    Type: AWS::Logs::LogGroup
+    Properties:
+      RetentionInDays: !Ref LogRetentionDays
+
+  AccessLogs:
     Type: AWS::Logs::LogGroup
     Properties:
       RetentionInDays: !Ref LogRetentionDays
@@ -315,12 +343,73 @@ Resources:
     Properties:
       AlarmDescription: DynamoDB is throttling requests.
       Metrics:
-        # The metric exists only by operation, so a query adds them up.
+        # ThrottledRequests would miss a batch of which only some items are throttled. These count each item.
         - Id: throttled
-          Period: 300
-          Expression: !Sub
-            - SELECT SUM(ThrottledRequests) FROM SCHEMA("AWS/DynamoDB", Operation, TableName) WHERE TableName = '${Name}'
-            - Name: !If [MakesTable, !Ref Table, !Ref ExistingTable]
+          Expression: SUM(METRICS())
+        - Id: table_reads
+          ReturnData: false
+          MetricStat:
+            Stat: Sum
+            Period: 300
+            Metric:
+              Namespace: AWS/DynamoDB
+              MetricName: ReadThrottleEvents
+              Dimensions:
+                - { Name: TableName, Value: !If [MakesTable, !Ref Table, !Ref ExistingTable] }
+        - Id: table_writes
+          ReturnData: false
+          MetricStat:
+            Stat: Sum
+            Period: 300
+            Metric:
+              Namespace: AWS/DynamoDB
+              MetricName: WriteThrottleEvents
+              Dimensions:
+                - { Name: TableName, Value: !If [MakesTable, !Ref Table, !Ref ExistingTable] }
+        - Id: agenda_reads
+          ReturnData: false
+          MetricStat:
+            Stat: Sum
+            Period: 300
+            Metric:
+              Namespace: AWS/DynamoDB
+              MetricName: ReadThrottleEvents
+              Dimensions:
+                - { Name: TableName, Value: !If [MakesTable, !Ref Table, !Ref ExistingTable] }
+                - { Name: GlobalSecondaryIndexName, Value: agenda }
+        - Id: agenda_writes
+          ReturnData: false
+          MetricStat:
+            Stat: Sum
+            Period: 300
+            Metric:
+              Namespace: AWS/DynamoDB
+              MetricName: WriteThrottleEvents
+              Dimensions:
+                - { Name: TableName, Value: !If [MakesTable, !Ref Table, !Ref ExistingTable] }
+                - { Name: GlobalSecondaryIndexName, Value: agenda }
+        - Id: timeline_reads
+          ReturnData: false
+          MetricStat:
+            Stat: Sum
+            Period: 300
+            Metric:
+              Namespace: AWS/DynamoDB
+              MetricName: ReadThrottleEvents
+              Dimensions:
+                - { Name: TableName, Value: !If [MakesTable, !Ref Table, !Ref ExistingTable] }
+                - { Name: GlobalSecondaryIndexName, Value: timeline }
+        - Id: timeline_writes
+          ReturnData: false
+          MetricStat:
+            Stat: Sum
+            Period: 300
+            Metric:
+              Namespace: AWS/DynamoDB
+              MetricName: WriteThrottleEvents
+              Dimensions:
+                - { Name: TableName, Value: !If [MakesTable, !Ref Table, !Ref ExistingTable] }
+                - { Name: GlobalSecondaryIndexName, Value: timeline }
       EvaluationPeriods: 1
       ComparisonOperator: GreaterThanThreshold
       Threshold: 0
@@ -369,5 +458,7 @@ Outputs:
     Value: !Ref Api
   LogGroup:
     Value: !Ref Logs
+  AccessLogGroup:
+    Value: !Ref AccessLogs
   AlarmTopic:
     Value: !Ref Alarms

@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use chrono::{SubsecRound, Utc};
+use futures_util::future::BoxFuture;
 
 use crate::domain::access::workspace::Project;
 use crate::domain::time::Time;
 use crate::error::Result;
 use crate::memory::Memory;
 use crate::settings::Settings;
-use crate::sources::Sources;
+use crate::sources::{SharedState, Sources};
 use crate::store::Store;
 
 const MAX_REMEMBERED: usize = 2000;
@@ -38,7 +39,8 @@ impl App {
         variable: impl Fn(&str) -> Option<String>,
         clock: impl Fn() -> Time + Send + Sync + 'static,
     ) -> Result<Arc<Self>> {
-        let (settings, sources) = (Settings::read(&variable)?, Sources::new(&variable));
+        let settings = Settings::read(&variable)?;
+        let sources = Sources::new(&variable, Arc::new(store.clone()));
         Ok(Arc::new(Self {
             store,
             settings,
@@ -52,5 +54,16 @@ impl App {
 
     pub fn now(&self) -> Time {
         (self.clock)().trunc_subsecs(6)
+    }
+}
+
+/// The sources keep their sessions and pauses in the store, without knowing of it.
+impl SharedState for Store {
+    fn load<'a>(&'a self, name: &'a str) -> BoxFuture<'a, Result<(String, u32)>> {
+        Box::pin(self.source_state(name))
+    }
+
+    fn save<'a>(&'a self, name: &'a str, text: String, version: u32) -> BoxFuture<'a, Result<bool>> {
+        Box::pin(self.save_source_state(name, text, version))
     }
 }

@@ -13,12 +13,16 @@ use crate::domain::opportunity::Opportunity;
 use crate::domain::opportunity::stage::Stage;
 use crate::domain::opportunity::subject::Subject;
 use crate::domain::place::Place;
-use crate::domain::time;
+use crate::domain::{text, time};
 use crate::error::{Code, Error, Result};
 use crate::sources::{Failure, Item, Reason};
 use crate::store::{Charge, Records, Want};
 
 pub const DEFAULT_LIMIT: usize = 10;
+
+/// MCP clients cut a result at about 25,000 tokens. This much JSON stays under that, in Chinese too.
+const MAX_ITEMS_BYTES: usize = 50_000;
+const SHORT_EXCERPT_CHARS: usize = 160;
 
 pub type Answer = Result<Vec<Item>, Failure>;
 
@@ -27,7 +31,7 @@ pub type Answer = Result<Vec<Item>, Failure>;
 pub enum Findings {
     Ok {
         items: Vec<ItemView>,
-        /// Set when fewer came than were asked for.
+        /// Set when there are fewer than were asked for.
         note: Option<String>,
     },
     /// It has no `items`, so that it can't be read as "nobody is talking about this".
@@ -88,6 +92,54 @@ impl Findings {
     }
 }
 
+/// Makes the findings of one call fit in a result together. Excerpts are shortened first. If that is not enough,
+/// the longest list loses its last items, and its note says so.
+pub fn fit<'a>(findings: impl IntoIterator<Item = &'a mut Findings>) {
+    let mut lists = Vec::new();
+    for findings in findings {
+        if let Findings::Ok { items, note } = findings {
+            lists.push(List { came: items.len(), items, note });
+        }
+    }
+    if lists.iter().map(List::bytes).sum::<usize>() <= MAX_ITEMS_BYTES {
+        return;
+    }
+    for item in lists.iter_mut().flat_map(|list| list.items.iter_mut()) {
+        item.excerpt = text::excerpt(&item.excerpt, SHORT_EXCERPT_CHARS);
+    }
+    let mut bytes: usize = lists.iter().map(List::bytes).sum();
+    while bytes > MAX_ITEMS_BYTES
+        && let Some(longest) = lists.iter_mut().max_by_key(|list| list.items.len())
+        && let Some(last) = longest.items.pop()
+    {
+        bytes -= last.bytes();
+        *longest.note = Some(format!(
+            "The source gave {}, and only the first {} fit in one result. Narrow the search, or ask fewer sources.",
+            longest.came,
+            longest.items.len()
+        ));
+    }
+}
+
+/// One source's items while they are made to fit.
+struct List<'a> {
+    came: usize,
+    items: &'a mut Vec<ItemView>,
+    note: &'a mut Option<String>,
+}
+
+impl List<'_> {
+    fn bytes(&self) -> usize {
+        self.items.iter().map(ItemView::bytes).sum()
+    }
+}
+
+impl ItemView {
+    fn bytes(&self) -> usize {
+        serde_json::json!(self).to_string().len()
+    }
+}
+
 async fn views(records: &Records, items: Vec<Item>) -> Result<Vec<ItemView>> {
     let id = |item: &Item| Place::parse(&item.url).ok().map(|place| Subject::Place(place).id(&records.project.salt));
     let ids: Vec<_> = items.iter().map(id).collect();
@@ -128,5 +180,7 @@ pub async fn paid(call: &Call<'_>, asked: usize, ask: impl Future<Output = Answe
     if is_paid && answer.as_ref().is_err_and(|failure| !failure.cut_off) {
         call.app.store.refund(&charge).await?;
     }
-    Findings::of(&call.records, answer, asked, Some("search_signals")).await
+    let mut findings = Findings::of(&call.records, answer, asked, Some("search_signals")).await?;
+    fit([&mut findings]);
+    Ok(findings)
 }

@@ -100,18 +100,22 @@ fn country(text: &str) -> Result<String, Failure> {
         .ok_or_else(|| invalid(format!("`country` must be one of: {COUNTRIES}.")))
 }
 
-/// Brave's code for a language tag. It has few regional ones, and its own for Japanese.
+/// Brave's code for a language tag. It has few regional ones, none for Chinese or Portuguese as a whole, and its own
+/// for Japanese.
 fn language(text: &str) -> Result<String, Failure> {
     let tag = text.to_lowercase().replace('_', "-");
-    let without_region = match tag.split_once('-').unwrap_or((&tag, "")) {
+    let mut subtags = tag.split('-');
+    let nearest = match (subtags.next().unwrap_or_default(), subtags.next()) {
         ("ja", _) => "jp",
-        ("no", _) => "nb",
-        ("zh", "cn" | "sg") => "zh-hans",
-        ("zh", "tw" | "hk") => "zh-hant",
+        ("no" | "nn", _) => "nb",
+        ("zh", Some("hant" | "tw" | "hk" | "mo")) => "zh-hant",
+        ("zh", _) => "zh-hans",
+        ("pt", None) => "pt-br",
+        ("pt", Some(_)) => "pt-pt",
         (language, _) => language,
     };
     listed(LANGUAGES, &tag)
-        .or_else(|| listed(LANGUAGES, without_region))
+        .or_else(|| listed(LANGUAGES, nearest))
         .ok_or_else(|| invalid(format!("`language` must be one of: {LANGUAGES}.")))
 }
 

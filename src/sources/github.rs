@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::http::{Answer, Http};
-use super::item::{from_html, read_all, text_in, time};
+use super::item::{from_markdown, read_all, text_in, time};
 use super::{Failure, Item, Reason, Search};
 
 /// What GitHub advises for a limit that names no time.
@@ -90,8 +90,11 @@ fn rate_limit(answer: &Answer) -> Option<u64> {
     limited.then(|| answer.retry_after().or(reset).unwrap_or(DEFAULT_WAIT_SECONDS))
 }
 
-/// Search results need not have `body_text`. `body` is Markdown, where templates leave HTML comments and tags.
+/// Search results need not have `body_text`, which is plain. `body` is Markdown.
 fn item(issue: &Value) -> Option<Item> {
-    let body = issue["body_text"].as_str().map_or_else(|| from_html(text_in(issue, &["body"])), str::to_owned);
+    let body = match issue["body_text"].as_str() {
+        Some(plain) => plain.to_owned(),
+        None => from_markdown(text_in(issue, &["body"])),
+    };
     Item::new(issue["html_url"].as_str()?, text_in(issue, &["title"]), &body, time(&issue["created_at"]))
 }

@@ -20,8 +20,11 @@ impl Hackernews {
             .client()
             .get(format!("{}/api/v1/search_by_date", self.origin))
             .query(&[("query", &search.query), ("hitsPerPage", &search.page_size(100))])
-            // Ranked by date alone, near misses ("rest" for "rust") would crowd out the matches.
-            .query(&[("tags", "(story,comment)"), ("typoTolerance", "false")])
+            .query(&[("tags", "(story,comment)")])
+            // Ranked by date alone, near misses for "rust" would crowd out the matches: "rest", "rustic", and all
+            // that a user named rust has written.
+            .query(&[("typoTolerance", "false"), ("queryType", "prefixNone")])
+            .query(&[("restrictSearchableAttributes", "title,story_text,comment_text,url")])
             .query(&[("numericFilters", search.since.map(|since| format!("created_at_i>={}", since.timestamp())))]);
         read_all(&Answer::to(request).await?.success()?["hits"], item)
     }

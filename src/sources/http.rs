@@ -15,18 +15,19 @@ const MAX_BODY_BYTES: usize = 4 << 20;
 
 pub struct Http {
     client: OnceLock<Client>,
-    connect_timeout: Duration,
+    /// How long one search may take in all.
+    pub timeout: Duration,
 }
 
 impl Http {
-    /// Connecting gives up before the deadline does, so a request that meets the deadline was sent.
     pub fn new(timeout: Duration) -> Self {
-        Self { client: OnceLock::new(), connect_timeout: timeout * 3 / 4 }
+        Self { client: OnceLock::new(), timeout }
     }
 
     pub fn client(&self) -> &Client {
         self.client.get_or_init(|| {
-            crate::net::client().connect_timeout(self.connect_timeout).build().expect("the TLS set-up is compiled in")
+            // Connecting gives up before the deadline does, so a request that meets the deadline was sent.
+            crate::net::client().connect_timeout(self.timeout * 3 / 4).build().expect("the TLS set-up is compiled in")
         })
     }
 }

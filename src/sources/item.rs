@@ -81,6 +81,39 @@ pub fn from_html(html: &str) -> String {
     text
 }
 
+/// Markdown as it was typed, without the HTML comments and tags that templates and screenshots leave in it.
+/// Any other `<`, as in `Vec<T>` or `a<b`, is text, and so is everything between backticks.
+pub fn from_markdown(markdown: &str) -> String {
+    let mut html = String::new();
+    let mut in_code = false;
+    for (at, c) in markdown.char_indices() {
+        // A run of backticks opens or closes code once, however long it is.
+        if c == '`' && !markdown[..at].ends_with('`') {
+            in_code = !in_code;
+        }
+        match c {
+            '<' if in_code || !opens_markup(&markdown[at + 1..]) => html.push_str("&lt;"),
+            '&' if in_code => html.push_str("&amp;"),
+            _ => html.push(c),
+        }
+    }
+    from_html(&html)
+}
+
+/// Whether the text after a `<` is a comment, or one of the tags that people use in Markdown.
+fn opens_markup(text: &str) -> bool {
+    const TAGS: &str = "a b blockquote br code details div em h1 h2 h3 h4 hr i img kbd li ol p pre span strong sub \
+        summary sup table tbody td th thead tr ul video";
+    if text.starts_with("!--") {
+        return true;
+    }
+    let text = text.strip_prefix('/').unwrap_or(text);
+    let (name, rest) = text.split_at(text.find(|c: char| !c.is_ascii_alphanumeric()).unwrap_or(text.len()));
+    let first_attribute = rest.strip_prefix(' ').and_then(|rest| rest.split([' ', '<']).next()).unwrap_or_default();
+    let goes_on_as_a_tag = rest.starts_with(['>', '/']) || first_attribute.contains(['=', '>']);
+    goes_on_as_a_tag && TAGS.split(' ').any(|tag| tag == name)
+}
+
 /// Decodes entities alone. A title holds no markup, so the brackets of `Vec<T>` are part of it.
 pub fn unescaped(title: &str) -> String {
     from_html(&title.replace('<', "&lt;"))

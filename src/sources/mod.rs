@@ -7,8 +7,10 @@ mod github;
 mod hackernews;
 mod http;
 mod item;
+mod shared;
 mod stackexchange;
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use chrono::{DateTime, Utc};
@@ -24,6 +26,7 @@ use self::github::Github;
 use self::hackernews::Hackernews;
 use self::http::Http;
 pub use self::item::Item;
+pub use self::shared::SharedState;
 use self::stackexchange::Stackexchange;
 
 const DEFAULT_TIMEOUT_MS: u64 = 8_000;
@@ -64,7 +67,6 @@ impl Search {
 /// Every source, with what it remembers between calls. Make one for the process.
 pub struct Sources {
     http: Http,
-    timeout: Duration,
     hackernews: Hackernews,
     github: Github,
     stackexchange: Stackexchange,
@@ -74,7 +76,7 @@ pub struct Sources {
 
 impl Sources {
     /// `setting` looks up an environment variable. No client is built until the first search.
-    pub fn new(setting: impl Fn(&str) -> Option<String>) -> Self {
+    pub fn new(setting: impl Fn(&str) -> Option<String>, state: Arc<dyn SharedState>) -> Self {
         let setting = |name: &str| setting(name).map(|value| value.trim().to_owned()).filter(|value| !value.is_empty());
         let origin = |name: &str| {
             setting(&format!("GROWTHLOG_SOURCE_{name}_URL")).map(|url| url.trim_end_matches('/').to_owned())
@@ -82,14 +84,14 @@ impl Sources {
         let timeout = timeout(setting("GROWTHLOG_SOURCE_TIMEOUT_MS"));
         Self {
             http: Http::new(timeout),
-            timeout,
             hackernews: Hackernews::new(origin("HACKERNEWS")),
             github: Github::new(origin("GITHUB"), setting("GROWTHLOG_GITHUB_TOKEN")),
-            stackexchange: Stackexchange::new(origin("STACKEXCHANGE"), setting("GROWTHLOG_STACKEXCHANGE_KEY")),
+            stackexchange: Stackexchange::new(origin("STACKEXCHANGE"), setting("GROWTHLOG_STACKEXCHANGE_KEY"), state.clone()),
             bluesky: Bluesky::new(
                 origin("BLUESKY"),
                 setting("GROWTHLOG_BLUESKY_HANDLE"),
                 setting("GROWTHLOG_BLUESKY_APP_PASSWORD"),
+ state,
             ),
             brave: Brave::new(origin("BRAVE"), setting("GROWTHLOG_BRAVE_KEY")),
         }
@@ -126,7 +128,7 @@ impl Sources {
     }
 
     fn deadline(&self) -> Instant {
-        Instant::now() + self.timeout
+        Instant::now() + self.http.timeout
     }
 }
 

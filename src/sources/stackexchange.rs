@@ -1,32 +1,38 @@
 //! Stack Overflow questions, through the Stack Exchange API.
 
-use std::sync::atomic::{AtomicI64, Ordering};
+use std::sync::Arc;
 
-use chrono::Utc;
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::http::{Answer, Http};
 use super::item::{from_html, read_all, text_in, unescaped, unix_time};
+use super::shared::{SharedState, Slot, end_of_wait, seconds_left};
 use super::{Failure, Item, Reason, Search};
-
-/// Quotas are daily, so no true wait is longer.
-const MAX_WAIT_SECONDS: u64 = 24 * 60 * 60;
 
 pub struct Stackexchange {
     origin: String,
     key: Option<String>,
-    /// In Unix milliseconds: unlike a monotonic clock, they surely run on while a function is frozen.
-    quiet_until: AtomicI64,
+    slot: Slot,
+}
+
+/// A pause that the API asks for binds every instance of the server.
+#[derive(Default, Serialize, Deserialize)]
+struct Pause {
+    until: Option<DateTime<Utc>>,
 }
 
 impl Stackexchange {
-    pub fn new(origin: Option<String>, key: Option<String>) -> Self {
+    pub fn new(origin: Option<String>, key: Option<String>, state: Arc<dyn SharedState>) -> Self {
         let origin = origin.unwrap_or_else(|| "https://api.stackexchange.com".into());
-        Self { origin, key, quiet_until: AtomicI64::new(0) }
+        let slot = Slot::new(state, "stackexchange", &[&origin, key.as_deref().unwrap_or_default()]);
+        Self { origin, key, slot }
     }
 
     pub async fn search(&self, http: &Http, search: &Search) -> Result<Vec<Item>, Failure> {
-        if let Some(seconds) = self.wait_left() {
+        let (pause, _) = self.slot.load::<Pause>().await?;
+        if let Some(seconds) = seconds_left(pause.until) {
             return Err(Failure::rate_limited(Some(seconds)));
         }
         let request = http
@@ -39,7 +45,8 @@ impl Stackexchange {
         let answer = Answer::to(request).await?;
         let wait = answer.json["backoff"].as_u64().max(throttled_for(&answer.json)).max(answer.retry_after());
         if let Some(seconds) = wait {
-            self.keep_quiet_for(seconds);
+            // Results that came are still good if the pause can't be saved.
+            _ = self.pause_for(seconds).await;
         }
         match failure(&answer.json, wait) {
             Some(failure) => Err(failure),
@@ -47,14 +54,15 @@ impl Stackexchange {
         }
     }
 
-    fn keep_quiet_for(&self, seconds: u64) {
-        let until = Utc::now().timestamp_millis().saturating_add_unsigned(seconds.min(MAX_WAIT_SECONDS) * 1000);
-        self.quiet_until.fetch_max(until, Ordering::Relaxed);
-    }
-
-    fn wait_left(&self) -> Option<u64> {
-        let millis = self.quiet_until.load(Ordering::Relaxed) - Utc::now().timestamp_millis();
-        (millis > 0).then(|| millis.unsigned_abs().div_ceil(1000))
+    /// Never shortens a pause that another instance has saved.
+    async fn pause_for(&self, seconds: u64) -> Result<(), Failure> {
+        let wanted = Pause { until: Some(end_of_wait(seconds)) };
+        loop {
+            let (saved, version) = self.slot.load::<Pause>().await?;
+            if saved.until >= wanted.until || self.slot.save(&wanted, version).await? {
+                return Ok(());
+            }
+        }
     }
 }
 

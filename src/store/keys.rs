@@ -99,6 +99,11 @@ pub fn first_workspace() -> Key {
     key("workspaces", "first")
 }
 
+/// What the server's instances share about a source.
+pub fn source_state(name: &str) -> Key {
+    key("sources", name)
+}
+
 /// Sorts last in its partition, so that it can be deleted last.
 pub fn workspace(id: &WorkspaceId) -> Key {
     key(id, "workspace")

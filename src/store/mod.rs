@@ -16,11 +16,13 @@ mod keys;
 mod lists;
 mod meter;
 mod oauth;
+mod pace;
 mod records;
 mod reply;
 #[cfg(feature = "local")]
 pub mod restore;
 pub mod schema;
+mod source_state;
 mod table;
 mod update;
 mod usage;

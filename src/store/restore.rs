@@ -1,6 +1,5 @@
 //! Filling a project from an export. It is marked meanwhile, so that no call uses it, and every write can be repeated.
 
-use aws_sdk_dynamodb::types::AttributeValue;
 use chrono_tz::Tz;
 
 use super::commit::{counter_updates, event_item, link_item, opportunity_item};
@@ -21,7 +20,8 @@ use crate::error::{Error, Result};
 
 /// A transaction holds 100 items and 4 MB. Bulk writes would cost half, but the embedded engine syncs each of theirs.
 const BATCH_ITEMS: usize = 100;
-const BATCH_BYTES: usize = 3 << 20;
+/// Well under that, so that one batch does not take a partition's whole second from live calls.
+const BATCH_BYTES: usize = 200 << 10;
 /// An update's expression is at most 4 KB.
 const COUNTERS_AT_ONCE: usize = 100;
 
@@ -61,7 +61,7 @@ impl Store {
             self.empty_project(&project.id).await?;
             remark(&unfinished(""), ours.clone()).await?;
         }
-        let (store, workspace, project) = (self.clone(), workspace.clone(), project.id.clone());
+        let (store, workspace, project) = (self.paced(), workspace.clone(), project.id.clone());
         Ok(ours.map(|mark| Restorer { store, workspace, project, mark, batch: Vec::new(), batch_bytes: 0 }))
     }
 }
@@ -130,7 +130,7 @@ impl Restorer {
     }
 
     async fn put(&mut self, item: Item) -> Result<()> {
-        self.batch_bytes += item.iter().map(|(name, value)| name.len() + size(value)).sum::<usize>();
+        self.batch_bytes += super::pace::item_bytes(&item);
         self.batch.push(Write::Replace(item));
         if self.batch.len() < BATCH_ITEMS && self.batch_bytes < BATCH_BYTES { Ok(()) } else { self.flush().await }
     }
@@ -159,15 +159,4 @@ fn counters(key: &Key, figures: &Figures) -> Item {
     let mut item = item::bare(key);
     item.extend(figures.iter().map(|(counter, amount)| (counter.0.clone(), item::number(amount))));
     item
-}
-
-/// At least what DynamoDB counts.
-fn size(value: &AttributeValue) -> usize {
-    use AttributeValue::{L, M, N, S};
-    4 + match value {
-        S(text) | N(text) => text.len(),
-        L(values) => values.iter().map(size).sum(),
-        M(fields) => fields.iter().map(|(name, value)| name.len() + size(value)).sum(),
-        _ => 0,
-    }
 }

@@ -28,6 +28,8 @@ pub struct Table {
     pub limits_tries: bool,
     /// False for an engine in this process.
     pub is_remote: bool,
+    /// Whether it rests after each write, as bulk work does.
+    pub is_paced: bool,
     /// Set for the embedded store.
     #[cfg(feature = "local")]
     pub file: Option<Arc<super::embedded::DataFile>>,
@@ -40,7 +42,7 @@ impl Table {
             name: name.into(),
             patience: PATIENCE,
             limits_tries: true,
-            is_remote: true,
+            is_remote: true, is_paced: false,
             #[cfg(feature = "local")]
             file: None,
         }

@@ -5,10 +5,12 @@ use std::collections::HashMap;
 use aws_sdk_dynamodb::error::{BuildError, SdkError};
 use aws_sdk_dynamodb::operation::transact_write_items::TransactWriteItemsError;
 use aws_sdk_dynamodb::types::{self, ReturnValue, TransactWriteItem, WriteRequest};
+use tokio::time::Instant;
 
 use super::failure::Failure;
 use super::item::{self, Item, number};
 use super::keys::Key;
+use super::pace;
 use super::table::Table;
 use super::update::Update;
 use crate::domain::amount::Amount;
@@ -78,6 +80,8 @@ impl Table {
     /// All of the writes or none. While the outcome is unknown, the same request is sent again under the same token,
     /// by which DynamoDB knows its own commit; if it stays unknown, the store is unavailable.
     pub async fn transact(&self, writes: Vec<Write>) -> Result<Transacted> {
+        let started = Instant::now();
+        let units = pace::transaction_units(&writes);
         let items =
             writes.into_iter().map(|write| write.build(&self.name)).collect::<Result<_, _>>().map_err(unbuilt)?;
         let request = self.client.transact_write_items().set_transact_items(Some(items));
@@ -88,7 +92,10 @@ impl Table {
             match self.attempt(&backoff, sent).await {
                 // What holds the items may be this very transaction, still on its way.
                 Ok(Transacted::Busy(_)) if in_doubt => backoff.pause("TransactionConflict").await?,
-                Ok(outcome) => return Ok(outcome),
+                Ok(outcome) => {
+                    self.rest(started, units).await;
+                    return Ok(outcome);
+                }
                 Err(Failure::Refused(cause)) => backoff.pause(&cause).await?,
                 Err(Failure::Unknown(cause)) => {
                     in_doubt = true;
@@ -142,6 +149,7 @@ impl Table {
 
     async fn write_all(&self, requests: Vec<WriteRequest>) -> Result<()> {
         for batch in requests.chunks(BATCH_WRITE_LIMIT) {
+            let started = Instant::now();
             let (mut left, mut backoff) = (batch.to_vec(), self.backoff());
             loop {
                 let request = || self.client.batch_write_item().request_items(&*self.name, left.clone()).send();
@@ -152,6 +160,7 @@ impl Table {
                 }
                 backoff.pause("unprocessed items").await?;
             }
+            self.rest(started, batch.len()).await;
         }
         Ok(())
     }

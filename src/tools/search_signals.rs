@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::calls::arguments::types::SinceDays;
-use crate::calls::searching::{DEFAULT_LIMIT, Findings};
+use crate::calls::searching::{self, DEFAULT_LIMIT, Findings};
 use crate::calls::{Call, Decision, Effect, Spec, Tool};
 use crate::domain::access::pack::Pack;
 use crate::domain::time::Time;
@@ -72,6 +72,8 @@ impl Tool for SearchSignals {
         let views = call.app.sources.signals(&which, &search).await.into_iter().map(|(source, answer)| async move {
             Findings::of(&call.records, answer, limit, None).await.map(|findings| SourceView { source, findings })
         });
-        Ok(Decision::Answer(Output { sources: try_join_all(views).await? }))
+        let mut sources = try_join_all(views).await?;
+        searching::fit(sources.iter_mut().map(|source| &mut source.findings));
+        Ok(Decision::Answer(Output { sources }))
     }
 }

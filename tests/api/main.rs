@@ -6,6 +6,7 @@ mod access;
 mod arguments;
 mod budgets;
 mod cli;
+mod connections;
 mod console;
 mod data_folder;
 mod experiments;

@@ -164,3 +164,39 @@ async fn a_confined_key_is_told_only_its_own_cost_in_each_pack() {
         assert_eq!([&usage["cost_usd"], &usage["packs"][1]["cost_usd"]], [expected, expected]);
     }
 }
+
+#[tokio::test]
+async fn the_largest_search_fits_in_a_clients_limit_and_says_what_was_left_out() {
+    let (app, upstream) = start(&[]).await;
+    let issue = |n| json!({ "html_url": Github.url(n), "title": "题".repeat(200), "body_text": "文".repeat(500) });
+    upstream.set(Github, Behaviour::Entries((0..100).map(issue).collect()));
+    upstream.set(Hackernews, Behaviour::Results(100));
+    let result = app.call("search_signals", json!({ "query": "crm", "limit": 100 })).await;
+    assert!((45_000..52_000).contains(&result.text.len()), "{}", result.text.len());
+    let [hackernews, github, stackexchange] = [0, 1, 2].map(|n| &result.json["sources"][n]);
+    for source in [hackernews, github] {
+        let kept = source["items"].as_array().unwrap().len();
+        let note = source["note"].as_str().unwrap();
+        assert!(
+            kept > 25 && note.starts_with(&format!("The source gave 100, and only the first {kept} fit")),
+            "{note}"
+        );
+    }
+    assert_eq!(github["items"][0]["url"], Github.url(0));
+    assert_eq!(stackexchange["items"].as_array().unwrap().len(), 3);
+
+    let usual = app.ok("search_signals", query()).await;
+    assert_eq!(usual["sources"][1]["items"][9]["excerpt"], "文".repeat(500));
+}
+
+#[tokio::test]
+async fn the_bluesky_session_is_stored_outside_every_workspace() {
+    let (app, upstream) = start(&[]).await;
+    for _ in 0..2 {
+        assert_eq!(app.cold().ok("search_signals", query()).await["sources"][3]["status"], "ok");
+    }
+    assert_eq!(upstream.requests(BlueskySignIn).len(), 1);
+    let secret_items: Vec<_> = app.wire.items().into_iter().filter(|item| item.to_string().contains(SECRET)).collect();
+    assert_eq!((secret_items.len(), &secret_items[0]["pk"]["S"]), (1, &json!("sources")));
+    assert!(!secret_items[0].to_string().contains("APP_PASSWORD"));
+}

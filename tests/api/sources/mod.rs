@@ -8,11 +8,13 @@ use std::time::Duration;
 
 use futures_util::future::join_all;
 use growthlog::sources::{Failure, Item, Reason, Search, Signal, Sources};
+use growthlog::store::Store;
 use serde_json::json;
 use tracing::instrument::WithSubscriber;
 
 use crate::support::upstream::Service::{self, *};
 use crate::support::upstream::{Behaviour, EXCERPT, POSTED_AT, SECRET, TITLE, UPSTREAM_WORDS, Upstream, WAIT_SECONDS};
+use crate::support::wire::Wire;
 
 type Found = Result<Vec<Item>, Failure>;
 
@@ -20,7 +22,8 @@ type Found = Result<Vec<Item>, Failure>;
 const SERVICES: [Service; 6] = [Hackernews, Github, Stackexchange, Bluesky, BraveWeb, BraveNews];
 
 struct Rig {
-    upstream: Upstream,
+    upstream: Arc<Upstream>,
+    store: Store,
     sources: Sources,
 }
 
@@ -31,10 +34,21 @@ impl Rig {
 
     /// An empty value unsets a setting.
     async fn with(changes: &[(&str, &str)]) -> Self {
-        let upstream = Upstream::start().await;
+        let store = Wire::new().store();
+        store.create_table().await.unwrap();
+        Self::instance(Upstream::start().await.into(), store, changes)
+    }
+
+    /// Another instance of the same server, which shares only the store.
+    fn cold(&self, changes: &[(&str, &str)]) -> Self {
+        Self::instance(self.upstream.clone(), self.store.clone(), changes)
+    }
+
+    fn instance(upstream: Arc<Upstream>, store: Store, changes: &[(&str, &str)]) -> Self {
         let mut settings = upstream.settings();
         settings.extend(changes.iter().map(|&(name, value)| (name.to_owned(), value.to_owned())));
-        Self { sources: Sources::new(|name| settings.get(name).cloned()), upstream }
+        let sources = Sources::new(|name| settings.get(name).cloned(), Arc::new(store.clone()));
+        Self { upstream, store, sources }
     }
 
     async fn ask(&self, service: Service, search: &Search) -> Found {

@@ -52,10 +52,28 @@ async fn github_and_stack_exchange_work_without_a_credential() {
 }
 
 #[tokio::test]
-async fn a_github_issue_without_a_text_body_loses_its_template_comments() {
-    let issue = json!({ "html_url": Github.url(0), "body": "<!-- Describe the bug -->\nIt fails." });
-    let items = Rig::new().await.given(Github, Behaviour::Entries(vec![issue])).await.unwrap();
-    assert_eq!(items[0].excerpt, "It fails.");
+async fn a_github_issue_in_markdown_loses_its_html_and_keeps_its_code() {
+    let rig = Rig::new().await;
+    for (body, excerpt) in [
+        ("<!-- Describe the `bug` -->\nIt fails.", "It fails."),
+        ("A Vec<T> is slow if a<b and c>d", "A Vec<T> is slow if a<b and c>d"),
+        ("See <https://example.com/a> &amp; more", "See <https://example.com/a> & more"),
+        ("Use `<div>` or ``<br>``, not <b>this</b>", "Use `<div>` or ``<br>``, not this"),
+        ("```html\n<script>a &amp; b</script>\n```\nWhy?", "```html <script>a &amp; b</script> ``` Why?"),
+        ("<details open><summary>Log</summary><img src=\"a.png\" />Here</details>", "Log Here"),
+    ] {
+        let issue = json!({ "html_url": Github.url(0), "body": body });
+        assert_eq!(rig.given(Github, Behaviour::Entries(vec![issue])).await.unwrap()[0].excerpt, excerpt);
+    }
+}
+
+#[tokio::test]
+async fn hacker_news_matches_whole_words_and_not_the_author() {
+    let rig = Rig::new().await;
+    rig.ask(Hackernews, &search("rust")).await.unwrap();
+    let request = &rig.upstream.requests(Hackernews)[0];
+    assert_eq!(request.parameter("queryType"), Some("prefixNone"));
+    assert_eq!(request.parameter("restrictSearchableAttributes"), Some("title,story_text,comment_text,url"));
 }
 
 fn results_with_backoff(seconds: i64) -> Behaviour {
@@ -68,6 +86,7 @@ async fn stack_exchange_is_left_alone_during_a_backoff_or_a_throttle() {
         let rig = Rig::new().await;
         assert_eq!(rig.given(Stackexchange, behaviour).await.is_ok(), gives_results);
         assert_waits(&rig.failure_among_results(Stackexchange, Behaviour::Results(3)).await, WAIT_SECONDS);
+        assert_waits(&rig.cold(&[]).ask(Stackexchange, &search("rust")).await.unwrap_err(), WAIT_SECONDS);
         assert_eq!(rig.upstream.requests(Stackexchange).len(), 1);
     }
 }
@@ -81,26 +100,68 @@ async fn stack_exchange_is_asked_again_after_the_backoff() {
 }
 
 #[tokio::test]
-async fn bluesky_searches_share_one_sign_in_until_it_expires() {
+async fn all_instances_share_one_bluesky_sign_in_and_refresh_it_once() {
     let (rig, search) = (Rig::new().await, search("rust"));
-    for sign_ins in [1, 2] {
-        for _ in 0..2 {
-            for found in join_all((0..4).map(|_| rig.ask(Bluesky, &search))).await {
-                assert_eq!(urls(found).len(), 3);
-            }
+    let warm = [rig.cold(&[]), rig.cold(&[])];
+    for refreshes in 0..3 {
+        let cold = [rig.cold(&[]), rig.cold(&[])];
+        let instances = warm.iter().chain(&warm).chain(&cold);
+        for found in join_all(instances.map(|instance| instance.ask(Bluesky, &search))).await {
+            assert_eq!(urls(found).len(), 3);
         }
-        assert_eq!(rig.upstream.requests(BlueskySignIn).len(), sign_ins);
+        assert_eq!([BlueskySignIn, BlueskyRefresh].map(|it| rig.upstream.requests(it).len()), [1, refreshes]);
         rig.upstream.expire_bluesky_sessions();
     }
+    let last_refresh = rig.upstream.requests(BlueskyRefresh).pop().unwrap();
+    assert_eq!(last_refresh.header("authorization"), Some("Bearer s3cret-session-1-refresh"));
     let sent = &rig.upstream.requests(BlueskySignIn)[0].body;
     assert_eq!(sent, &json!({ "identifier": "operator.example", "password": "s3cret-BLUESKY_APP_PASSWORD" }));
 }
 
 #[tokio::test]
-async fn a_failed_bluesky_sign_in_is_tried_again_unless_the_password_was_refused() {
+async fn only_a_refresh_token_that_is_refused_costs_a_sign_in() {
+    let spent = Behaviour::json(400, json!({ "error": "ExpiredToken" }));
+    for (behaviour, sign_ins) in
+        [(spent, 2), (Behaviour::ServerError, 1), (Behaviour::Html(403), 1), (Behaviour::RateLimited, 1)]
+    {
+        let rig = Rig::new().await;
+        rig.ask(Bluesky, &search("rust")).await.unwrap();
+        rig.upstream.expire_bluesky_sessions();
+        rig.upstream.set(BlueskyRefresh, behaviour);
+        assert_eq!(rig.ask(Bluesky, &search("rust")).await.is_ok(), sign_ins == 2);
+        assert_eq!(rig.upstream.requests(BlueskySignIn).len(), sign_ins);
+    }
+}
+
+#[tokio::test]
+async fn no_instance_signs_in_again_before_the_limit_resets_or_the_password_changes() {
+    let limited = Rig::new().await;
+    limited.upstream.set(BlueskySignIn, Behaviour::RateLimited);
+    for instance in [&limited, &limited.cold(&[])] {
+        assert_waits(&instance.ask(Bluesky, &search("rust")).await.unwrap_err(), WAIT_SECONDS);
+    }
+    assert_eq!(limited.upstream.requests(BlueskySignIn).len(), 1);
+
+    let refused = Rig::new().await;
+    refused.upstream.set(BlueskySignIn, Behaviour::BadKey);
+    for (instance, sign_ins) in [(&refused, 1), (&refused.cold(&[]), 1), (&refused.cold(&[(PASSWORD, "new")]), 2)] {
+        assert_eq!(instance.ask(Bluesky, &search("rust")).await.unwrap_err().reason, Reason::UpstreamAccount);
+        assert_eq!(refused.upstream.requests(BlueskySignIn).len(), sign_ins);
+    }
+}
+
+#[tokio::test]
+async fn a_firewall_in_front_of_bluesky_is_not_a_wrong_password() {
+    let failure = Rig::new().await.given(Bluesky, Behaviour::Html(403)).await.unwrap_err();
+    assert!(failure.reason == Reason::UpstreamError && failure.error.contains("firewall"), "{failure:?}");
+}
+
+#[tokio::test]
+async fn a_failed_bluesky_sign_in_is_tried_again_unless_it_was_refused_or_limited() {
     for (behaviour, reason, attempts) in [
         (Behaviour::BadKey, Reason::UpstreamAccount, 1),
-        (Behaviour::RateLimited, Reason::RateLimited, 2),
+        (Behaviour::RateLimited, Reason::RateLimited, 1),
+        (Behaviour::Html(403), Reason::UpstreamError, 2),
         (Behaviour::ServerError, Reason::UpstreamError, 2),
         (Behaviour::WrongShape, Reason::UpstreamError, 2),
         (Behaviour::Hang, Reason::Timeout, 2),

@@ -48,7 +48,7 @@ pub(super) async fn run(job: &mut Job<'_>, path: &Path, progress: &mut impl Prog
     }
     if !options.dry_run {
         job.make_project().await?;
-        write::all(app, &app.store.records(job.project.clone()), &order, progress).await?;
+        write::all(app, &app.store.paced().records(job.project.clone()), &order, progress).await?;
     }
     Ok(counts)
 }

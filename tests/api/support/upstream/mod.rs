@@ -27,6 +27,7 @@ pub enum Service {
     Stackexchange,
     Bluesky,
     BlueskySignIn,
+    BlueskyRefresh,
     BraveWeb,
     BraveNews,
 }
@@ -126,6 +127,7 @@ async fn answer(
         "/2.3/search/advanced" => Service::Stackexchange,
         "/xrpc/app.bsky.feed.searchPosts" => Service::Bluesky,
         "/xrpc/com.atproto.server.createSession" => Service::BlueskySignIn,
+        "/xrpc/com.atproto.server.refreshSession" => Service::BlueskyRefresh,
         "/res/v1/web/search" => Service::BraveWeb,
         "/res/v1/news/search" => Service::BraveNews,
         _ => return StatusCode::NOT_FOUND.into_response(),
@@ -134,7 +136,8 @@ async fn answer(
     let (behaviour, delay, barrier) = {
         let mut script = script.lock().unwrap();
         script.requests.push(request.clone());
-        let barrier = script.barrier.clone().filter(|_| service != Service::BlueskySignIn);
+        let barrier =
+            script.barrier.clone().filter(|_| !matches!(service, Service::BlueskySignIn | Service::BlueskyRefresh));
         (script.behaviour(&request), script.delays.get(&service).copied(), barrier)
     };
     if let Some(barrier) = barrier {
@@ -153,7 +156,9 @@ impl Script {
         match (request.service, self.behaviours.get(&request.service)) {
             (Service::Bluesky, _) if expired => Behaviour::json(400, json!({ "error": "ExpiredToken" })),
             (_, Some(behaviour)) => behaviour.clone(),
-            (Service::BlueskySignIn, None) => Behaviour::json(200, json!({ "accessJwt": token, "refreshJwt": SECRET })),
+            (Service::BlueskySignIn | Service::BlueskyRefresh, None) => {
+                Behaviour::json(200, json!({ "accessJwt": token, "refreshJwt": format!("{token}-refresh") }))
+            }
             (_, None) => Behaviour::Results(3),
         }
     }

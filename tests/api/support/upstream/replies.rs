@@ -66,7 +66,7 @@ impl Service {
             Hackernews => format!("https://news.ycombinator.com/item?id={}", 4100 + n),
             Github => format!("https://github.com/acme/widget/issues/{}", 1 + n),
             Stackexchange => format!("https://stackoverflow.com/questions/{}/vec-and-friends", 7900 + n),
-            Bluesky | BlueskySignIn => format!("https://bsky.app/profile/ada.example/post/3kpost{n}"),
+            Bluesky | BlueskySignIn | BlueskyRefresh => format!("https://bsky.app/profile/ada.example/post/3kpost{n}"),
             BraveWeb | BraveNews => format!("https://blog.example/posts/{n}"),
         }
     }
@@ -91,7 +91,7 @@ impl Service {
             Stackexchange => json!({
                 "link": self.url(n), "title": "Vec&lt;T&gt; &amp; friends", "body": html, "creation_date": unix_time,
             }),
-            Bluesky | BlueskySignIn => json!({
+            Bluesky | BlueskySignIn | BlueskyRefresh => json!({
                 "uri": format!("at://did:plc:ada/app.bsky.feed.post/3kpost{n}"),
                 "author": { "did": "did:plc:ada", "handle": "ada.example", "labels": [] },
                 "record": { "text": "It's slow.\nAny tips?", "createdAt": "2026-10-19T11:30:00.000+02:00" },
@@ -109,7 +109,7 @@ impl Service {
             Hackernews => json!({ "nbHits": entries.len(), "hits": entries, "page": 0 }),
             Github => json!({ "total_count": entries.len(), "incomplete_results": false, "items": entries }),
             Stackexchange => json!({ "items": entries, "has_more": false, "quota_max": 300, "quota_remaining": 299 }),
-            Bluesky | BlueskySignIn => json!({ "posts": entries }),
+            Bluesky | BlueskySignIn | BlueskyRefresh => json!({ "posts": entries }),
             BraveWeb if entries.is_empty() => json!({ "type": "search", "query": { "original": "q" } }),
             BraveWeb => json!({ "type": "search", "web": { "type": "search", "results": entries } }),
             BraveNews => json!({ "type": "news", "query": { "original": "q" }, "results": entries }),
@@ -145,10 +145,12 @@ fn refusal(service: Service, behaviour: &Behaviour) -> Behaviour {
         (Stackexchange, BadQuery) => stack(400, "q"),
         (Stackexchange, BadKey) => stack(400, "`key` doesn't match a known application"),
         (Stackexchange, _) => stack(500, "internal error"),
-        (Bluesky | BlueskySignIn, RateLimited) => xrpc(429, "RateLimitExceeded").with_header("ratelimit-reset", reset),
-        (Bluesky | BlueskySignIn, BadQuery) => xrpc(400, "BadQueryString"),
-        (Bluesky | BlueskySignIn, BadKey) => xrpc(401, "AuthenticationRequired"),
-        (Bluesky | BlueskySignIn, _) => xrpc(502, "UpstreamFailure"),
+        (Bluesky | BlueskySignIn | BlueskyRefresh, RateLimited) => {
+            xrpc(429, "RateLimitExceeded").with_header("ratelimit-reset", reset)
+        }
+        (Bluesky | BlueskySignIn | BlueskyRefresh, BadQuery) => xrpc(400, "BadQueryString"),
+        (Bluesky | BlueskySignIn | BlueskyRefresh, BadKey) => xrpc(401, "AuthenticationRequired"),
+        (Bluesky | BlueskySignIn | BlueskyRefresh, _) => xrpc(502, "UpstreamFailure"),
         (BraveWeb | BraveNews, RateLimited) => {
             brave(429, "RATE_LIMITED").with_header("x-ratelimit-reset", format!("{WAIT_SECONDS}, 1419704"))
         }

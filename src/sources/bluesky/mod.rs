@@ -1,39 +1,43 @@
 //! Bluesky posts, searched anonymously or with the operator's app password.
 
-use std::time::{Duration, Instant};
+mod session;
+
+use std::sync::Arc;
 
 use chrono::SecondsFormat;
 use reqwest::{RequestBuilder, StatusCode};
-use serde_json::{Value, json};
-use tokio::sync::Mutex;
+use serde_json::Value;
 
+use self::session::Session;
 use super::http::{Answer, Http};
 use super::item::{read_all, text_in, time};
-use super::{Failure, Item, Reason, Search};
+use super::{Failure, Item, SharedState, Reason, Search};
 
 const SETTINGS: &str = "GROWTHLOG_BLUESKY_HANDLE and GROWTHLOG_BLUESKY_APP_PASSWORD";
-/// An account has 300 sign-ins a day, which a wrong password would soon use up.
-const PAUSE_AFTER_REFUSAL: Duration = Duration::from_secs(10 * 60);
 
 pub struct Bluesky {
     origin: String,
-    handle: Option<String>,
-    password: Option<String>,
-    /// Locked during a sign-in, so that searches which start together share one.
-    session: Mutex<Session>,
+    account: Account,
 }
 
-enum Session {
+enum Account {
     None,
-    Open { token: String },
-    Refused { at: Instant },
+    /// Only one of the two settings is given.
+    Incomplete,
+    Given(Session),
 }
 
 impl Bluesky {
-    pub fn new(origin: Option<String>, handle: Option<String>, password: Option<String>) -> Self {
+    pub fn new(origin: Option<String>, handle: Option<String>, password: Option<String>, state: Arc<dyn SharedState>) -> Self {
         // The public host takes no credentials. The account's host passes a search on to it.
         let default = if password.is_some() { "https://bsky.social" } else { "https://api.bsky.app" };
-        Self { origin: origin.unwrap_or_else(|| default.into()), handle, password, session: Mutex::new(Session::None) }
+        let origin = origin.unwrap_or_else(|| default.into());
+        let account = match (handle, password) {
+            (None, None) => Account::None,
+            (Some(handle), Some(password)) => Account::Given(Session::new(&origin, &handle, password, state)),
+            _ => Account::Incomplete,
+        };
+        Self { origin, account }
     }
 
     pub async fn search(&self, http: &Http, search: &Search) -> Result<Vec<Item>, Failure> {
@@ -41,10 +45,10 @@ impl Bluesky {
             let error = "On Bluesky, `from:me` and the like would mean this server's account. Name a handle.";
             return Err(Failure::new(Reason::InvalidInput, error));
         }
-        let mut answer = match (&self.handle, &self.password) {
-            (None, None) => self.search_anonymously(http, search).await?,
-            (Some(_), Some(_)) => self.search_signed_in(http, search).await?,
-            _ => return Err(needs_account()),
+        let mut answer = match &self.account {
+            Account::None => self.search_anonymously(http, search).await?,
+            Account::Given(session) => self.search_signed_in(http, session, search).await?,
+            Account::Incomplete => return Err(needs_account()),
         };
         check(&answer)?;
         if let Some(Value::Array(posts)) = answer.json.get_mut("posts") {
@@ -58,14 +62,17 @@ impl Bluesky {
         if answer.is_denied() { Err(needs_account()) } else { Ok(answer) }
     }
 
-    async fn search_signed_in(&self, http: &Http, search: &Search) -> Result<Answer, Failure> {
-        let token = self.token(http, None).await?;
+    async fn search_signed_in(&self, http: &Http, session: &Session, search: &Search) -> Result<Answer, Failure> {
+        let token = session.token(http, None).await?;
         let mut answer = Answer::to(self.request(http, search).bearer_auth(&token)).await?;
         if is_expired(&answer) {
-            let token = self.token(http, Some(&token)).await?;
+            let token = session.token(http, Some(&token)).await?;
             answer = Answer::to(self.request(http, search).bearer_auth(token)).await?;
         }
-        if is_expired(&answer) || answer.is_denied() { Err(Failure::bad_credential(SETTINGS)) } else { Ok(answer) }
+        if is_from_bluesky(&answer) && (is_expired(&answer) || answer.is_denied()) {
+            return Err(Failure::bad_credential(SETTINGS));
+        }
+        Ok(answer)
     }
 
     fn request(&self, http: &Http, search: &Search) -> RequestBuilder {
@@ -73,39 +80,6 @@ impl Bluesky {
             .get(format!("{}/xrpc/app.bsky.feed.searchPosts", self.origin))
             .query(&[("q", search.query.as_str()), ("limit", &search.page_size(100)), ("sort", "latest")])
             .query(&[("since", search.since.map(|since| since.to_rfc3339_opts(SecondsFormat::Secs, true)))])
-    }
-
-    /// The kept token, unless it is the `expired` one.
-    async fn token(&self, http: &Http, expired: Option<&str>) -> Result<String, Failure> {
-        let mut session = self.session.lock().await;
-        match &*session {
-            Session::Open { token } if Some(token.as_str()) != expired => return Ok(token.clone()),
-            Session::Refused { at } if at.elapsed() < PAUSE_AFTER_REFUSAL => {
-                return Err(Failure::bad_credential(SETTINGS));
-            }
-            _ => {}
-        }
-        let signed_in = self.sign_in(http).await;
-        *session = match &signed_in {
-            Ok(token) => Session::Open { token: token.clone() },
-            Err(failure) if failure.reason == Reason::UpstreamAccount => Session::Refused { at: Instant::now() },
-            Err(_) => Session::None,
-        };
-        signed_in
-    }
-
-    async fn sign_in(&self, http: &Http) -> Result<String, Failure> {
-        let identifier = self.handle.as_deref().map(|handle| handle.trim_start_matches('@'));
-        let request = http
-            .client()
-            .post(format!("{}/xrpc/com.atproto.server.createSession", self.origin))
-            .json(&json!({ "identifier": identifier, "password": self.password }));
-        let answer = Answer::to(request).await?;
-        if answer.is_denied() || answer.status == StatusCode::BAD_REQUEST {
-            return Err(Failure::bad_credential(SETTINGS));
-        }
-        check(&answer)?;
-        answer.json["accessJwt"].as_str().map(str::to_owned).ok_or_else(Failure::unreadable)
     }
 }
 
@@ -123,9 +97,18 @@ fn is_expired(answer: &Answer) -> bool {
         || matches!(answer.json["error"].as_str(), Some("ExpiredToken" | "InvalidToken"))
 }
 
+/// Bluesky names each of its errors in JSON. The firewall in front of it sends a page.
+fn is_from_bluesky(answer: &Answer) -> bool {
+    answer.json["error"].is_string()
+}
+
 fn check(answer: &Answer) -> Result<(), Failure> {
     if answer.status == StatusCode::TOO_MANY_REQUESTS {
         return Err(Failure::rate_limited(answer.retry_after().or_else(|| answer.seconds_until("ratelimit-reset"))));
+    }
+    if answer.is_denied() && !is_from_bluesky(answer) {
+        let error = "Bluesky's firewall turned this server away. That often passes, and says nothing of the password.";
+        return Err(Failure::new(Reason::UpstreamError, error));
     }
     answer.success().map(drop)
 }

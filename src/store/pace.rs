@@ -1,0 +1,59 @@
+//! Slowing bulk writes down, so that they leave room for live calls.
+
+use std::time::Duration;
+
+use aws_sdk_dynamodb::types::AttributeValue;
+use tokio::time::{Instant, sleep_until};
+
+use super::Store;
+use super::item::Item;
+use super::table::Table;
+use super::write::Write;
+
+/// A project is one partition, for which DynamoDB serves 1,000 write units a second. Bulk work takes half.
+const UNITS_PER_SECOND: f64 = 500.0;
+const BYTES_PER_UNIT: usize = 1024;
+
+impl Store {
+    /// The same store for bulk work, such as an import: on DynamoDB it rests after each write. Keep a transaction
+    /// to a few hundred kilobytes, since its units are all spent at once.
+    pub fn paced(&self) -> Self {
+        let mut store = self.clone();
+        store.table.is_paced = store.table.is_remote;
+        store
+    }
+}
+
+impl Table {
+    /// Resting after a write, and not before it, keeps the time between a read and its commit short.
+    pub async fn rest(&self, started: Instant, units: usize) {
+        if self.is_paced {
+            sleep_until(started + Duration::from_secs_f64(units as f64 / UNITS_PER_SECOND)).await;
+        }
+    }
+}
+
+/// About what a transaction costs. An update or a deletion is taken to be of a small item.
+pub fn transaction_units(writes: &[Write]) -> usize {
+    let units = |write: &Write| match write {
+        Write::Put(item) => item_bytes(item).div_ceil(BYTES_PER_UNIT),
+        #[cfg(feature = "local")]
+        Write::Replace(item) => item_bytes(item).div_ceil(BYTES_PER_UNIT),
+        _ => 1,
+    };
+    2 * writes.iter().map(units).sum::<usize>()
+}
+
+/// At least what DynamoDB counts.
+pub fn item_bytes(item: &Item) -> usize {
+    item.iter().map(|(name, value)| name.len() + value_bytes(value)).sum()
+}
+
+fn value_bytes(value: &AttributeValue) -> usize {
+    4 + match value {
+        AttributeValue::S(text) | AttributeValue::N(text) => text.len(),
+        AttributeValue::L(values) => values.iter().map(value_bytes).sum(),
+        AttributeValue::M(fields) => item_bytes(fields),
+        _ => 0,
+    }
+}
