@@ -152,7 +152,7 @@ async fn a_huge_or_deep_body_is_refused() {
 async fn published_schemas_are_flat_and_bounded() {
     fn check(node: &Value, path: &str) {
         let allowed = ["type", "description", "properties", "required", "additionalProperties", "items", "enum"];
-        let bounds = ["maxLength", "minimum", "maximum"];
+        let bounds = ["maxLength", "minimum", "maximum", "minItems", "maxItems"];
         for keyword in node.as_object().unwrap().keys() {
             assert!(allowed.contains(&keyword.as_str()) || bounds.contains(&keyword.as_str()), "{path} has {keyword}");
         }

@@ -12,6 +12,7 @@ mod data_folder;
 mod experiments;
 mod faults;
 mod files;
+mod fillers;
 mod idempotency;
 mod lambda;
 mod layers;

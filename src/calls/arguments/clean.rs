@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value};
 
+use super::blanks::{self, is_blank, to_amount};
 use super::schema::marks;
 use super::suggest;
 use crate::domain::amount::{self, Amount};
@@ -10,107 +11,171 @@ use crate::error::{Error, Result};
 
 type Fields = Map<String, Value>;
 
-pub fn arguments(schema: &Value, given: Fields) -> Result<Fields> {
-    refuse_unknown(schema, schema, "", &given)?;
-    fields(schema, schema, "", given)
+pub fn arguments(schema: &Value, mut given: Fields) -> Result<Fields> {
+    let whole = Field::whole(schema);
+    blanks::drop_client_keys(schema, &mut given);
+    whole.refuse_unknown(&given)?;
+    whole.fields(given)
 }
 
-/// `None` if the value is a blank. `root` is the whole tool's schema, and `rule` this field's.
-pub fn field(root: &Value, rule: &Value, path: &str, given: Value) -> Result<Option<Value>> {
-    let given = match given {
-        Value::Null => return Ok(rule.get(marks::NULL_MEANS).cloned()),
-        Value::String(text) if text.trim().is_empty() => return Ok(None),
-        Value::String(text) => Value::String(text.trim().to_owned()),
-        Value::Bool(false) if rule["type"] == "object" => return Ok(None),
-        // Sites use their own row ids as keys. Elsewhere a number in place of text is a mistake.
-        Value::Number(number) if path == super::KEY && !number.is_f64() => number.to_string().into(),
-        other => other,
-    };
-    let cleaned = match rule["type"].as_str() {
-        Some("object") => return object(root, rule, path, given),
-        Some("array") => return array(root, rule, path, given),
-        Some("boolean") => boolean(&given),
-        Some("string") if given.is_object() && is_blank(&Value::Null, &given) => Ok(None),
-        Some("string") => string(rule, given).map(Some),
-        _ => number(rule, &given).map(Some),
-    };
-    cleaned.map_err(|problem| Error::invalid_input(path, problem))
+/// One argument that came by itself, as in a header. `None` if it is a blank.
+pub fn argument(schema: &Value, name: &str, given: Value) -> Result<Option<Value>> {
+    Field::whole(schema).property(name).clean(given)
 }
 
-fn join(path: &str, name: &str) -> String {
-    if path.is_empty() { name.to_owned() } else { format!("{path}.{name}") }
+/// One place in the arguments, with its part of the schema.
+struct Field<'a> {
+    rule: &'a Value,
+    /// Like `actions[3].stage`.
+    path: String,
+    /// No call can leave it out, so what it holds is never a filler: a search for "null" is a search.
+    is_required: bool,
+    /// Where to look for a key that was probably meant: the whole arguments, or the array's item that this is in.
+    scope: &'a Value,
+    scope_path: String,
 }
 
-fn refuse_unknown(root: &Value, rule: &Value, path: &str, given: &Fields) -> Result<()> {
-    match given.keys().find(|name| rule["properties"].get(name).is_none()) {
-        Some(name) => Err(suggest::unknown_key(root, rule, path, name)),
-        None => Ok(()),
+impl<'a> Field<'a> {
+    fn whole(schema: &'a Value) -> Self {
+        Self { rule: schema, path: String::new(), is_required: true, scope: schema, scope_path: String::new() }
     }
-}
 
-fn fields(root: &Value, rule: &Value, path: &str, given: Fields) -> Result<Fields> {
-    let mut cleaned = Fields::new();
-    for (name, value) in given {
-        if let Some(value) = field(root, &rule["properties"][&name], &join(path, &name), value)? {
-            cleaned.insert(name, value);
+    fn property(&self, name: &str) -> Self {
+        Self {
+            rule: &self.rule["properties"][name],
+            path: suggest::join(&self.path, name),
+            is_required: self.is_required && self.required_names().any(|required| required == name),
+            scope: self.scope,
+            scope_path: self.scope_path.clone(),
         }
     }
-    match required(rule).find(|name| !cleaned.contains_key(*name)) {
-        Some(name) => Err(missing(&rule["properties"][name], &join(path, name))),
-        None => Ok(cleaned),
+
+    fn item(&self, index: usize) -> Self {
+        let rule = &self.rule["items"];
+        let path = format!("{}[{index}]", self.path);
+        Self { rule, path: path.clone(), is_required: self.is_required, scope: rule, scope_path: path }
     }
-}
 
-fn required(rule: &Value) -> impl Iterator<Item = &str> {
-    rule["required"].as_array().into_iter().flatten().filter_map(Value::as_str)
-}
-
-/// Names the innermost field that is needed: `action.summary`, not `action`.
-fn missing(rule: &Value, path: &str) -> Error {
-    if let Some(inner) = required(rule).next() {
-        return missing(&rule["properties"][inner], &join(path, inner));
+    fn required_names(&self) -> impl Iterator<Item = &'a str> {
+        self.rule["required"].as_array().into_iter().flatten().filter_map(Value::as_str)
     }
-    let description = rule["description"].as_str().unwrap_or_default().trim_end_matches('.');
-    Error::invalid_input(path, format!("is required, and can't be blank. {description}"))
-}
 
-fn object(root: &Value, rule: &Value, path: &str, given: Value) -> Result<Option<Value>> {
-    let shorthand = rule[marks::SHORTHAND].as_str();
-    let given = match (given, shorthand) {
-        (Value::Object(given), _) => given,
-        (Value::String(text), _) if let Ok(inner @ (Value::Object(_) | Value::Null)) = serde_json::from_str(&text) => {
-            return field(root, rule, path, inner);
+    /// `None` if the value is a blank.
+    fn clean(&self, given: Value) -> Result<Option<Value>> {
+        let rule = self.rule;
+        let given = match given {
+            Value::String(text) => Value::String(text.trim().to_owned()),
+            // Sites use their own row ids as keys. Elsewhere a number in place of text is a mistake.
+            Value::Number(number) if self.path == super::KEY && !number.is_f64() => number.to_string().into(),
+            other => other,
+        };
+        // An object may come as JSON in a string, and so may its null.
+        if given.is_null() || (given == "null" && rule["type"] == "object") {
+            return Ok(rule.get(marks::NULL_MEANS).cloned());
         }
-        (text @ Value::String(_), Some(name)) => Fields::from_iter([(name.to_owned(), text)]),
-        _ => return Err(Error::invalid_input(path, format!("must be an object with {}", suggest::keys_of(rule)))),
-    };
-    refuse_unknown(root, rule, path, &given)?;
-    if given.iter().all(|(name, value)| is_blank(&rule["properties"][name], value)) {
-        return Ok(None);
-    }
-    fields(root, rule, path, given).map(|fields| Some(fields.into()).filter(|cleaned| !is_blank(rule, cleaned)))
-}
-
-fn is_blank(rule: &Value, value: &Value) -> bool {
-    match value {
-        Value::Null | Value::Bool(false) => true,
-        Value::String(text) if text.trim().is_empty() => true,
-        Value::Object(fields) => fields.values().all(|value| is_blank(&Value::Null, value)),
-        _ => rule[marks::ZERO_IS_BLANK] == true && to_amount(value) == Some(Amount::ZERO),
-    }
-}
-
-fn array(root: &Value, rule: &Value, path: &str, given: Value) -> Result<Option<Value>> {
-    let items = match given {
-        Value::Array(items) => items,
-        Value::String(text) => {
-            serde_json::from_str(&text).unwrap_or_else(|_| text.split(',').map(Value::from).collect())
+        if self.is_filler(&given) {
+            return Ok(None);
         }
-        _ => return Err(Error::invalid_input(path, "must be an array")),
-    };
-    let clean = |(index, item)| field(root, &rule["items"], &format!("{path}[{index}]"), item).transpose();
-    let items: Vec<_> = items.into_iter().enumerate().filter_map(clean).collect::<Result<_>>()?;
-    Ok((!items.is_empty()).then(|| items.into()))
+        let cleaned = match rule["type"].as_str() {
+            Some("object") => return self.object(given),
+            Some("array") => return self.array(given),
+            Some("boolean") => boolean(&given),
+            Some("string") => string(rule, given).map(Some),
+            _ => number(rule, &given).map(Some),
+        };
+        cleaned.map_err(|problem| Error::invalid_input(&self.path, problem))
+    }
+
+    fn is_filler(&self, given: &Value) -> bool {
+        match given {
+            Value::String(text) if text.is_empty() => true,
+            Value::String(text) if blanks::is_word_for_nothing(self.rule, text) => !self.is_required,
+            Value::Bool(false) => self.rule["type"] == "object",
+            Value::Array(items) => items.is_empty(),
+            Value::Object(_) => self.rule["type"] == "string" && is_blank(self.rule, given),
+            _ => !self.is_required && blanks::is_filler_zero(self.rule, given),
+        }
+    }
+
+    fn object(&self, given: Value) -> Result<Option<Value>> {
+        let mut given = match (given, self.rule[marks::SHORTHAND].as_str()) {
+            (Value::Object(given), _) => given,
+            (Value::String(text), _) if let Ok(Value::Object(inner)) = serde_json::from_str(&text) => inner,
+            (text @ Value::String(_), Some(name)) => Fields::from_iter([(name.to_owned(), text)]),
+            _ => {
+                let problem = format!("must be an object with {}", suggest::keys_of(self.rule));
+                return Err(Error::invalid_input(&self.path, problem));
+            }
+        };
+        self.refuse_unknown(&given)?;
+        blanks::drop_accompanied_zeros(self.rule, &mut given);
+        if !self.is_required && given.iter().all(|(name, value)| is_blank(&self.rule["properties"][name], value)) {
+            return Ok(None);
+        }
+        let cleaned = self.fields(given)?;
+        Ok((!cleaned.is_empty()).then(|| cleaned.into()))
+    }
+
+    fn refuse_unknown(&self, given: &Fields) -> Result<()> {
+        match given.keys().find(|name| self.rule["properties"].get(name).is_none()) {
+            Some(name) => Err(suggest::unknown_key(self.scope, &self.scope_path, self.rule, &self.path, name)),
+            None => Ok(()),
+        }
+    }
+
+    fn fields(&self, given: Fields) -> Result<Fields> {
+        let mut cleaned = Fields::new();
+        for (name, value) in given {
+            if let Some(value) = self.property(&name).clean(value)? {
+                cleaned.insert(name, value);
+            }
+        }
+        match self.required_names().find(|name| !cleaned.contains_key(*name)) {
+            Some(name) => Err(self.property(name).missing()),
+            None => Ok(cleaned),
+        }
+    }
+
+    /// Names the innermost field that is needed: `action.summary`, not `action`.
+    fn missing(&self) -> Error {
+        if let Some(inner) = self.required_names().next() {
+            return self.property(inner).missing();
+        }
+        let description = self.rule["description"].as_str().unwrap_or("Give it a value").trim_end_matches('.');
+        Error::invalid_input(&self.path, format!("is required, and can't be blank. {description}"))
+    }
+
+    fn array(&self, given: Value) -> Result<Option<Value>> {
+        let holds_objects = self.rule["items"]["type"] == "object";
+        let items = match given {
+            Value::Array(items) => items,
+            Value::String(text) if let Ok(items) = serde_json::from_str(&text) => items,
+            // A comma parts words, but it can be part of a URL.
+            Value::String(text) if !holds_objects && !text.contains('/') => text.split(',').map(Value::from).collect(),
+            one @ (Value::String(_) | Value::Object(_)) => vec![one],
+            _ => return Err(Error::invalid_input(&self.path, "must be an array")),
+        };
+        if let Some(limit) = self.rule["maxItems"].as_u64()
+            && items.len() as u64 > limit
+        {
+            let problem = format!("has {} items, and the limit is {limit}. Send the rest in another call", items.len());
+            return Err(Error::invalid_input(&self.path, problem));
+        }
+        if !self.is_required && items.iter().all(|item| is_blank(&self.rule["items"], item)) {
+            return Ok(None);
+        }
+        let mut cleaned = Vec::new();
+        for (index, given) in items.into_iter().enumerate() {
+            let item = self.item(index);
+            match item.clean(given)? {
+                Some(value) => cleaned.push(value),
+                // Results answer objects by their position, so none may drop out.
+                None if holds_objects => return Err(item.missing()),
+                None => {}
+            }
+        }
+        Ok((!cleaned.is_empty()).then(|| cleaned.into()))
+    }
 }
 
 /// Every flag is off by default, so `false` is a blank.
@@ -132,14 +197,6 @@ fn string(rule: &Value, given: Value) -> Result<Value, String> {
     match rule["maxLength"].as_u64() {
         Some(limit) if length > limit => Err(format!("has {length} characters, and the limit is {limit}. Shorten it")),
         _ => Ok(text.into()),
-    }
-}
-
-fn to_amount(value: &Value) -> Option<Amount> {
-    match value {
-        Value::Number(number) => amount::parse(&number.to_string()),
-        Value::String(text) => amount::parse(text),
-        _ => None,
     }
 }
 

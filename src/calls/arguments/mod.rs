@@ -1,5 +1,6 @@
 //! Reading a tool's arguments. The rules are written once, and follow each tool's schema.
 
+mod blanks;
 mod clean;
 pub mod schema;
 mod suggest;
@@ -53,8 +54,9 @@ pub fn read<Args: DeserializeOwned>(schema: &Value, given: Value, request: &Requ
 fn prepare(schema: &Value, given: Value, request: &Request) -> Result<(Option<String>, Map<String, Value>)> {
     let Value::Object(given) = given else { return Err(not_an_object("")) };
     let mut fields = clean::arguments(schema, given)?;
-    if let Some((header, rule)) = request.idempotency_key.as_deref().zip(schema["properties"].get(KEY))
-        && let Some(header) = clean::field(schema, rule, KEY, header.into())?
+    if let Some(header) = request.idempotency_key.as_deref()
+        && schema["properties"].get(KEY).is_some()
+        && let Some(header) = clean::argument(schema, KEY, header.into())?
         && *fields.entry(KEY).or_insert(header.clone()) != header
     {
         return Err(Error::invalid_request("The `Idempotency-Key` header and `idempotency_key` differ. Send one."));

@@ -10,8 +10,10 @@ pub mod marks {
     pub const SHORTHAND: &str = "x-shorthand";
     /// What `null` stands for, where it does not mean absent.
     pub const NULL_MEANS: &str = "x-null-means";
-    /// On a number: zero is a blank, if the rest of its object is blank too.
-    pub const ZERO_IS_BLANK: &str = "x-zero-is-blank";
+    /// On an optional number, where 0 otherwise means absent: 0 is a value, unless the rest of its object is blank.
+    pub const ZERO_COUNTS: &str = "x-zero-counts";
+    /// On an optional number: 0 is a value only if the rest of its object is left out.
+    pub const ZERO_COUNTS_ALONE: &str = "x-zero-counts-alone";
 }
 
 fn generate<T: JsonSchema>(settings: SchemaSettings) -> Value {

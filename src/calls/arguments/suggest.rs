@@ -7,20 +7,27 @@ use crate::error::Error;
 
 const MIN_LIKENESS: f64 = 0.6;
 
-pub fn unknown_key(root: &Value, rule: &Value, parent: &str, name: &str) -> Error {
+/// The refusal of the key `name` in the object at `parent`, whose schema is `rule`. The key that was meant may be
+/// anywhere in `scope`, the schema of the object at `scope_path`.
+pub fn unknown_key(scope: &Value, scope_path: &str, rule: &Value, parent: &str, name: &str) -> Error {
     let name = excerpt(name, 60);
-    let path = if parent.is_empty() { name.clone() } else { format!("{parent}.{name}") };
-    let score = |known: &String| {
+    let score = |known: &str| {
         let (known_parent, known_name) = known.rsplit_once('.').unwrap_or(("", known));
         let at_same_depth = if known_parent == parent { 0.01 } else { 0.0 };
-        (likeness(&name, known_name) + at_same_depth).max(likeness(&name, known))
+        let within_scope = &known[scope_path.len()..];
+        (likeness(&name, known_name) + at_same_depth).max(likeness(&name, within_scope))
     };
-    let best = paths(root).into_iter().map(|known| (score(&known), known)).max_by(|a, b| a.0.total_cmp(&b.0));
+    let known = paths(scope).into_iter().map(|path| join(scope_path, &path));
+    let best = known.map(|known| (score(&known), known)).max_by(|a, b| a.0.total_cmp(&b.0));
     let mend = match best.filter(|(score, _)| *score >= MIN_LIKENESS) {
         Some((_, meant)) => format!("did you mean `{meant}`? The keys here are"),
         None => "the keys here are".to_owned(),
     };
-    Error::invalid_input(&path, format!("is not an argument: {mend} {}", keys_of(rule)))
+    Error::invalid_input(&join(parent, &name), format!("is not an argument: {mend} {}", keys_of(rule)))
+}
+
+pub fn join(path: &str, name: &str) -> String {
+    if path.is_empty() { name.to_owned() } else { format!("{path}.{name}") }
 }
 
 pub fn keys_of(rule: &Value) -> String {

@@ -75,13 +75,17 @@ impl SinceDays {
 #[schemars(transform = mark_followup)]
 pub struct NextFollowup {
     /// Days from now; fractions too.
-    #[schemars(extend("minimum" = 0, "maximum" = 3650))]
+    #[schemars(extend("minimum" = 0, "maximum" = 3650), transform = mark_days)]
     in_days: Option<Decimal>,
     /// ISO 8601. A bare date is 09:00 in the project's zone.
     at: Option<When>,
     /// True removes the follow-up.
     #[serde(default)]
     clear: bool,
+}
+
+fn mark_days(schema: &mut Schema) {
+    schema.insert(marks::ZERO_COUNTS_ALONE.into(), true.into());
 }
 
 fn mark_followup(schema: &mut Schema) {

@@ -85,7 +85,7 @@ pub struct OutcomeArgs {
 }
 
 fn mark_value(schema: &mut Schema) {
-    schema.insert(marks::ZERO_IS_BLANK.into(), true.into());
+    schema.insert(marks::ZERO_COUNTS.into(), true.into());
 }
 
 impl Args {
