@@ -86,12 +86,16 @@ impl Sources {
             http: Http::new(timeout),
             hackernews: Hackernews::new(origin("HACKERNEWS")),
             github: Github::new(origin("GITHUB"), setting("GROWTHLOG_GITHUB_TOKEN")),
-            stackexchange: Stackexchange::new(origin("STACKEXCHANGE"), setting("GROWTHLOG_STACKEXCHANGE_KEY"), state.clone()),
+            stackexchange: Stackexchange::new(
+                origin("STACKEXCHANGE"),
+                setting("GROWTHLOG_STACKEXCHANGE_KEY"),
+                state.clone(),
+            ),
             bluesky: Bluesky::new(
                 origin("BLUESKY"),
                 setting("GROWTHLOG_BLUESKY_HANDLE"),
                 setting("GROWTHLOG_BLUESKY_APP_PASSWORD"),
- state,
+                state,
             ),
             brave: Brave::new(origin("BRAVE"), setting("GROWTHLOG_BRAVE_KEY")),
         }

@@ -42,7 +42,8 @@ impl Table {
             name: name.into(),
             patience: PATIENCE,
             limits_tries: true,
-            is_remote: true, is_paced: false,
+            is_remote: true,
+            is_paced: false,
             #[cfg(feature = "local")]
             file: None,
         }

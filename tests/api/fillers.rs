@@ -16,9 +16,11 @@ async fn a_zero_in_an_optional_number_means_absent() {
         assert_eq!(app.ok("get_briefing", json!({ "limit": zero })).await["upcoming"].as_array().unwrap().len(), 1);
         assert_eq!(app.ok("list_actions", json!({ "limit": zero })).await["actions"].as_array().unwrap().len(), 1);
     }
-    let filled = json!({ "type": "opportunity", "contact": "Mira", "name": "", "target": 0, "days": 0, "closed": false });
+    let filled =
+        json!({ "type": "opportunity", "contact": "Mira", "name": "", "target": 0, "days": 0, "closed": false });
     assert_eq!(app.ok("track", filled).await["opportunity"]["stage"], "contacted");
-    let refusal = app.call("track", json!({ "type": "experiment", "name": "A", "metric": "clicks", "target": 0 })).await;
+    let refusal =
+        app.call("track", json!({ "type": "experiment", "name": "A", "metric": "clicks", "target": 0 })).await;
     assert!(refusal.status == 400 && refusal.text.contains("`target`"), "{}", refusal.text);
 
     app.log(json!({ "outcome": { "type": "signup", "value": 0, "unit": "usd" } })).await;
@@ -60,7 +62,10 @@ async fn a_word_for_nothing_means_absent_unless_the_argument_is_required() {
         });
         let result = app.ok("log_action", call).await;
         assert_eq!((&result["opportunity"]["events"], &result["outcome"]), (&json!(n + 1), &Value::Null));
-        assert_eq!(app.ok("list_actions", json!({ "cursor": word, "limit": word })).await["actions"][0]["summary"], word);
+        assert_eq!(
+            app.ok("list_actions", json!({ "cursor": word, "limit": word })).await["actions"][0]["summary"],
+            word
+        );
     }
     assert!(app.log(json!({ "contact": "Null" })).await["opportunity"]["id"].is_string());
     let untyped = app.call("log_action", action(json!({ "outcome": { "type": "None", "value": 49 } }))).await;
@@ -70,7 +75,8 @@ async fn a_word_for_nothing_means_absent_unless_the_argument_is_required() {
 #[tokio::test]
 async fn only_the_keys_that_clients_add_are_ignored() {
     let app = TestApp::new().await;
-    let n8n = json!({ "toolCallId": "call_1", "sessionId": "s", "chatInput": "Hi", "action": "sendMessage", "tool": "t" });
+    let n8n =
+        json!({ "toolCallId": "call_1", "sessionId": "s", "chatInput": "Hi", "action": "sendMessage", "tool": "t" });
     for added in [n8n, json!({ "wait_for_previous": true }), json!({ "task_progress": "- [ ] Read" })] {
         app.ok("get_briefing", added).await;
     }

@@ -28,6 +28,7 @@ mod searching;
 #[cfg(unix)]
 mod serve;
 mod sheets;
+mod short_urls;
 mod sources;
 mod stored;
 mod strangers;

@@ -1,6 +1,8 @@
 //! A short link, and where its clicks and outcomes are credited.
 
+pub mod short_url;
 pub mod target;
+pub mod visitor;
 
 use serde::{Deserialize, Serialize};
 

@@ -11,7 +11,7 @@ use serde_json::Value;
 use self::session::Session;
 use super::http::{Answer, Http};
 use super::item::{read_all, text_in, time};
-use super::{Failure, Item, SharedState, Reason, Search};
+use super::{Failure, Item, Reason, Search, SharedState};
 
 const SETTINGS: &str = "GROWTHLOG_BLUESKY_HANDLE and GROWTHLOG_BLUESKY_APP_PASSWORD";
 
@@ -28,7 +28,12 @@ enum Account {
 }
 
 impl Bluesky {
-    pub fn new(origin: Option<String>, handle: Option<String>, password: Option<String>, state: Arc<dyn SharedState>) -> Self {
+    pub fn new(
+        origin: Option<String>,
+        handle: Option<String>,
+        password: Option<String>,
+        state: Arc<dyn SharedState>,
+    ) -> Self {
         // The public host takes no credentials. The account's host passes a search on to it.
         let default = if password.is_some() { "https://bsky.social" } else { "https://api.bsky.app" };
         let origin = origin.unwrap_or_else(|| default.into());
