@@ -8,7 +8,6 @@ use tokio::time::{Instant, sleep_until};
 use super::Store;
 use super::item::Item;
 use super::table::Table;
-use super::write::Write;
 
 /// A project is one partition, for which DynamoDB serves 1,000 write units a second. Bulk work takes half.
 const UNITS_PER_SECOND: f64 = 500.0;
@@ -33,15 +32,9 @@ impl Table {
     }
 }
 
-/// About what a transaction costs. An update or a deletion is taken to be of a small item.
-pub fn transaction_units(writes: &[Write]) -> usize {
-    let units = |write: &Write| match write {
-        Write::Put(item) => item_bytes(item).div_ceil(BYTES_PER_UNIT),
-        #[cfg(feature = "local")]
-        Write::Replace(item) => item_bytes(item).div_ceil(BYTES_PER_UNIT),
-        _ => 1,
-    };
-    2 * writes.iter().map(units).sum::<usize>()
+/// What writing this item costs outside a transaction.
+pub fn item_units(item: &Item) -> usize {
+    item_bytes(item).div_ceil(BYTES_PER_UNIT)
 }
 
 /// At least what DynamoDB counts.

@@ -48,6 +48,16 @@ pub enum Updated {
 }
 
 impl Write {
+    /// About what it costs in a transaction. An update or a deletion is taken to be of a small item.
+    fn units(&self) -> usize {
+        2 * match self {
+            Self::Put(item) => pace::item_units(item),
+            #[cfg(feature = "local")]
+            Self::Replace(item) => pace::item_units(item),
+            _ => 1,
+        }
+    }
+
     fn build(self, table: &str) -> Result<TransactWriteItem, BuildError> {
         let on_version = |version: Amount| match version.is_zero() {
             true => (Some("attribute_not_exists(pk)".to_owned()), None),
@@ -81,7 +91,7 @@ impl Table {
     /// by which DynamoDB knows its own commit; if it stays unknown, the store is unavailable.
     pub async fn transact(&self, writes: Vec<Write>) -> Result<Transacted> {
         let started = Instant::now();
-        let units = pace::transaction_units(&writes);
+        let units = writes.iter().map(Write::units).sum();
         let items =
             writes.into_iter().map(|write| write.build(&self.name)).collect::<Result<_, _>>().map_err(unbuilt)?;
         let request = self.client.transact_write_items().set_transact_items(Some(items));

@@ -11,6 +11,8 @@ use growthlog::sources::{Failure, Item, Reason, Search, Signal, Sources};
 use growthlog::store::Store;
 use serde_json::json;
 use tracing::instrument::WithSubscriber;
+use tracing_subscriber::filter::{LevelFilter, Targets};
+use tracing_subscriber::layer::SubscriberExt;
 
 use crate::support::upstream::Service::{self, *};
 use crate::support::upstream::{Behaviour, EXCERPT, POSTED_AT, SECRET, TITLE, UPSTREAM_WORDS, Upstream, WAIT_SECONDS};
@@ -263,6 +265,8 @@ async fn no_key_query_or_upstream_error_shows_in_a_failure_or_the_log() {
     let writer = log.clone();
     let subscriber =
         tracing_subscriber::fmt().with_max_level(tracing::Level::TRACE).with_writer(move || writer.clone());
+    // The SDK traces each item that it writes, the Bluesky session too. The server logs no library's events.
+    let all_but_the_sdk = Targets::new().with_default(LevelFilter::TRACE).with_target("aws_", LevelFilter::OFF);
     // With one subscriber alone, tracing lets whichever thread logs first switch an event off for all.
     let _second = tracing::Dispatch::new(tracing::subscriber::NoSubscriber::default());
     let failures = async {
@@ -276,7 +280,7 @@ async fn no_key_query_or_upstream_error_shows_in_a_failure_or_the_log() {
         }
         shown
     };
-    let shown = failures.with_subscriber(subscriber.finish()).await;
+    let shown = failures.with_subscriber(subscriber.finish().with(all_but_the_sdk)).await;
     let logged = String::from_utf8(log.0.lock().unwrap().clone()).unwrap();
     assert_eq!(logged.matches("reason=").count(), 42);
     for hidden in UPSTREAM_WORDS.split(' ').chain([SECRET, "private-plan"]) {
