@@ -45,7 +45,7 @@ fn dead_end(error: &Error) -> Response {
         _ => ("This link can't be opened just now", "Try again in a moment."),
     };
     let content = html! { main.alone { div.card.stack { h1 { (title) } p { (advice) } } } };
-    (refusal::status(error), shell::document(title, content)).into_response()
+    refusal::respond(error, shell::document(title, content))
 }
 
 fn wants_a_page(headers: &HeaderMap) -> bool {

@@ -86,7 +86,10 @@ pub fn prose(message: &str) -> Markup {
 /// An error's message, but for the advice that only a program can follow.
 pub fn explanation(error: &Error) -> Markup {
     match error.code {
-        Code::Unavailable => html! { "The store did not answer in time. Try again: nothing will be recorded twice." },
+        // A message that is the cause itself, such as a full disk, is for people too.
+        Code::Unavailable if error.cause.as_ref() != Some(&error.message) => {
+            html! { "The store did not answer in time. Try again: nothing will be recorded twice." }
+        }
         Code::Conflict => html! { "Someone else changed it at the same moment, and nothing was recorded. Try again." },
         Code::OpportunityNotFound | Code::ActionNotFound | Code::ExperimentNotFound | Code::LinkNotFound => {
             html! { "This project has no such record. It may have been erased." }
