@@ -19,7 +19,7 @@ use aws_smithy_runtime_api::client::result::ConnectorError;
 use aws_smithy_types::body::SdkBody;
 use tokio::time::timeout;
 
-use super::reply::{NoReply, Reply, root_cause};
+use super::reply::{NoReply, Reply};
 use super::{Store, Table};
 use crate::error::{Error, Result};
 use crate::settings::variable;
@@ -139,6 +139,14 @@ fn never_sent(error: impl std::error::Error) -> NoReply {
 
 fn lost(error: impl std::error::Error) -> NoReply {
     NoReply::Lost(root_cause(&error))
+}
+
+/// The innermost error, which is the one that says what happened: "Connection refused".
+fn root_cause(mut error: &dyn std::error::Error) -> String {
+    while let Some(source) = error.source() {
+        error = source;
+    }
+    error.to_string()
 }
 
 fn connector<Response>(send: impl Fn(HttpRequest) -> Response + Send + Sync + 'static) -> SharedHttpClient

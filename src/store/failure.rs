@@ -4,7 +4,7 @@ use std::error::Error as StdError;
 
 use aws_sdk_dynamodb::error::{ProvideErrorMetadata, SdkError};
 
-use super::reply::{NoReply, root_cause};
+use super::reply::NoReply;
 use crate::error::{Code, Error};
 
 /// The error codes that only the embedded engine sends. Their messages are growthlog's own.
@@ -63,7 +63,7 @@ impl Failure {
             Some(NoReply::NeverSent(cause)) => Self::Refused(cause.clone()),
             Some(NoReply::Lost(cause)) => Self::Unknown(cause.clone()),
             // The SDK stopped before sending, as when it has no credentials. Another try could ask for a code again.
-            None => Self::Fatal(format!("no request could be made to AWS: {}", root_cause(error))),
+            None => Self::Fatal(format!("no request could be made to AWS: {}", causes(error))),
         }
     }
 
@@ -75,4 +75,10 @@ impl Failure {
             Self::Fatal(cause) => Error::internal(cause),
         }
     }
+}
+
+/// Every error under this one, outermost first. For credentials the advice is often in the middle.
+fn causes(error: &dyn StdError) -> String {
+    let sources = std::iter::successors(error.source(), |&error| error.source());
+    sources.map(ToString::to_string).collect::<Vec<_>>().join(": ")
 }

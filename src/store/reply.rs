@@ -17,11 +17,3 @@ pub enum NoReply {
     #[error("{0}")]
     Lost(String),
 }
-
-/// The innermost error, which is the one that says what happened: "Connection refused".
-pub(super) fn root_cause(mut error: &dyn std::error::Error) -> String {
-    while let Some(source) = error.source() {
-        error = source;
-    }
-    error.to_string()
-}

@@ -57,6 +57,14 @@ async fn a_profile_that_waits_for_a_person_is_asked_once_and_not_cut_off() {
 }
 
 #[tokio::test]
+async fn a_profile_from_aws_login_is_looked_up_in_its_cache() {
+    let (app, laptop) = (TestApp::new().await, Laptop::new());
+    let output = list_workspaces(&app, &laptop, "login_session = arn:aws:iam::123456789012:user/ada").await;
+    let error = String::from_utf8_lossy(&output.stderr);
+    assert!(error.contains("no request could be made to AWS") && error.contains("login/cache"), "{error}");
+}
+
+#[tokio::test]
 async fn an_import_into_dynamodb_leaves_half_of_a_partitions_writes_to_live_calls() {
     let (app, laptop) = (TestApp::new().await, Laptop::new());
     let rows: String = (0..300).map(|n| format!("https://example.com/{n}\n")).collect();
