@@ -255,7 +255,6 @@ Resources:
               - Effect: Allow
                 Action:
                   - dynamodb:BatchGetItem
-                  - dynamodb:BatchWriteItem
                   - dynamodb:DeleteItem
                   - dynamodb:PutItem
                   - dynamodb:Query

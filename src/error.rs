@@ -105,6 +105,20 @@ impl Error {
         Self { cause: Some(cause.into()), ..Self::new(503, Code::Unavailable, message) }
     }
 
+    /// For a call that finds its project being upgraded or repaired.
+    pub fn rebuilding() -> Self {
+        let message = "This project is being upgraded or repaired, and nothing was recorded. Call again in a moment.";
+        Self::new(503, Code::Unavailable, message).with("retry_after_seconds", 2)
+    }
+
+    pub fn newer_format(found: u32, known: u32) -> Self {
+        let message = format!(
+            "This store was written by a newer release of growthlog: it has format version {found}, and this release \
+             reads up to version {known}. Update growthlog."
+        );
+        Self { cause: Some(message.clone()), ..Self::new(500, Code::Internal, message) }
+    }
+
     pub fn internal(cause: impl Into<String>) -> Self {
         let message = "Something went wrong in growthlog. Give its operator the request id.";
         Self { cause: Some(cause.into()), ..Self::new(500, Code::Internal, message) }

@@ -5,6 +5,7 @@ use growthlog::domain::place::Place;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     if let Ok(first) = Place::parse(text) {
-        assert_eq!(Place::parse(&first.url), Ok(first), "from {text:?}");
+        let again = Place::parse(&first.url).expect("the URL shown is a URL");
+        assert_eq!((again.identity(), &again.url), (first.identity(), &first.url), "from {text:?}");
     }
 });

@@ -18,6 +18,7 @@ use crate::domain::digest;
 use crate::domain::ids::WorkspaceId;
 use crate::error::{Error, Result};
 use crate::random;
+use crate::store::Attempt;
 
 /// An app's valid request to connect, and the signed-in person who is to answer it.
 pub struct ConsentRequest {
@@ -117,42 +118,49 @@ pub async fn redeem(app: &App, base_url: &str, code: &str, claim: &Claim<'_>) ->
 
 /// Exchanges a refresh token for the connection's next tokens.
 pub async fn refresh(app: &App, base_url: &str, refresh_token: &str, client_id: &str) -> Result<Tokens, Refusal> {
-    let store = &app.store;
     let token = RefreshToken::parse(refresh_token, base_url).ok_or_else(connection::unknown)?;
+    let attempt = |()| async {
+        let answer = try_refresh(app, base_url, &token, client_id).await.transpose();
+        Ok(answer.map_or(Attempt::again("a busy connection"), Attempt::Done))
+    };
+    app.store.retry((), attempt).await?
+}
+
+/// `None` if another refresh changed the connection meanwhile.
+async fn try_refresh(
+    app: &App,
+    base_url: &str,
+    token: &RefreshToken,
+    client_id: &str,
+) -> Result<Option<Tokens>, Refusal> {
+    let store = &app.store;
     let (id, key) = (&token.root.workspace, &token.root.key);
-    let mut backoff = store.backoff();
-    loop {
-        let (credential, workspace) = try_join(store.credential(id, key), store.find_workspace(id)).await?;
-        let now = app.now();
-        let opened = credential.and_then(|credential| OpenConnection::open(credential, &token, base_url, now));
-        let opened = opened.ok_or_else(connection::unknown)?;
-        if !opened.connection().is_with(client_id) {
-            return Err(Refusal::invalid_grant("The refresh token was given to another client."));
+    let (credential, workspace) = try_join(store.credential(id, key), store.find_workspace(id)).await?;
+    let now = app.now();
+    let opened = credential.and_then(|credential| OpenConnection::open(credential, token, base_url, now));
+    let opened = opened.ok_or_else(connection::unknown)?;
+    if !opened.connection().is_with(client_id) {
+        return Err(Refusal::invalid_grant("The refresh token was given to another client."));
+    }
+    Workspace::in_service(workspace)?;
+    match opened.age(token, now) {
+        Age::Current => {
+            let rotated = opened.rotated(now);
+            let is_saved = store.save_rotation(id, &rotated).await?;
+            Ok(is_saved.then(|| rotated.tokens(now)))
         }
-        Workspace::in_service(workspace)?;
-        match opened.age(&token, now) {
-            Age::Current => {
-                let rotated = opened.rotated(now);
-                if store.save_rotation(id, &rotated).await? {
-                    return Ok(rotated.tokens(now));
-                }
-                backoff.pause("a busy connection").await?;
-            }
-            Age::InGrace if opened.is_fresh(now) => return Ok(opened.tokens(now)),
-            // A rotation would retire the refresh token of the window that came first, which has not used it yet.
-            Age::InGrace => {
-                let renewed = opened.renewed(now);
-                if store.save_renewal(id, &renewed).await? {
-                    return Ok(renewed.tokens(now));
-                }
-                backoff.pause("a busy connection").await?;
-            }
-            // Two parties hold this token, and there is no telling which of them is the thief.
-            Age::Retired => {
-                store.revoke_credential(id, key, now).await?;
-                let reason = "The refresh token was used before, so the connection has been revoked. Connect again.";
-                return Err(Refusal::invalid_grant(reason));
-            }
+        Age::InGrace if opened.is_fresh(now) => Ok(Some(opened.tokens(now))),
+        // A rotation would retire the refresh token of the window that came first, which has not used it yet.
+        Age::InGrace => {
+            let renewed = opened.renewed(now);
+            let is_saved = store.save_renewal(id, &renewed).await?;
+            Ok(is_saved.then(|| renewed.tokens(now)))
+        }
+        // Two parties hold this token, and there is no telling which of them is the thief.
+        Age::Retired => {
+            store.revoke_credential(id, key, now).await?;
+            let reason = "The refresh token was used before, so the connection has been revoked. Connect again.";
+            Err(Refusal::invalid_grant(reason))
         }
     }
 }

@@ -5,6 +5,7 @@ use crate::domain::access::credential::{Credential, Token};
 use crate::domain::access::workspace::{Project, Workspace};
 use crate::domain::ids::{ProjectId, WorkspaceId};
 use crate::domain::time::Time;
+use crate::error::{Error, Result};
 use crate::store::Records;
 
 /// What an edge knows about a call, besides its tool and arguments.
@@ -17,6 +18,8 @@ pub struct Request {
     /// For calls whose arguments give none.
     pub project: Option<String>,
     pub idempotency_key: Option<String>,
+    /// The version of the record that the caller was looking at. The call is refused if the record has another.
+    pub seen_version: Option<u32>,
 }
 
 #[derive(Clone, Debug)]
@@ -45,11 +48,30 @@ pub struct Call<'a> {
 
 impl Request {
     pub fn new(caller: Caller, base_url: &str) -> Self {
-        Self { id: crate::random::text(16), caller, base_url: base_url.into(), project: None, idempotency_key: None }
+        Self {
+            id: crate::random::text(16),
+            caller,
+            base_url: base_url.into(),
+            project: None,
+            idempotency_key: None,
+            seen_version: None,
+        }
+    }
+}
+
+impl Caller {
+    /// A gateway or a client waits for a call over HTTP only so long. An operator's own command can take its time.
+    pub fn has_deadline(&self) -> bool {
+        !matches!(self, Self::Operator { .. })
     }
 }
 
 impl Call<'_> {
+    /// `version` is that of the record that the call names.
+    pub fn require_seen(&self, version: u32) -> Result<()> {
+        if self.request.seen_version.is_none_or(|seen| seen == version) { Ok(()) } else { Err(Error::conflict()) }
+    }
+
     pub fn project(&self) -> &Project {
         &self.records.project
     }

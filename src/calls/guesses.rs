@@ -1,8 +1,6 @@
 //! Which project a call will probably need, so that its reads can leave together with the check of its credential.
 //! Nothing read on a guess is used until that check has confirmed it.
 
-use chrono_tz::Tz;
-
 use super::Caller;
 use crate::accounts::seen_tokens;
 use crate::app::App;
@@ -14,9 +12,7 @@ pub(super) fn guess(app: &App, caller: &Caller, named: Option<&str>, needs_zone:
     }
     // A token tells its project but not the zone. Reading by a wrong zone would only hold up the right read.
     match caller {
-        Caller::Token(token) if named.is_none() && !needs_zone => {
-            Project::new(token.project.clone(), "guess", Tz::UTC).ok()
-        }
+        Caller::Token(token) if named.is_none() && !needs_zone => Some(Project::known_by_id(token.project.clone())),
         _ => None,
     }
 }

@@ -20,7 +20,7 @@ pub struct Paging {
     #[schemars(range(min = 1, max = 100))]
     limit: Option<usize>,
     /// The `next_cursor` of the page before.
-    #[schemars(length(max = 1000))]
+    #[schemars(length(max = 1200))]
     cursor: Option<String>,
 }
 
@@ -75,6 +75,8 @@ pub enum Filtering {
 /// A list that walks the timeline, newest first.
 pub trait Listing: Sync {
     const TIMELINE: Timeline;
+    /// Whether a row needs the opportunity that an alias was merged into.
+    const NEEDS_ROOTS: bool = false;
     type Row: Send;
 
     fn filtering(&self) -> Filtering {
@@ -108,7 +110,10 @@ pub async fn walk<L: Listing>(
     for size in [limit, MAX_READ - limit] {
         let round = &candidates.as_slice()[..size.min(candidates.len())];
         let (size, wants) = (round.len(), round.iter().flat_map(|(_, wants)| wants.clone()).collect());
-        let batch = records.get(wants).await?;
+        let mut batch = records.get(wants).await?;
+        if L::NEEDS_ROOTS {
+            records.add_roots(&mut batch).await?;
+        }
         for _ in 0..size {
             let Some((entry, _)) = (rows.len() < limit).then(|| candidates.next()).flatten() else { break };
             rows.extend(list.row(entry, &batch)?);

@@ -1,4 +1,4 @@
-//! One call, from its arguments to its reply: admit and read side by side, then decide and commit until it holds.
+//! One call, from its arguments to its reply: admit and read side by side, upgrade the project if it needs that, and run the tool.
 
 use std::panic::AssertUnwindSafe;
 use std::time::{Duration, Instant};
@@ -9,16 +9,19 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Call, Decision, Request, Tool, guesses};
+use super::{Call, Kind, Reading, Request, Tool, guesses};
 use crate::app::App;
 use crate::calls::arguments;
 use crate::calls::views::ProjectRef;
-use crate::domain::change::Change;
-use crate::domain::ids::OpportunityId;
+use crate::domain::access::workspace::Project;
 use crate::error::{Code, Error, Result};
+use crate::progress::Silent;
+use crate::upgrade;
 
 /// The last resort, just inside the function's own timeout. Each request to the store gives up far sooner.
 const LONGEST_CALL: Duration = Duration::from_secs(25);
+/// How long a call works on its project's upgrade before it tells its caller to come back.
+const UPGRADE_TIME: Duration = Duration::from_secs(18);
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Reply<Output> {
@@ -35,8 +38,9 @@ pub async fn run<T: Tool>(
     arguments: Result<Value>,
 ) -> Result<Reply<T::Output>> {
     let started = Instant::now();
-    let work = AssertUnwindSafe(admit_and_settle::<T>(app, request, schema, arguments).boxed()).catch_unwind();
-    let result = match tokio::time::timeout(LONGEST_CALL, work).await {
+    let work = AssertUnwindSafe(admit_and_run::<T>(app, request, schema, arguments).boxed()).catch_unwind();
+    let longest = if request.caller.has_deadline() { LONGEST_CALL } else { Duration::MAX };
+    let result = match tokio::time::timeout(longest, work).await {
         Ok(Ok(result)) => result,
         Ok(Err(_)) => Err(Error::internal("a panic")),
         Err(_) => Err(Error::unavailable("the call ran out of time")),
@@ -52,7 +56,8 @@ pub fn log(request: &Request, tool: &str, started: Instant, error: Option<&Error
     tracing::info!(request_id = request.id, tool, code = code.as_str(), duration_ms, cause, "call");
 }
 
-async fn admit_and_settle<T: Tool>(
+/// Checks the credential and, on a guess at the project, begins the tool's reads in the same round trip.
+async fn admit_and_run<T: Tool>(
     app: &App,
     request: &Request,
     schema: &Value,
@@ -63,77 +68,44 @@ async fn admit_and_settle<T: Tool>(
         Ok((named, args)) => (named, Ok(args)),
         Err(error) => (None, Err(error)),
     };
-    let guess = guesses::guess(app, &request.caller, named.as_deref(), T::READS_BY_ZONE);
+    let named = named.as_deref();
+    let started_at = app.now();
+    let guess = guesses::guess(app, &request.caller, named, T::Kind::READS_BY_ZONE);
     let read_ahead = async {
         let (Some(guess), Ok(args)) = (&guess, &args) else {
             return Ok((None, app.store.find_workspace(workspace).await?));
         };
-        let records = app.store.records(guess.clone()).bringing(workspace);
-        if !guesses::is_trusted(app, &request.caller) && !T::reads_little(&records, args) {
-            return Ok((None, records.brought().await?));
+        let records = app.store.records(guess.clone()).with_workspace(workspace);
+        if !guesses::is_trusted(app, &request.caller) && !T::Kind::reads_little(&records, args) {
+            return Ok((None, records.workspace().await?));
         }
-        match T::read(&records, args, app.now()).await {
+        let reading = Reading { records: &records, now: started_at, base_url: &request.base_url };
+        match T::Kind::begin(&reading, args).await {
             Err(error) if error.code == Code::Unavailable => Err(error),
-            found => Ok((Some(found), records.brought().await?)),
+            early => Ok((Some(early), records.workspace().await?)),
         }
     };
-    let (credential, (found, workspace)) = try_join(request.caller.check(app, &T::SPEC), read_ahead).await?;
+    let (credential, (early, workspace)) = try_join(request.caller.check(app, &T::SPEC), read_ahead).await?;
 
-    let mut call = Call::admit(app, request, credential, workspace, named.as_deref())?;
+    let mut call = Call::admit(app, request, credential, workspace, named)?;
     call.require_pack(&T::SPEC)?;
-    let (args, project) = (args?, call.project());
+    let args = args?;
+    let project = call.project();
     if guess.as_ref() != Some(project) {
-        guesses::remember(app, &request.caller, named.as_deref(), project);
+        guesses::remember(app, &request.caller, named, project);
     }
-    let was_right = guess.is_some_and(|guess| {
-        (&guess.id, &guess.salt) == (&project.id, &project.salt)
-            && (guess.timezone == project.timezone || !T::READS_BY_ZONE)
-    });
-    let output = settle::<T>(&mut call, &args, found.filter(|_| was_right).transpose()?).await?;
-    T::finish(&call, &args).await?;
+    let is_usable = guess.is_some_and(|guess| was_right(&guess, project, T::Kind::READS_BY_ZONE))
+        && !project.needs_rebuild()
+        && project.rebuilt_at.is_none_or(|rebuilt_at| rebuilt_at < started_at);
+    if project.needs_rebuild() {
+        let time = request.caller.has_deadline().then_some(UPGRADE_TIME);
+        let project = upgrade::advance(app, &call.workspace.id, project, time, &mut Silent).boxed().await?;
+        call.records = app.store.records(project);
+    }
+    let output = T::Kind::complete(&mut call, &args, early.filter(|_| is_usable)).await?;
     Ok(Reply { project: ProjectRef::of(call.project()), output })
 }
 
-async fn settle<T: Tool>(call: &mut Call<'_>, args: &T::Args, mut read_ahead: Option<T::Found>) -> Result<T::Output> {
-    let app = call.app;
-    let (mut race, mut backoff) = (Race::new(app.settings.conflict_retries), None);
-    loop {
-        let found = match read_ahead.take() {
-            Some(found) => found,
-            None => T::read(&call.records, args, app.now()).await?,
-        };
-        call.now = app.now();
-        let (change, output) = match T::decide(call, args, found).await? {
-            Decision::Answer(output) => return Ok(output),
-            Decision::Commit(change, output) => (change, Some(output)),
-            Decision::Step(change) => (change, None),
-        };
-        race.enter(&change)?;
-        match (call.records.commit(&change).await?, output) {
-            (true, Some(output)) => return Ok(output),
-            (true, None) => (race, backoff) = (Race::new(app.settings.conflict_retries), None),
-            (false, _) => backoff.get_or_insert_with(|| app.store.backoff()).pause("contention").await?,
-        }
-    }
-}
-
-/// Counts the races that a call has lost for its opportunity. One is lost only when another call has really
-/// changed it: contention for a key, a link or the catalog costs time, but no retry.
-struct Race {
-    retries_left: u32,
-    versions: Option<Vec<(OpportunityId, u32)>>,
-}
-
-impl Race {
-    fn new(retries: u32) -> Self {
-        Self { retries_left: retries, versions: None }
-    }
-
-    fn enter(&mut self, change: &Change) -> Result<()> {
-        let versions: Vec<_> = change.opportunities.iter().map(|it| (it.id.clone(), it.version)).collect();
-        if self.versions.replace(versions.clone()).is_some_and(|before| before != versions) {
-            self.retries_left = self.retries_left.checked_sub(1).ok_or_else(Error::conflict)?;
-        }
-        Ok(())
-    }
+fn was_right(guess: &Project, project: &Project, needs_zone: bool) -> bool {
+    guess.id == project.id && guess.salt == project.salt && (guess.timezone == project.timezone || !needs_zone)
 }

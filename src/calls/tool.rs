@@ -1,4 +1,4 @@
-//! What a tool is.
+//! What a tool is. Each is one of three kinds, which differ in when they may read and whether they write.
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -12,17 +12,36 @@ use crate::domain::time::Time;
 use crate::error::Result;
 use crate::store::{Limit, Records};
 
-pub trait Tool: 'static {
+pub trait Tool: Sized + 'static {
     const SPEC: Spec;
-    /// Whether `read` depends on the project's time zone, which a cold function can't guess.
+    /// [`AsQuery`], [`AsCommand`] or [`AsService`].
+    type Kind: Kind<Self>;
+    type Args: DeserializeOwned + JsonSchema + Send + Sync;
+    type Output: Serialize + JsonSchema + Send;
+}
+
+/// All that a tool may know before its caller is admitted. The project may be a guess, and then the result is dropped.
+pub struct Reading<'a> {
+    pub records: &'a Records,
+    pub now: Time,
+    /// Where short links are.
+    pub base_url: &'a str,
+}
+
+/// A tool that only reads a project's records. It runs while the credential is still being checked.
+pub trait Query: Tool {
+    /// Whether the answer depends on the project's time zone, which a cold function can't guess.
     const READS_BY_ZONE: bool = false;
 
-    type Args: DeserializeOwned + JsonSchema + Send + Sync;
-    type Found: Send;
-    type Output: Serialize + JsonSchema + Send;
+    fn answer(reading: &Reading<'_>, args: &Self::Args) -> impl Future<Output = Result<Self::Output>> + Send;
+}
 
-    /// It may run on a guessed project, while the credential is still being checked: it must change nothing.
-    fn read(records: &Records, args: &Self::Args, now: Time) -> impl Future<Output = Result<Self::Found>> + Send;
+/// A tool that writes. It reads, and then decides with no further I/O. After a lost race it does both again.
+pub trait Command: Tool {
+    type Input: Send;
+
+    /// It may run while the credential is still being checked. If it answers `conflict`, it is called again.
+    fn read(reading: &Reading<'_>, args: &Self::Args) -> impl Future<Output = Result<Self::Input>> + Send;
 
     /// Whether the first round trip of `read` takes at most 3 items. Only then does it run ahead for a token that this
     /// process has not yet seen to be good.
@@ -30,24 +49,53 @@ pub trait Tool: 'static {
         false
     }
 
-    /// Runs once the caller is admitted, and again after each lost race.
-    fn decide(
-        call: &Call<'_>,
-        args: &Self::Args,
-        found: Self::Found,
-    ) -> impl Future<Output = Result<Decision<Self::Output>>> + Send;
+    fn decide(call: &Call<'_>, args: &Self::Args, input: Self::Input) -> Result<Decision<Self::Output>>;
 
-    /// Work that does not fit in the transaction. It must be safe to repeat.
-    fn finish(_: &Call<'_>, _: &Self::Args) -> impl Future<Output = Result<()>> + Send {
-        async { Ok(()) }
+    /// Work that does not fit in the one transaction. It must be safe to repeat.
+    fn finish(_: &Call<'_>, _: &Self::Args, output: Self::Output) -> impl Future<Output = Result<Self::Output>> + Send {
+        async { Ok(output) }
     }
 }
 
+/// A tool that starts only once its caller is admitted, because it needs the workspace or asks another service.
+pub trait Service: Tool {
+    fn serve(call: &Call<'_>, args: &Self::Args) -> impl Future<Output = Result<Self::Output>> + Send;
+}
+
+pub struct AsQuery;
+pub struct AsCommand;
+pub struct AsService;
+
+/// How one kind of tool is run, in two parts. `kinds.rs` has the three.
+pub trait Kind<T: Tool> {
+    /// What it can do before the caller is admitted.
+    type Early: Send;
+    const READS_BY_ZONE: bool = false;
+
+    fn reads_little(_: &Records, _: &T::Args) -> bool {
+        false
+    }
+
+    fn begin(reading: &Reading<'_>, args: &T::Args) -> impl Future<Output = Result<Self::Early>> + Send;
+
+    /// `early` is what `begin` gave, if it ran and its guess was right.
+    fn complete(
+        call: &mut Call<'_>,
+        args: &T::Args,
+        early: Option<Result<Self::Early>>,
+    ) -> impl Future<Output = Result<T::Output>> + Send;
+}
+
 pub enum Decision<Output> {
+    /// There is nothing to write.
     Answer(Output),
-    Commit(Change, Output),
-    /// Commit this much, then read and decide again.
-    Step(Change),
+    Commit(Box<Change>, Output),
+}
+
+impl<Output> Decision<Output> {
+    pub fn commit(change: Change, output: Output) -> Result<Self> {
+        Ok(Self::Commit(Box::new(change), output))
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -64,9 +112,9 @@ pub enum Effect {
     Reads,
     /// Asks other services.
     Searches,
-    /// Adds to the record.
+    /// Adds to the record, in a way that can be undone.
     Adds,
-    /// Can overwrite or take back what was recorded.
+    /// Takes back or joins what was recorded.
     Alters,
     Erases,
 }

@@ -3,19 +3,20 @@
 use chrono::SecondsFormat;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer};
-use serde_json::Number;
+use serde_json::{Map, Number, Value, json};
 
 use crate::domain::access::workspace::Project;
 use crate::domain::amount;
-use crate::domain::experiment::{Experiment, Status};
+use crate::domain::correction::{Corrections, Patch};
+use crate::domain::experiment::pace::{Outlook, Pace};
+use crate::domain::experiment::{Experiment, Scoreboard, Status};
 use crate::domain::figures::Attribution;
-use crate::domain::figures::report::rounded;
-use crate::domain::ids::{ActionId, ExperimentId, LinkCode, OpportunityId, ProjectId};
-use crate::domain::link::Tracked;
-use crate::domain::link::target;
+use crate::domain::ids::{ActionId, ExperimentId, LinkCode, OpportunityId, ProjectId, RecordId};
+use crate::domain::link::{LinkWithClicks, tag};
 use crate::domain::opportunity::Opportunity;
-use crate::domain::opportunity::event::Event;
+use crate::domain::opportunity::event::{Body, Event};
 use crate::domain::opportunity::stage::Stage;
+use crate::domain::text::excerpt;
 use crate::domain::time::Time;
 
 // Always in UTC, with milliseconds.
@@ -125,6 +126,9 @@ pub struct OpportunityView {
     /// Whether it counted in the experiment that was asked about.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub counted: Option<bool>,
+    /// As it was read. The console sends it back with a form.
+    #[serde(skip)]
+    pub version: u32,
 }
 
 impl OpportunityView {
@@ -132,12 +136,13 @@ impl OpportunityView {
         let state = &opportunity.state;
         Self {
             brief: Brief::of(opportunity),
-            events: state.actions,
+            events: state.counts.actions,
             last_action_at: state.last_action.as_ref().map(|last| last.occurred_at).max(state.last_contact).map(Stamp),
             note: state.note.clone(),
             experiment_ids: state.experiments.keys().cloned().collect(),
             created_at: Stamp(opportunity.created_at),
             counted: None,
+            version: opportunity.version,
         }
     }
 }
@@ -161,6 +166,9 @@ pub struct ActionView {
     /// The name of the credential that wrote it.
     pub credential: String,
     pub undone: bool,
+    /// The latest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub corrections: Vec<CorrectionView>,
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -199,6 +207,7 @@ impl ActionView {
             note: action.note,
             credential: event.by.clone(),
             undone: event.undone,
+            corrections: CorrectionView::list(&RecordId::Action(event.id.clone()), &action.corrections),
         })
     }
 }
@@ -213,11 +222,11 @@ pub struct Progress {
 }
 
 impl Progress {
-    pub fn of(experiment: &Experiment) -> Self {
+    pub fn of(experiment: &Experiment, scoreboard: &Scoreboard) -> Self {
         Self {
             id: experiment.id.clone(),
             metric: experiment.metric.name().to_owned(),
-            current: amount::to_json(experiment.current()),
+            current: amount::to_json(scoreboard.current(experiment)),
             target: amount::to_json(experiment.target),
             deadline_at: Stamp(experiment.deadline),
         }
@@ -236,18 +245,31 @@ pub struct ExperimentView {
     pub pace_needed: Option<f64>,
     /// Per day.
     pub pace_so_far: f64,
+    /// Null unless it is running.
+    pub outlook: Option<Outlook>,
+    /// The latest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub corrections: Vec<CorrectionView>,
+    /// As it was read. The console sends it back with a form.
+    #[serde(skip)]
+    pub version: u32,
 }
 
 impl ExperimentView {
-    pub fn of(experiment: &Experiment, now: Time) -> Self {
+    pub fn of(experiment: &Experiment, scoreboard: &Scoreboard, now: Time) -> Self {
+        let status = scoreboard.status(experiment, now);
+        let pace = Pace::of(experiment, scoreboard.current(experiment), status, now);
         Self {
-            progress: Progress::of(experiment),
+            progress: Progress::of(experiment, scoreboard),
             name: experiment.name.clone(),
             unit: experiment.metric.unit().map(str::to_owned),
-            status: experiment.status(now),
+            status,
             created_at: Stamp(experiment.created_at),
-            pace_needed: experiment.pace_needed(now).map(rounded),
-            pace_so_far: rounded(experiment.pace_so_far(now)),
+            pace_needed: pace.needed,
+            pace_so_far: pace.so_far,
+            outlook: pace.outlook,
+            corrections: CorrectionView::list(&RecordId::Experiment(experiment.id.clone()), &experiment.corrections),
+            version: experiment.version,
         }
     }
 }
@@ -268,15 +290,21 @@ pub struct LinkView {
     pub outcomes: u32,
     pub closed: bool,
     pub created_at: Stamp,
+    /// The latest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub corrections: Vec<CorrectionView>,
+    /// As it was read. The console sends it back with a form.
+    #[serde(skip)]
+    pub version: u32,
 }
 
 impl LinkView {
-    pub fn of(Tracked { link, clicks }: &Tracked, base_url: &str) -> Self {
+    pub fn of(LinkWithClicks { link, clicks }: &LinkWithClicks, base_url: &str) -> Self {
         let credit = link.credit();
         Self {
             code: link.code.clone(),
             short_url: format!("{base_url}/l/{}", link.code),
-            tagged_url: target::tagged(&link.url, &link.code.0),
+            tagged_url: tag::tagged(&link.url, &link.code.0),
             url: link.url.clone(),
             title: link.title.clone(),
             channel: credit.channel,
@@ -284,9 +312,78 @@ impl LinkView {
             experiment_id: credit.experiment,
             clicks: clicks.people,
             bot_clicks: clicks.bots,
-            outcomes: link.outcomes,
+            outcomes: link.uses.outcomes,
             closed: link.closed,
             created_at: Stamp(link.created_at),
+            corrections: CorrectionView::list(&RecordId::Link(link.code.clone()), &link.corrections),
+            version: link.version,
         }
     }
+}
+
+/// What one call of `track`, or one row of a sheet, set.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct CorrectionView {
+    /// For `undo_action` and `forget`.
+    pub action_id: ActionId,
+    pub recorded_at: Stamp,
+    /// The name of the credential that made it.
+    pub credential: String,
+    pub undone: bool,
+    /// Each field with its new value, of which text shows 100 characters. A field that was cleared is null.
+    pub changes: Map<String, Value>,
+}
+
+impl CorrectionView {
+    /// `None` for an action or a merge.
+    pub fn of_edit(event: &Event) -> Option<Self> {
+        let Body::Edit(edit) = &event.body else { return None };
+        let mut changes = changes(&Patch {
+            title: edit.title.clone(),
+            channel: edit.channel.clone(),
+            note: edit.note.clone(),
+            experiment: edit.experiment.clone(),
+            clear: edit.clear.clone(),
+            ..Patch::default()
+        });
+        changes.extend(edit.stage.map(|stage| ("stage".into(), json!(stage))));
+        changes.extend(edit.followup.map(|followup| ("next_followup_at".into(), json!(followup.time().map(Stamp)))));
+        Some(Self {
+            action_id: event.id.clone(),
+            recorded_at: Stamp(event.at),
+            credential: event.by.clone(),
+            undone: event.undone,
+            changes,
+        })
+    }
+
+    fn list(record: &RecordId, corrections: &Corrections) -> Vec<Self> {
+        let views = corrections.kept.iter().rev().map(|correction| Self {
+            action_id: record.correction(correction.number),
+            recorded_at: Stamp(correction.at),
+            credential: correction.by.clone(),
+            undone: correction.undone,
+            changes: changes(&correction.patch),
+        });
+        views.collect()
+    }
+}
+
+/// By the names that `track` takes.
+fn changes(patch: &Patch) -> Map<String, Value> {
+    let text = |text: &Option<String>| json!(text.as_deref().map(|text| excerpt(text, 100)));
+    let fields = [
+        ("title", text(&patch.title)),
+        ("channel", text(&patch.channel)),
+        ("note", text(&patch.note)),
+        ("summary", text(&patch.summary)),
+        ("name", text(&patch.name)),
+        ("target", json!(patch.target.map(amount::to_json))),
+        ("opportunity_id", json!(patch.opportunity)),
+        ("experiment_id", json!(patch.experiment)),
+        ("closed", json!(patch.closed)),
+    ];
+    let given = fields.into_iter().filter(|(_, value)| !value.is_null());
+    let cleared = patch.clear.iter().map(|field| (field.name(), Value::Null));
+    given.chain(cleared).map(|(name, value)| (name.to_owned(), value)).collect()
 }

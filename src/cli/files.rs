@@ -11,7 +11,8 @@ use super::progress::Bar;
 use crate::error::{Error, Result};
 use crate::files::demo;
 use crate::files::export::{self, Format};
-use crate::files::import::Progress;
+use crate::progress::Progress;
+use crate::upgrade;
 
 #[derive(clap::Args)]
 pub struct Export {
@@ -49,8 +50,10 @@ pub async fn export(context: Context, args: Export) -> Result<()> {
     };
     let workspace = context.workspace().await?;
     let project = workspace.project(args.project.as_ref().unwrap_or(&workspace.default_project.0), None)?;
-    let (records, mut cursor) = (context.app.store.records(project.clone()), None);
     let mut progress = Bar::new();
+    let project = upgrade::advance(&context.app, &workspace.id, project, None, &mut progress).await?;
+    let records = context.app.store.records(project);
+    let mut cursor = None;
     progress.start("Exporting records", None);
     loop {
         let part = export::part(&records, format, cursor.as_deref()).await?;

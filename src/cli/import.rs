@@ -46,6 +46,7 @@ pub async fn run(context: Context, args: Args) -> Result<()> {
     let result = import::run(&context.app, &workspace, path, &options, &mut Bar::new()).await;
     let summary = result.inspect_err(|error| explain(error, context.output.json))?;
     if let Content::Sheet(rows) = &summary.content {
+        rows.forgotten.iter().for_each(|row| eprintln!("Skipped row {row}: it was erased with `forget`"));
         rows.problems.iter().for_each(|problem| eprintln!("Skipped {}", plain(problem)));
     }
     context.output.either(&summary, &text(&summary));
@@ -97,6 +98,7 @@ fn sheet_lines(verb: &str, place: &str, rows: &Rows) -> Vec<String> {
         ("Rows added to an opportunity that was there", rows.imported - rows.new_opportunities),
         ("Rows whose stage was out of date, and not taken", rows.stages_kept),
         ("Rows left out as already imported", rows.already_imported),
+        ("Rows left out because they were forgotten", rows.forgotten.len() as u64),
         ("Problems, whose rows were skipped", rows.problems.len() as u64),
     ];
     let details = details.into_iter().filter(|(_, count)| *count > 0).map(|(what, count)| format!("  {what}: {count}"));

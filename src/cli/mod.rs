@@ -12,6 +12,7 @@ mod progress;
 mod projects;
 mod serve;
 mod today;
+mod upgrade;
 mod workspaces;
 
 use std::process::ExitCode;
@@ -69,6 +70,10 @@ enum Command {
     Pack(billing::PackCommand),
     /// List a month's calls and upstream cost, by workspace and credential
     Usage(billing::UsageArgs),
+    /// Bring every project to this release's format now, and not at its first use
+    Upgrade,
+    /// Compare states, counters and index entries with a fresh fold of the events
+    Check(upgrade::Check),
 }
 
 /// One thread, as in the function: the embedded engine takes one request at a time anyway.
@@ -86,6 +91,10 @@ pub async fn main() -> ExitCode {
 
 async fn run(cli: Cli) -> Result<()> {
     let context = Context::open(cli.workspace, cli.json).await?;
+    // A hosted project is upgraded at its first use, so that one command does not wait for every customer's.
+    if context.folder.is_some() && !matches!(cli.command, Some(Command::Upgrade)) {
+        upgrade::all(&context).await?;
+    }
     match cli.command.unwrap_or_else(|| Command::Serve(serve::Args::default())) {
         Command::Serve(args) => serve::http(context, args).await,
         Command::Call(args) => call::run(context, args).await,
@@ -101,5 +110,7 @@ async fn run(cli: Cli) -> Result<()> {
         Command::Workspace(command) => workspaces::run(context, command).await,
         Command::Pack(command) => billing::pack(context, command).await,
         Command::Usage(args) => billing::usage(context, args).await,
+        Command::Upgrade => upgrade::run(context).await,
+        Command::Check(args) => upgrade::check(context, args).await,
     }
 }

@@ -11,7 +11,9 @@ use crate::calls::Request;
 use crate::calls::views::{Brief, ExperimentView};
 use crate::domain::experiment::Status;
 use crate::domain::figures::Attribution;
-use crate::domain::figures::report::{ChannelTotal, Funnel, OutcomeTotal};
+use crate::domain::figures::Funnel;
+use crate::domain::figures::channels::ChannelTotal;
+use crate::domain::figures::outcomes::OutcomeTotal;
 use crate::domain::text::excerpt;
 use crate::domain::time::{Time, today};
 use crate::error::Result;
@@ -148,7 +150,7 @@ fn channels(channels: &[ChannelTotal]) -> Vec<String> {
         let rate = it.reply_rate.map_or("-".into(), |rate| format!("{:.0}%", rate * 100.0));
         let [contacted, replied, converted, clicks] =
             [it.contacted, it.replied, it.converted, it.clicks].map(|count| count.to_string());
-        vec![it.channel.clone(), contacted, replied, rate, converted, clicks, it.verdict.into()]
+        vec![it.channel.clone(), contacted, replied, rate, converted, clicks, it.verdict.to_string()]
     };
     let headings = ["", "contacted", "replied", "rate", "converted", "clicks", "reply rate is"];
     headed(&headings, channels.iter().map(row), &[1, 2, 3, 4, 5])

@@ -1,5 +1,7 @@
 //! Numbers that are summed exactly.
 
+use std::collections::BTreeMap;
+
 use rust_decimal::prelude::ToPrimitive;
 use serde_json::Number;
 
@@ -24,4 +26,17 @@ pub fn to_count(amount: Amount) -> u64 {
 
 pub fn to_float(amount: Amount) -> f64 {
     amount.to_f64().unwrap_or(0.0)
+}
+
+/// Adds to one of several sums. A sum that comes to zero is removed, so equal totals are equal maps.
+pub fn add_to<Name: Ord>(sums: &mut BTreeMap<Name, Amount>, name: Name, amount: Amount) {
+    let sum = sums.remove(&name).unwrap_or_default() + amount;
+    if !sum.is_zero() {
+        sums.insert(name, sum.normalize());
+    }
+}
+
+/// To three decimals, as rates and paces are shown.
+pub fn rounded(number: f64) -> f64 {
+    (number * 1000.0).round() / 1000.0
 }

@@ -1,15 +1,20 @@
 //! Everything that one transaction writes.
 //!
-//! One rule keeps the figures exact: whoever replaces a record adds `contribution(new) - contribution(old)`, and the
-//! record is written on condition that its `version` is still the one that was read.
+//! One rule keeps the figures exact. Whoever replaces a record adds `contribution(new) - contribution(old)` to the
+//! counters, and the record is written on condition that its `version` is still the one that was read.
+
+use std::collections::BTreeSet;
 
 use crate::domain::experiment::Experiment;
+use crate::domain::experiment::links::{Attachments, LinkResults};
 use crate::domain::figures::Figures;
 use crate::domain::figures::catalog::Catalog;
+use crate::domain::ids::{LinkCode, OpportunityId};
 use crate::domain::link::Link;
 use crate::domain::opportunity::Opportunity;
 use crate::domain::opportunity::event::Event;
 use crate::domain::receipt::Receipt;
+use crate::error::Result;
 
 #[derive(Clone, Debug, Default)]
 pub struct Change {
@@ -20,10 +25,29 @@ pub struct Change {
     pub experiments: Vec<Experiment>,
     pub receipt: Option<Receipt>,
     pub freed_receipt: Option<String>,
-    /// The difference that it makes to the counters.
+    /// The difference that it makes to the counters, but for [`Change::progress_through_links`].
     pub figures: Figures,
     pub catalog: Catalog,
     catalog_as_read: Catalog,
+    attached_before: Attachments,
+    attached_after: Attachments,
+    /// Those of its opportunities and links that have outcomes in a [`crate::domain::figures::Share`].
+    opportunities_with_shares: BTreeSet<OpportunityId>,
+    links_with_shares: BTreeSet<LinkCode>,
+    newly_forgotten_links: BTreeSet<LinkCode>,
+}
+
+/// Whose earlier outcomes may move into or out of an experiment.
+#[derive(Debug, Default)]
+pub struct Reattached {
+    pub opportunities: Vec<OpportunityId>,
+    pub links: Vec<LinkCode>,
+}
+
+impl Reattached {
+    pub fn is_empty(&self) -> bool {
+        self.opportunities.is_empty() && self.links.is_empty()
+    }
 }
 
 impl Change {
@@ -31,43 +55,95 @@ impl Change {
         Self { catalog_as_read: catalog.clone(), catalog, ..Self::default() }
     }
 
-    pub fn changed_catalog(&self) -> Option<&Catalog> {
-        (self.catalog != self.catalog_as_read).then_some(&self.catalog)
+    pub fn changes_catalog(&self) -> bool {
+        self.catalog != self.catalog_as_read
     }
 
     pub fn put_opportunity(&mut self, old: Option<&Opportunity>, new: Opportunity) {
-        self.recount(old, Some(&new), Opportunity::contribution);
+        if let Some(old) = old {
+            self.figures -= old.contribution();
+            self.attached_before.add_opportunity(old);
+        }
+        if old.unwrap_or(&new).may_have_shares() {
+            self.opportunities_with_shares.extend(old.unwrap_or(&new).family().cloned());
+        }
+        self.figures += new.contribution();
+        self.attached_after.add_opportunity(&new);
         self.opportunities.push(new);
     }
 
-    pub fn put_event(&mut self, old: Option<&Event>, new: Event) {
-        self.recount(old, Some(&new), Event::contribution);
-        self.events.push(new);
-    }
-
-    pub fn erase_event(&mut self, event: &Event) {
-        self.write_off(event);
-        self.erased_events.push(event.clone());
-    }
-
-    /// Takes an event out of the figures, for a caller that deletes it later.
-    pub fn write_off(&mut self, event: &Event) {
-        self.recount(Some(event), None, Event::contribution);
-    }
-
-    pub fn put_link(&mut self, old: Option<&Link>, new: Link) {
-        if old != Some(&new) {
-            self.recount(old, Some(&new), Link::contribution);
-            self.links.push(new);
-        }
-    }
-
-    fn recount<T>(&mut self, old: Option<&T>, new: Option<&T>, contribution: fn(&T, &mut Catalog) -> Figures) {
+    /// Logs an event (no `old`), changes it, or erases it (no `new`).
+    pub fn replace_event(&mut self, old: Option<&Event>, new: Option<&Event>) {
         if let Some(old) = old {
-            self.figures -= contribution(old, &mut self.catalog);
+            self.figures -= old.contribution();
         }
-        if let Some(new) = new {
-            self.figures += contribution(new, &mut self.catalog);
+        match new {
+            Some(new) => {
+                self.figures += new.contribution();
+                self.events.push(new.clone());
+            }
+            None => self.erased_events.extend(old.cloned()),
         }
+    }
+
+    /// Refuses to open a link if its domain would be one too many.
+    pub fn put_link(&mut self, old: Option<&Link>, new: Link) -> Result<()> {
+        if old == Some(&new) {
+            return Ok(());
+        }
+        let open_before = old.filter(|old| !old.closed);
+        match open_before {
+            Some(old) if new.closed => self.catalog.close_link(&old.domain),
+            None if !new.closed => self.catalog.open_link(&new.domain)?,
+            _ => {}
+        }
+        if let Some(old) = old {
+            self.figures -= old.contribution();
+            self.attached_before.links.insert(old.code.clone(), old.credit());
+            if new.is_forgotten() && !old.is_forgotten() {
+                self.newly_forgotten_links.insert(old.code.clone());
+            }
+            if old.uses.shared_outcomes > 0 {
+                self.links_with_shares.insert(old.code.clone());
+            }
+        }
+        self.figures += new.contribution();
+        self.attached_after.links.insert(new.code.clone(), new.credit());
+        self.links.push(new);
+        Ok(())
+    }
+
+    /// Whether one of its links is new, or is credited otherwise than before.
+    pub fn changes_credit_of(&self, code: &LinkCode) -> bool {
+        self.attached_before.links.get(code) != self.attached_after.links.get(code)
+    }
+
+    pub fn forgets_link(&self, code: &LinkCode) -> bool {
+        self.newly_forgotten_links.contains(code)
+    }
+
+    pub fn reattached(&self) -> Reattached {
+        let before = &self.attached_before;
+        let after = &self.attached_after;
+        let experiments_of = |attached: &Attachments, id| attached.opportunities.get(id).cloned().unwrap_or_default();
+        let experiment_of = |attached: &Attachments, code| attached.links.get(code)?.experiment.clone();
+        let opportunities = self.opportunities_with_shares.iter();
+        let opportunities = opportunities.filter(|id| experiments_of(before, *id) != experiments_of(after, *id));
+        let links = self.links_with_shares.iter();
+        let links = links.filter(|code| experiment_of(before, *code) != experiment_of(after, *code));
+        Reattached { opportunities: opportunities.cloned().collect(), links: links.cloned().collect() }
+    }
+
+    /// How it moves experiments through links: by its own outcomes, and by the `earlier` results that it attaches
+    /// or detaches.
+    pub fn progress_through_links(&self, earlier: &LinkResults) -> Figures {
+        let before = earlier.attachments.overlaid_with(&self.attached_before);
+        let after = earlier.attachments.overlaid_with(&self.attached_after);
+        let mut progress = after.outcome_progress(&self.figures);
+        progress += after.outcome_progress(&earlier.shares);
+        progress -= before.outcome_progress(&earlier.shares);
+        progress += after.click_progress(&earlier.tallies);
+        progress -= before.click_progress(&earlier.tallies);
+        progress
     }
 }

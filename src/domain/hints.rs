@@ -1,7 +1,9 @@
 //! Advice that comes with a result. Receipts store it, so it never quotes the user's text.
 
 use crate::domain::experiment::{Experiment, Metric};
-use crate::domain::opportunity::event::Action;
+use crate::domain::link::tag;
+use crate::domain::opportunity::Opportunity;
+use crate::domain::opportunity::event::{Action, Followup};
 use crate::domain::opportunity::recording::{LogActionInput, Logged};
 use crate::domain::opportunity::stage::Stage;
 use crate::domain::opportunity::state::State;
@@ -10,59 +12,107 @@ use crate::domain::place::Place;
 use crate::domain::place::host::names_loopback;
 use crate::domain::time::Time;
 
-pub fn for_action(situation: &LogActionInput, logged: &Logged, place: Option<&Place>, now: Time) -> Vec<String> {
+pub fn for_action(input: &LogActionInput, logged: &Logged, place: Option<&Place>, now: Time) -> Vec<String> {
     let Some(action) = logged.event.action() else { return Vec::new() };
-    let states = situation.dossier.as_ref().zip(logged.opportunity.as_ref());
-    let about_opportunity = match states {
-        Some((before, after)) => vec![
-            outcome_names_stage(action, &after.state),
-            stage_move(action, &before.opportunity.state),
-            followup(&after.state, now),
-        ],
-        None => vec![no_opportunity(action)],
-    };
-    let named_experiment = logged.experiment.as_ref().filter(|_| action.experiment.is_some());
-    let evidence = action.outcome.as_ref().and_then(|outcome| outcome.evidence.as_ref());
-    let texts = [Some(&action.summary), action.note.as_ref(), action.title.as_ref(), evidence].into_iter().flatten();
-    let others = [personal_data(texts), named_experiment.and_then(|it| ended(it, now)), place.and_then(share_link)];
-    about_opportunity.into_iter().chain(others).flatten().collect()
+    let mut hints = Vec::new();
+    if let (Some(before), Some(after)) = (&input.opportunity, &logged.opportunity) {
+        hints.extend(outcome_names_stage(action, &after.state));
+        hints.extend(stage_move(action, &before.opportunity.state));
+        hints.extend(past_followup(action.followup, now).or_else(|| missing_or_overdue_followup(&after.state, now)));
+    } else {
+        hints.extend(no_opportunity(action));
+    }
+    let evidence = action.outcome.as_ref().and_then(|outcome| outcome.evidence.as_deref());
+    hints.extend(personal_data([Some(&*action.summary), action.note.as_deref(), action.title.as_deref(), evidence]));
+    if let (Some(_), Some(named)) = (&action.experiment, &logged.experiment) {
+        hints.extend(ended(named, now));
+    }
+    hints.extend(place.and_then(share_link));
+    hints
 }
 
 fn outcome_names_stage(action: &Action, state: &State) -> Option<String> {
     let stage: Stage = action.outcome.as_ref()?.kind.parse().ok()?;
-    let reached = if stage == Stage::Dropped { state.stage == stage } else { state.furthest() >= stage };
-    (!reached).then(|| format!("An outcome never moves the stage. If it is now {stage}, log that with `stage`."))
+    let has_reached = match stage {
+        Stage::Dropped => state.stage == stage,
+        Stage::Discovered => true,
+        _ => state.milestones.first_reaching(stage).is_some(),
+    };
+    (!has_reached).then(|| format!("An outcome never moves the stage. If it is now {stage}, log that with `stage`."))
 }
 
 fn stage_move(action: &Action, before: &State) -> Option<String> {
-    let (from, to) = (before.stage, action.stage?);
+    let from = before.stage;
+    let to = action.stage?;
     if before.has_outgrown(to, action.occurred_at) {
-        return Some(format!("The stage stays {from}: this action is dated before the latest change of stage."));
+        Some(format!("The stage stays {from}: this action is dated before the latest change of stage."))
+    } else if to == Stage::Dropped {
+        None
+    } else if from == Stage::Dropped {
+        Some(format!("It had been dropped, and is now {to}. If they said no, take this back with `undo_action`."))
+    } else if to < from {
+        Some(format!("The stage moved back from {from} to {to}. To mend a mistake, use `undo_action` instead."))
+    } else {
+        None
     }
-    (to < from && to != Stage::Dropped)
-        .then(|| format!("The stage moved back from {from} to {to}. To mend a mistake, use `undo_action` instead."))
 }
 
-fn followup(state: &State, now: Time) -> Option<String> {
+/// For a follow-up that the call itself gave.
+pub fn past_followup(given: Option<Followup>, now: Time) -> Option<String> {
+    let hint = "`next_followup` is in the past, so it is overdue at once. Give a later one if that is a mistake.";
+    is_past(given?.time()?, now).then(|| hint.into())
+}
+
+fn missing_or_overdue_followup(state: &State, now: Time) -> Option<String> {
     state.stage.patience()?;
     match state.followup {
         None => Some("No follow-up is set, so this will not come due. Give `next_followup` if it should.".into()),
-        Some(due) if due.timestamp_millis() < now.timestamp_millis() => {
+        Some(due) if is_past(due, now) => {
             Some("Its follow-up is overdue. Give `next_followup` to move or clear it.".into())
         }
         Some(_) => None,
     }
 }
 
+/// Follow-ups are kept to the millisecond, so one that is set for now must not count as past.
+fn is_past(due: Time, now: Time) -> bool {
+    due.timestamp_millis() < now.timestamp_millis()
+}
+
+/// Says where a merge did not simply take the further stage and the earlier follow-up.
+pub fn for_merge(sides: [&State; 2], joined: &State) -> Vec<String> {
+    let mut hints = Vec::new();
+    let stage = joined.stage;
+    if sides.iter().filter(|side| side.stage == Stage::Dropped).count() == 1 {
+        hints.push(format!("One of the two was dropped. The later change of stage decides, so it is {stage}."));
+    }
+    let earliest = sides.iter().filter_map(|side| side.followup).min();
+    if earliest != joined.followup {
+        hints.push(format!("It is {stage}, so a follow-up that was set before that has been cleared."));
+    }
+    hints
+}
+
+/// For an undo that took back the last thing that had registered an opportunity.
+pub fn left_with_nothing(opportunity: &Opportunity) -> Option<String> {
+    let hint = "Nothing is left on this opportunity, so it is no longer counted or listed.";
+    (!opportunity.state.has_events()).then(|| hint.into())
+}
+
+pub fn replaced_utm_content(target: &str) -> Option<String> {
+    let hint = "The target's own `utm_content` is too long to keep beside the link's code, so the code replaces it.";
+    tag::replaces_own_value(target).then(|| hint.into())
+}
+
 fn no_opportunity(action: &Action) -> Option<String> {
     let hint =
         "A stage or follow-up needs an opportunity, and had no effect. Give `url`, `contact` or `opportunity_id`.";
-    (action.stage.is_some() || action.followup.is_some_and(|it| it.time().is_some())).then(|| hint.into())
+    (action.stage.is_some() || action.followup.is_some_and(|followup| followup.time().is_some())).then(|| hint.into())
 }
 
-pub fn personal_data<'a>(mut texts: impl Iterator<Item = &'a String>) -> Option<String> {
+pub fn personal_data<const N: usize>(texts: [Option<&str>; N]) -> Option<String> {
     let hint = "The text seems to hold an email address or phone number. Leave those out; `forget` erases them.";
-    texts.any(|text| seems_personal(text)).then(|| hint.into())
+    texts.into_iter().flatten().any(seems_personal).then(|| hint.into())
 }
 
 /// For a short link on a server that only its own machine can reach.
@@ -86,7 +136,7 @@ pub fn share_link(place: &Place) -> Option<String> {
     place.opaque.then(|| hint.into())
 }
 
-/// For an outcome type that was probably meant as a stage, like "replies".
+/// For an outcome type that was probably meant as a stage, like "replyed".
 pub fn for_metric(metric: &Metric) -> Option<String> {
     let Metric::Outcome { kind, .. } = metric else { return None };
     let has_stem =

@@ -33,6 +33,41 @@ const PART_WIDTH: usize = 6;
 const NUMBER_WIDTH: usize = 5;
 const DEADLINE_WIDTH: usize = 8;
 
+/// Anything that `track` can correct. An id's prefix shows which it is, and a link's code has none.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum RecordId {
+    Opportunity(OpportunityId),
+    Action(ActionId),
+    Experiment(ExperimentId),
+    Link(LinkCode),
+}
+
+impl RecordId {
+    pub fn parse(id: &str) -> Self {
+        match id.get(..PREFIX_WIDTH) {
+            Some("opp_") => Self::Opportunity(OpportunityId(id.into())),
+            Some("act_") => Self::Action(ActionId(id.into())),
+            Some("exp_") => Self::Experiment(ExperimentId(id.into())),
+            _ => Self::Link(LinkCode(id.into())),
+        }
+    }
+
+    pub fn as_str(&self) -> &str {
+        match self {
+            Self::Opportunity(OpportunityId(id))
+            | Self::Action(ActionId(id))
+            | Self::Experiment(ExperimentId(id))
+            | Self::Link(LinkCode(id)) => id,
+        }
+    }
+
+    /// The id of one of its corrections: `act_c2_exp_…` is an experiment's second.
+    pub fn correction(&self, number: u32) -> ActionId {
+        ActionId(format!("act_c{number}_{}", self.as_str()))
+    }
+}
+
 impl OpportunityId {
     /// A hash of what it names, so that a URL needs no look-up.
     pub fn new(salt: &str, thread: &str, part: &str) -> Self {
@@ -49,9 +84,14 @@ impl OpportunityId {
         self.0.replacen("opp_", "act_", 1)
     }
 
-    /// How the ids of its actions begin, leaving out edits and merges.
+    /// How the ids of its actions begin.
     pub fn action_prefix(&self) -> String {
         self.event_prefix() + "A"
+    }
+
+    /// How the ids of its edits and merges begin.
+    pub fn edit_prefix(&self) -> String {
+        self.event_prefix() + "E"
     }
 
     pub fn action(&self, number: u32) -> ActionId {
@@ -60,7 +100,7 @@ impl OpportunityId {
 
     /// The id of an edit or a merge.
     pub fn edit(&self, number: u32) -> ActionId {
-        ActionId(format!("{}E{}", self.event_prefix(), base62(number.into(), NUMBER_WIDTH)))
+        ActionId(self.edit_prefix() + &base62(number.into(), NUMBER_WIDTH))
     }
 }
 
@@ -72,22 +112,35 @@ impl ActionId {
 
     /// The opportunity that it was recorded on, and its number there.
     pub fn position(&self) -> Option<(OpportunityId, u32)> {
-        let (owner, rest) = self.0.strip_prefix("act_")?.split_at_checked(THREAD_WIDTH + PART_WIDTH)?;
-        let number = from_base62(rest.get(1..).filter(|digits| digits.len() == NUMBER_WIDTH)?)?;
-        Some((OpportunityId(format!("opp_{owner}")), number.try_into().ok()?))
+        let body = self.0.strip_prefix("act_").filter(|body| !body.contains('_'))?;
+        let (owner, rest) = body.split_at_checked(THREAD_WIDTH + PART_WIDTH)?;
+        let digits = rest.get(1..).filter(|digits| digits.len() == NUMBER_WIDTH)?;
+        let number = from_base62(digits)?.try_into().ok()?;
+        Some((OpportunityId(format!("opp_{owner}")), number))
     }
 
     pub fn opportunity(&self) -> Option<OpportunityId> {
         self.position().map(|(opportunity, _)| opportunity)
     }
+
+    pub fn number(&self) -> Option<u32> {
+        self.position().map(|(_, number)| number)
+    }
+
+    /// The record and the number, if this is an id from [`RecordId::correction`].
+    pub fn correction(&self) -> Option<(RecordId, u32)> {
+        let (number, record) = self.0.strip_prefix("act_c")?.split_once('_')?;
+        Some((RecordId::parse(record), number.parse().ok()?))
+    }
 }
 
 impl ExperimentId {
-    /// Ids sort by deadline, which never changes, so the live experiments are one range of keys.
+    /// Ids sort by deadline, which never changes, so the experiments that are still open are one range of keys.
     pub fn new(deadline: Time, random: &str) -> Self {
         Self(format!("exp_{}{random}", base62(deadline.timestamp_millis().max(0) as u128, DEADLINE_WIDTH)))
     }
 
+    /// Whether `time` is not past its deadline.
     pub fn is_open_at(&self, time: Time) -> bool {
         let deadline = self.0.get(PREFIX_WIDTH..PREFIX_WIDTH + DEADLINE_WIDTH).and_then(from_base62);
         deadline.is_some_and(|deadline| time.timestamp_millis() <= deadline as i64)

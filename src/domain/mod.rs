@@ -3,11 +3,14 @@
 pub mod access;
 pub mod amount;
 pub mod change;
+pub mod correction;
 pub mod digest;
 pub mod experiment;
 pub mod figures;
+pub mod format;
 pub mod hints;
 pub mod ids;
+pub mod limits;
 pub mod link;
 pub mod opportunity;
 pub mod personal;

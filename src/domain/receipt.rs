@@ -2,36 +2,67 @@
 
 use std::collections::BTreeMap;
 
+use chrono::TimeDelta;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::domain::digest::{self, digest};
+use crate::domain::time::Time;
 use crate::error::{Error, Result};
 
 const MARK_WIDTH: usize = 6;
+
+/// For this long a call with the same key and other words is a retry that a model has reworded. Later it is another
+/// call that happens to reuse the key.
+const REWORDING_TIME: TimeDelta = TimeDelta::hours(24);
+/// The fields that hold a call's own words.
+const WORDS: [&str; 6] = ["action.summary", "outcome.evidence", "summary", "note", "title", "name"];
 
 /// It outlives `forget`, so it holds no text of the user's.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Receipt {
     pub id: String,
     pub version: u32,
+    /// When the first call was made. Receipts of format version 1 don't say.
+    pub at: Option<Time>,
+    /// Its action was on no opportunity, and has been forgotten. Nothing else would show that it ever was there.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub outlives_action: bool,
     pub marks: Marks,
     /// JSON, in a form that the tool chooses.
     result: String,
 }
 
-/// A digest of each field that a call gave, salted with its key, which is not stored.
+/// A digest of each field that a call gave, salted with its idempotency key, which is not stored.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Marks(BTreeMap<String, String>);
 
 impl Receipt {
-    pub fn new(id: String, marks: Marks, result: &impl Serialize) -> Self {
-        Self { id, version: 0, marks, result: serde_json::json!(result).to_string() }
+    pub fn new(id: String, marks: Marks, result: &impl Serialize, now: Time) -> Self {
+        Self {
+            id,
+            version: 0,
+            at: Some(now),
+            outlives_action: false,
+            marks,
+            result: serde_json::json!(result).to_string(),
+        }
+    }
+
+    pub fn outliving_its_action(self) -> Self {
+        Self { outlives_action: true, ..self }
     }
 
     pub fn result<T: DeserializeOwned>(&self) -> Result<T> {
         serde_json::from_str(&self.result).map_err(|_| Error::internal("a receipt does not decode"))
+    }
+
+    /// The id of the action, correction, link or experiment that the call made, wherever its tool keeps that.
+    pub fn made(&self) -> Option<String> {
+        let result: serde_json::Value = self.result().ok()?;
+        let places = ["/output/action_id", "/action_id", "/thing/link", "/thing/experiment"];
+        places.iter().find_map(|place| result.pointer(place)?.as_str()).map(str::to_owned)
     }
 
     /// The refusal of a call that has this key, and differs from the first in `field`.
@@ -42,16 +73,27 @@ impl Receipt {
         ))
     }
 
-    /// Each tool has keys of its own.
+    /// Each tool has idempotency keys of its own.
     pub fn id_for(tool: &str, key: &str) -> String {
         digest(&[tool, key], digest::FULL)
     }
 }
 
+/// The first of `differences` that is in a call's own words, if the first call is too long ago for a retry.
+pub fn late_rewording<'a>(differences: &[&'a str], first_at: Option<Time>, now: Time) -> Option<&'a str> {
+    let is_late = first_at.is_some_and(|first_at| now - first_at > REWORDING_TIME);
+    differences.iter().copied().find(|field| is_late && WORDS.contains(field))
+}
+
 impl Marks {
     pub fn new<'a>(key: &str, fields: impl IntoIterator<Item = (&'a str, Option<String>)>) -> Self {
-        let mark = |(field, value): (&str, Option<String>)| Some((field.into(), digest(&[key, &value?], MARK_WIDTH)));
-        Self(fields.into_iter().filter_map(mark).collect())
+        let mut marks = BTreeMap::new();
+        for (field, value) in fields {
+            if let Some(value) = value {
+                marks.insert(field.to_owned(), digest(&[key, &value], MARK_WIDTH));
+            }
+        }
+        Self(marks)
     }
 
     pub fn has(&self, field: &str) -> bool {
@@ -60,7 +102,8 @@ impl Marks {
 
     /// The fields that one call gave and the other did not, or gave otherwise.
     pub fn differences<'a>(&'a self, other: &'a Marks) -> Vec<&'a str> {
-        let changed = self.0.iter().filter(|(field, mark)| other.0.get(*field) != Some(mark)).map(|(field, _)| field);
-        changed.chain(other.0.keys().filter(|field| !self.has(field))).map(String::as_str).collect()
+        let changed = self.0.keys().filter(|field| self.0.get(*field) != other.0.get(*field));
+        let added = other.0.keys().filter(|field| !self.has(field));
+        changed.chain(added).map(String::as_str).collect()
     }
 }

@@ -22,3 +22,16 @@ pub fn excerpt(text: &str, limit: usize) -> String {
     }
     text.chars().take(limit.saturating_sub(1)).chain(['…']).collect()
 }
+
+/// Characters that take no room on a screen: terminal controls, zero-width spaces, direction marks and Unicode tags.
+///
+/// They come along when text is copied, and can show a person one text and a model another. Spaces and line breaks
+/// are not among them, nor are the two joiners, which Persian, Indic scripts and emoji need.
+pub fn is_invisible(c: char) -> bool {
+    let is_control = c.is_control() && !c.is_whitespace();
+    let is_zero_width = matches!(c, '\u{200b}' | '\u{2060}'..='\u{2064}' | '\u{feff}');
+    let is_direction_mark =
+        matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let is_tag = matches!(c, '\u{e0000}'..='\u{e007f}');
+    is_control || is_zero_width || is_direction_mark || is_tag
+}

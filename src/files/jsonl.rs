@@ -6,31 +6,29 @@ use serde_json::{Value, json};
 
 use crate::domain::digest::{self, digest};
 use crate::domain::experiment::Experiment;
-use crate::domain::figures::catalog::Catalog;
+use crate::domain::format::version1;
 use crate::domain::link::{Clicks, Link};
 use crate::domain::opportunity::Opportunity;
 use crate::domain::opportunity::event::Event;
 use crate::domain::receipt::Receipt;
 
-pub const FORMAT: &str = "growthlog";
-pub const VERSION: u32 = 1;
+pub const NAME: &str = "growthlog";
 
-/// In the order of the file, which is that of reading the store: what a record refers to is read after it, and so
-/// is there even if calls are being made meanwhile.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Line {
     Header(Header),
-    Receipt(Receipt),
-    Event(Event),
     Opportunity(Box<Opportunity>),
+    Event(Event),
     Link {
         #[serde(flatten)]
         link: Box<Link>,
         clicks: Clicks,
     },
-    Experiment(Experiment),
-    Catalog(Catalog),
+    Experiment(Box<Experiment>),
+    Receipt(Receipt),
+    /// Only version 1 has this line. All that it holds is worked out again.
+    Catalog {},
     End(Seal),
 }
 
@@ -66,8 +64,12 @@ impl Line {
         line.to_string()
     }
 
-    pub fn read(text: &str) -> serde_json::Result<Self> {
+    /// `format` is the version that the file's header gives.
+    pub fn read(text: &str, format: u32) -> serde_json::Result<Self> {
         let mut line: Value = serde_json::from_str(text)?;
+        if format == 1 {
+            reshape_version1(&mut line);
+        }
         if let (Value::Object(left_out), Some(fields)) = (bookkeeping(&line), line.as_object_mut()) {
             fields.extend(left_out);
         }
@@ -79,8 +81,20 @@ impl Line {
 /// An opportunity's version is not among them, since it numbers the events.
 fn bookkeeping(line: &Value) -> Value {
     match line["type"].as_str() {
-        Some("receipt" | "event" | "experiment" | "catalog") => json!({ "version": 1 }),
+        Some("receipt" | "event" | "experiment") => json!({ "version": 1 }),
         Some("link") => json!({ "version": 1, "project": "", "suspended": false }),
         _ => Value::Null,
+    }
+}
+
+fn reshape_version1(line: &mut Value) {
+    match line["type"].as_str() {
+        Some("opportunity") => version1::reshape_opportunity(line),
+        Some("event") => version1::reshape_event(line),
+        Some("link") if line["clicks"].is_object() => {
+            let during = version1::clicks_in_experiments(&line["clicks"]["booked"], &line["rerouted"]);
+            line["clicks"]["during"] = during.into();
+        }
+        _ => {}
     }
 }

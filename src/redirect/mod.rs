@@ -11,7 +11,7 @@ use maud::html;
 
 use crate::app::App;
 use crate::calls::clicks;
-use crate::domain::link::{short_url, target, visitor};
+use crate::domain::link::{short_url, tag, visitor};
 use crate::error::{Code, Error};
 use crate::web::{Visit, headers, refusal, shell};
 
@@ -31,7 +31,7 @@ async fn follow(visit: Visit, method: Method, uri: Uri, headers: HeaderMap) -> R
     // The click is counted before the answer, because Lambda freezes the process afterwards.
     clicks::count(&visit.app, &visit.request, &link, is_person).await;
 
-    let tagged = target::tagged(&link.url, &link.code.0);
+    let tagged = tag::tagged(&link.url, &link.code.0);
     let location = short_url::with_campaign(&tagged, uri.query().unwrap_or_default());
     (StatusCode::FOUND, uncached, [(LOCATION, location)]).into_response()
 }

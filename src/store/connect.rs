@@ -102,7 +102,10 @@ impl Store {
             .retry_config(RetryConfig::disabled())
             .timeout_config(TimeoutConfig::disabled())
             .stalled_stream_protection(StalledStreamProtectionConfig::disabled());
-        Self { table: Table::new(Client::from_conf(config.build()), table), experimenting: Arc::default() }
+        Self {
+            table: Table::new(Client::from_conf(config.build()), table),
+            experimenting: Arc::new(crate::memory::Memory::new(2000)),
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use aws_sdk_dynamodb::types::AttributeValue;
 
 use super::update::Update;
 use super::write::Write;
-use super::{Store, item, keys, workspaces};
+use super::{Attempt, Store, item, keys, workspaces};
 use crate::domain::access::credential::{Credential, MAX_LIVE, Secret};
 use crate::domain::ids::{KeyId, WorkspaceId};
 use crate::domain::time::Time;
@@ -27,18 +27,14 @@ impl Store {
     /// One with the same id that is there already is left as it is.
     pub async fn add_credential(&self, id: &WorkspaceId, credential: &Credential) -> Result<()> {
         let put = Write::Put(item::encode(&keys::credential(id, &credential.id), credential, Vec::new())?);
-        let mut backoff = self.backoff();
-        loop {
+        let attempt = |()| async {
             let workspace = self.workspace(id).await?;
             self.require_room(id, credential.created_at).await?;
-            if self.transact_patiently(vec![workspaces::put(&workspace)?, put.clone()]).await? {
-                return Ok(());
-            }
-            if self.credential(id, &credential.id).await?.is_some() {
-                return Ok(());
-            }
-            backoff.pause("a busy workspace").await?;
-        }
+            let is_there = self.transact_patiently(vec![workspaces::put(&workspace)?, put.clone()]).await?
+                || self.credential(id, &credential.id).await?.is_some();
+            Ok(if is_there { Attempt::Done(()) } else { Attempt::again("a busy workspace") })
+        };
+        self.retry((), attempt).await
     }
 
     pub async fn require_room(&self, id: &WorkspaceId, now: Time) -> Result<()> {

@@ -7,13 +7,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::keys::{Entries, Key};
-use crate::domain::amount::Amount;
-use crate::domain::figures::{Counter, Figures};
-use crate::domain::link::Clicks;
+use crate::domain::amount::{self, Amount};
+use crate::domain::format::FORMAT;
 use crate::error::{Error, Result};
-
-/// Every item carries this as `v`, so that a later release knows what it reads.
-pub const FORMAT: u32 = 1;
 
 pub type Item = HashMap<String, AttributeValue>;
 
@@ -30,7 +26,7 @@ pub fn text<'a>(item: &'a Item, name: &str) -> Option<&'a str> {
 }
 
 pub fn amount(item: &Item, name: &str) -> Amount {
-    item.get(name).and_then(|value| crate::domain::amount::parse(value.as_n().ok()?)).unwrap_or_default()
+    item.get(name).and_then(|value| amount::parse(value.as_n().ok()?)).unwrap_or_default()
 }
 
 impl Key {
@@ -75,27 +71,39 @@ fn drop_nulls(item: &mut Item) {
 }
 
 pub fn decode<Record: DeserializeOwned>(item: Item) -> Result<Record> {
-    if amount(&item, "v") > FORMAT.into() {
-        return Err(Error::internal("an item was written by a newer release of growthlog"));
-    }
-    // serde's own message could quote the user's text.
-    let unreadable = |_| Error::internal(format!("an item does not decode as {}", std::any::type_name::<Record>()));
-    serde_dynamo::from_item(item).map_err(unreadable)
+    refuse_newer(&item)?;
+    serde_dynamo::from_item(item).map_err(|_| unreadable::<Record>())
 }
 
-/// The counters in an item: they alone have a dot in their names.
-pub fn figures(item: &Item) -> Figures {
-    let mut figures = Figures::default();
-    for name in item.keys().filter(|name| name.contains('.')) {
-        figures.add(Counter(name.clone()), amount(item, name));
-    }
-    figures
+/// serde's own message could quote the user's text, so it is not kept.
+pub fn unreadable<Record>() -> Error {
+    Error::internal(format!("an item does not decode as {}", std::any::type_name::<Record>()))
 }
 
-pub const PEOPLE: &str = "people";
-pub const BOTS: &str = "bots";
+/// Every item carries the format version that wrote it as `v`.
+pub fn format(item: &Item) -> u32 {
+    amount::to_count(amount(item, "v")) as u32
+}
 
-pub fn clicks(item: &Item) -> Clicks {
-    let count = |name| crate::domain::amount::to_count(amount(item, name));
-    Clicks { people: count(PEOPLE), bots: count(BOTS), booked: figures(item) }
+pub fn refuse_newer(item: &Item) -> Result<()> {
+    if format(item) > FORMAT { Err(Error::newer_format(format(item), FORMAT)) } else { Ok(()) }
+}
+
+/// How often the item has been written on condition of its version. Zero if it does not exist.
+pub fn version(item: &Item) -> u32 {
+    amount::to_count(amount(item, "version")) as u32
+}
+
+/// In bytes, at least what DynamoDB counts.
+pub fn size(item: &Item) -> usize {
+    item.iter().map(|(name, value)| name.len() + value_size(value)).sum()
+}
+
+fn value_size(value: &AttributeValue) -> usize {
+    4 + match value {
+        AttributeValue::S(text) | AttributeValue::N(text) => text.len(),
+        AttributeValue::L(values) => values.iter().map(value_size).sum(),
+        AttributeValue::M(fields) => size(fields),
+        _ => 0,
+    }
 }

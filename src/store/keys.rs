@@ -3,6 +3,7 @@
 use super::schema::{AGENDA, Index, TIMELINE};
 use crate::domain::access::credential::Token;
 use crate::domain::digest::base62;
+use crate::domain::figures::Share;
 use crate::domain::ids::{ActionId, ExperimentId, KeyId, LinkCode, OpportunityId, ProjectId, WorkspaceId};
 use crate::domain::link::Link;
 use crate::domain::opportunity::Opportunity;
@@ -33,11 +34,11 @@ pub struct Range {
     pub descending: bool,
 }
 
-/// Which of a counter's items: one that transactions add to, or the one for clicks, which none touches.
-#[derive(Clone, Copy, Debug)]
-pub enum Shard {
-    Number(u8),
-    Clicks,
+/// The records whose ids are from `first` up to those that begin with `last`. The default is all of them.
+#[derive(Debug, Default)]
+pub struct IdRange {
+    pub first: String,
+    pub last: Option<String>,
 }
 
 /// A partition of the timeline. A new opportunity and the action that opened it share one entry, saving a write.
@@ -49,6 +50,17 @@ pub enum Lane {
     Links,
 }
 
+impl Lane {
+    fn code(self) -> char {
+        match self {
+            Self::Opportunities => '0',
+            Self::Actions => '1',
+            Self::Both => '2',
+            Self::Links => '3',
+        }
+    }
+}
+
 fn key(pk: impl ToString, sk: impl Into<String>) -> Key {
     Key { pk: pk.to_string(), sk: sk.into() }
 }
@@ -56,6 +68,11 @@ fn key(pk: impl ToString, sk: impl Into<String>) -> Key {
 fn prefixed(partition: impl ToString, prefix: &str) -> Range {
     let (low, high) = (if prefix.is_empty() { " " } else { prefix }.to_owned(), format!("{prefix}{LAST}"));
     Range { index: None, partition: partition.to_string(), low, high, descending: false }
+}
+
+fn between(project: &ProjectId, prefix: &str, ids: &IdRange) -> Range {
+    let high = format!("{prefix}{}{LAST}", ids.last.as_deref().unwrap_or_default());
+    Range { low: format!("{prefix}{}", ids.first), high, ..prefixed(project, prefix) }
 }
 
 impl Range {
@@ -144,16 +161,42 @@ pub fn opportunity(project: &ProjectId, id: &OpportunityId) -> Key {
     key(project, format!("O#{id}"))
 }
 
+pub fn is_opportunity(key: &Key) -> bool {
+    key.sk.starts_with("O#")
+}
+
 pub fn opportunities(project: &ProjectId, id_prefix: &str) -> Range {
     prefixed(project, &format!("O#{id_prefix}"))
 }
 
-pub fn event(project: &ProjectId, id: &ActionId) -> Key {
-    key(project, format!("A#{id}"))
+/// Outcome-only actions are a range of their own, so that the rest of a history can be read without them.
+fn event_prefix(is_outcome_only: bool) -> &'static str {
+    if is_outcome_only { "B#" } else { "A#" }
 }
 
-pub fn events(project: &ProjectId, id_prefix: &str) -> Range {
-    prefixed(project, &format!("A#{id_prefix}"))
+pub fn event(project: &ProjectId, event: &Event) -> Key {
+    event_in(project, &event.id, event.is_outcome_only())
+}
+
+pub fn event_in(project: &ProjectId, id: &ActionId, is_outcome_only: bool) -> Key {
+    key(project, format!("{}{id}", event_prefix(is_outcome_only)))
+}
+
+/// An id does not show which of these two its event has.
+pub fn event_by_id(project: &ProjectId, id: &ActionId) -> [Key; 2] {
+    [false, true].map(|is_outcome_only| event_in(project, id, is_outcome_only))
+}
+
+pub fn is_outcome_only(key: &Key) -> bool {
+    key.sk.starts_with(event_prefix(true))
+}
+
+pub fn events(project: &ProjectId, id_prefix: &str, is_outcome_only: bool) -> Range {
+    prefixed(project, &format!("{}{id_prefix}", event_prefix(is_outcome_only)))
+}
+
+pub fn events_between(project: &ProjectId, ids: &IdRange, is_outcome_only: bool) -> Range {
+    between(project, event_prefix(is_outcome_only), ids)
 }
 
 pub fn receipt(project: &ProjectId, id: &str) -> Key {
@@ -168,22 +211,74 @@ pub fn experiment(project: &ProjectId, id: &ExperimentId) -> Key {
     key(project, format!("X#{id}"))
 }
 
-/// Experiments, each followed by its counters.
-pub fn experiments(project: &ProjectId, id_prefix: &str) -> Range {
-    prefixed(project, &format!("X#{id_prefix}"))
+pub fn experiments(project: &ProjectId, ids: &IdRange) -> Range {
+    between(project, "X#", ids)
 }
 
-/// The project's counters, or one experiment's.
-pub fn counters(project: &ProjectId, experiment: Option<&ExperimentId>, shard: Shard) -> Key {
-    let owner = experiment.map_or_else(|| "C".to_owned(), |id| format!("X#{id}"));
-    match shard {
-        Shard::Number(number) => key(project, format!("{owner}#{number:x}")),
-        Shard::Clicks => key(project, format!("{owner}#clicks")),
-    }
+/// Format version 1 kept an experiment's counters right after it, as `X#experiment#shard`.
+pub fn is_version1_progress(key: &Key) -> bool {
+    key.sk.matches('#').count() > 1
 }
 
-pub fn all_counters(project: &ProjectId) -> impl Iterator<Item = Key> {
-    (0..SHARDS).map(Shard::Number).chain([Shard::Clicks]).map(|shard| counters(project, None, shard))
+pub fn progress(project: &ProjectId, experiment: &ExperimentId, shard: u8) -> Key {
+    key(project, format!("Z#{experiment}#{shard:x}"))
+}
+
+/// Holds the progress from changes that moved too many experiments to write an item for each.
+pub fn wide_progress(project: &ProjectId) -> Key {
+    key(project, "Z#wide")
+}
+
+/// Without [`wide_progress`].
+pub fn progress_of(project: &ProjectId, ids: &IdRange) -> Range {
+    between(project, "Z#", ids).before(&wide_progress(project).sk)
+}
+
+pub fn all_progress(project: &ProjectId) -> Range {
+    prefixed(project, "Z#")
+}
+
+/// One of the items that all of a project's calls share.
+pub fn counters(project: &ProjectId, shard: u8) -> Key {
+    key(project, format!("C#{shard:x}"))
+}
+
+/// The counters of one channel or outcome. These sort after the shared items, and websites last of all.
+pub fn named_counters(project: &ProjectId, name_digest: &str, is_website: bool) -> Key {
+    key(project, format!("C#n{}{name_digest}", if is_website { 'w' } else { 'a' }))
+}
+
+pub fn holds_one_name(key: &Key) -> bool {
+    key.sk.starts_with("C#n")
+}
+
+pub fn all_counters(project: &ProjectId) -> Range {
+    prefixed(project, "C#")
+}
+
+/// Where counters go that are too many for one update of `first`. Part 0 is `first` itself.
+pub fn continued(first: &Key, part: usize) -> Key {
+    if part == 0 { first.clone() } else { key(&first.pk, format!("{}#{part}", first.sk)) }
+}
+
+pub fn share(project: &ProjectId, share: &Share) -> Key {
+    key(project, format!("S#{}#{}", share.opportunity.as_ref().map_or("", |id| &id.0), share.link))
+}
+
+/// The opportunity and the link in the key of a share.
+pub fn share_in(key: &Key) -> Option<(Option<&str>, &str)> {
+    let mut parts = key.sk.strip_prefix("S#")?.split('#');
+    Some((parts.next().filter(|id| !id.is_empty()), parts.next()?))
+}
+
+/// Those of one opportunity, or all.
+pub fn shares(project: &ProjectId, opportunity: Option<&OpportunityId>) -> Range {
+    prefixed(project, &format!("S#{}", opportunity.map_or("", |id| &id.0)))
+}
+
+/// It exists only while the project is being rebuilt.
+pub fn checkpoint(project: &ProjectId) -> Key {
+    key(project, "rebuild")
 }
 
 /// Codes are unique across the table, since a redirect knows nothing else.
@@ -191,12 +286,12 @@ pub fn link(code: &LinkCode) -> Key {
     key(format!("L#{code}"), "link")
 }
 
-/// It also lists the link under its project, with no lag.
-pub fn clicks(project: &ProjectId, code: &LinkCode) -> Key {
+/// A link's clicks. This item also lists the link under its project, with no lag.
+pub fn tally(project: &ProjectId, code: &LinkCode) -> Key {
     key(project, format!("T#{code}"))
 }
 
-pub fn all_clicks(project: &ProjectId) -> Range {
+pub fn tallies(project: &ProjectId) -> Range {
     prefixed(project, "T#")
 }
 
@@ -210,11 +305,11 @@ fn sortable(time: Time) -> String {
 }
 
 pub fn followups(project: &ProjectId, stage: Stage) -> Range {
-    prefixed(project, &format!("F{}", stage as u8)).of(AGENDA)
+    prefixed(project, &format!("F{}", stage.code())).of(AGENDA)
 }
 
 pub fn followup_entry(stage: Stage, time: Time) -> String {
-    format!("F{}{}", stage as u8, sortable(time))
+    format!("F{}{}", stage.code(), sortable(time))
 }
 
 /// The part of a [`followup_entry`] that sorts by time alone.
@@ -227,12 +322,17 @@ pub fn waiting(project: &ProjectId) -> Range {
 }
 
 pub fn timeline(project: &ProjectId, lane: Lane) -> Range {
-    partition(format!("{project}#{}", lane as u8)).of(TIMELINE)
+    partition(format!("{project}#{}", lane.code())).of(TIMELINE)
 }
 
 /// Sorts before every timeline entry of this time or later.
 pub fn timeline_start(time: Time) -> String {
     sortable(time)
+}
+
+/// The id of the record that has this place in the timeline.
+pub fn id_at(position: &str) -> &str {
+    position.get(TIME_WIDTH..).unwrap_or_default()
 }
 
 /// The attributes that put an item in the indexes.
@@ -251,14 +351,14 @@ pub fn opportunity_entries(project: &ProjectId, opportunity: &Opportunity) -> En
     let stage = opportunity.state.stage;
     let agenda = match opportunity.state.followup {
         Some(time) => Some(followup_entry(stage, time)),
-        None => stage.is_open().then(|| format!("W{}{}", stage as u8, sortable(opportunity.created_at))),
+        None => stage.is_open().then(|| format!("W{}{}", stage.code(), sortable(opportunity.created_at))),
     };
-    entries.extend(agenda.filter(|_| opportunity.is_live()).map(|entry| (AGENDA.sort, entry)));
+    entries.extend(agenda.filter(|_| opportunity.is_counted()).map(|entry| (AGENDA.sort, entry)));
     entries
 }
 
 pub fn event_entries(project: &ProjectId, event: &Event) -> Entries {
-    let opened_opportunity = event.id.position().is_some_and(|(_, number)| number == 1);
+    let opened_opportunity = event.id.number() == Some(1);
     if event.action().is_none() || opened_opportunity {
         return Vec::new();
     }
@@ -266,5 +366,8 @@ pub fn event_entries(project: &ProjectId, event: &Event) -> Entries {
 }
 
 pub fn link_entries(link: &Link) -> Entries {
+    if link.is_forgotten() {
+        return Vec::new();
+    }
     timeline_entry(&link.project, Lane::Links, link.created_at, &link.code.0)
 }

@@ -1,26 +1,19 @@
 //! The one store, on DynamoDB, and the only place that names the AWS SDK. On a laptop the same code talks to an
 //! engine in this process.
 
-mod archive;
-mod backoff;
-mod clicks;
-mod commit;
 mod connect;
 mod credentials;
 #[cfg(feature = "local")]
 pub mod embedded;
-mod experiments;
 mod failure;
 mod item;
 mod keys;
-mod lists;
 mod meter;
 mod oauth;
 mod pace;
 mod records;
 mod reply;
-#[cfg(feature = "local")]
-pub mod restore;
+mod retry;
 pub mod schema;
 mod source_state;
 mod table;
@@ -29,25 +22,29 @@ mod usage;
 mod workspaces;
 mod write;
 
-use std::collections::HashSet;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
-pub use backoff::Backoff;
-pub use lists::{Agenda, Listed, Timeline};
 pub use meter::{Limit, Metered};
-pub use records::{Batch, Records, Want};
+#[cfg(feature = "local")]
+pub use records::restore;
+pub use records::{
+    Agenda, Batch, Listed, OpportunityPage, Records, Stored, StoredLink, Timeline, Want, rebuild, room_in,
+};
 pub use reply::{NoReply, Reply};
+pub use retry::Attempt;
 pub use usage::{Charge, Usage, UsageLine};
 
 use crate::domain::ids::ProjectId;
+use crate::error::Result;
+use crate::memory::Memory;
 use table::Table;
 
 #[derive(Clone)]
 pub struct Store {
     table: Table,
     /// Projects whose calls have lately needed an experiment: worth reading ahead for.
-    experimenting: Arc<Mutex<HashSet<ProjectId>>>,
+    experimenting: Arc<Memory<ProjectId, ()>>,
 }
 
 impl Store {
@@ -59,7 +56,7 @@ impl Store {
 
     /// Clears the text of deleted and overwritten items out of the embedded store's files. It rewrites the whole
     /// file, so call it once, at the end of an erasure. On DynamoDB it does nothing.
-    pub async fn scrub(&self) -> crate::error::Result<()> {
+    pub async fn scrub(&self) -> Result<()> {
         #[cfg(feature = "local")]
         if let Some(file) = &self.table.file {
             return file.scrub().await;
@@ -67,7 +64,11 @@ impl Store {
         Ok(())
     }
 
-    pub fn backoff(&self) -> Backoff {
-        Backoff::new(self.table.patience)
+    /// Calls `attempt` until it is done, for as long as one request is tried. See [`retry::retry`].
+    pub async fn retry<T, State, Try>(&self, state: State, attempt: impl FnMut(State) -> Try) -> Result<T>
+    where
+        Try: Future<Output = Result<Attempt<T, State>>>,
+    {
+        retry::retry(self.table.patience, state, attempt).await
     }
 }

@@ -5,7 +5,7 @@ use aws_sdk_dynamodb::types::AttributeValue;
 
 use super::keys::{self, Key};
 use super::update::Update;
-use super::write::Write;
+use super::write::{MAX_TRANSACTION_ITEMS, Write};
 use super::{Store, item};
 use crate::domain::access::credential::Token;
 use crate::domain::access::oauth::code::{Consent, MAX_WAITING};
@@ -43,7 +43,10 @@ impl Store {
         waiting.sort_by_key(|(_, consent)| consent.expires);
         let expired = waiting.partition_point(|(_, consent)| !consent.is_open_at(now));
         waiting.truncate(expired.max(waiting.len().saturating_sub(MAX_WAITING - 1)));
-        self.table.delete_all(waiting.into_iter().map(|(key, _)| key).collect()).await
+        for some in waiting.chunks(MAX_TRANSACTION_ITEMS) {
+            self.transact_patiently(some.iter().map(|(key, _)| Write::Delete(key.clone(), None)).collect()).await?;
+        }
+        Ok(())
     }
 
     /// False if it was revoked or rotated since it was read, perhaps by this very call with its reply lost.

@@ -2,11 +2,10 @@
 
 use std::time::Duration;
 
-use aws_sdk_dynamodb::types::AttributeValue;
 use tokio::time::{Instant, sleep_until};
 
 use super::Store;
-use super::item::Item;
+use super::item::{self, Item};
 use super::table::Table;
 
 /// A project is one partition, for which DynamoDB serves 1,000 write units a second. Bulk work takes half.
@@ -34,19 +33,5 @@ impl Table {
 
 /// What writing this item costs outside a transaction.
 pub fn item_units(item: &Item) -> usize {
-    item_bytes(item).div_ceil(BYTES_PER_UNIT)
-}
-
-/// At least what DynamoDB counts.
-pub fn item_bytes(item: &Item) -> usize {
-    item.iter().map(|(name, value)| name.len() + value_bytes(value)).sum()
-}
-
-fn value_bytes(value: &AttributeValue) -> usize {
-    4 + match value {
-        AttributeValue::S(text) | AttributeValue::N(text) => text.len(),
-        AttributeValue::L(values) => values.iter().map(value_bytes).sum(),
-        AttributeValue::M(fields) => item_bytes(fields),
-        _ => 0,
-    }
+    item::size(item).div_ceil(BYTES_PER_UNIT)
 }

@@ -9,10 +9,10 @@ use aws_sdk_dynamodb::types::KeysAndAttributes;
 use futures_util::future::try_join_all;
 use tokio::time::timeout;
 
-use super::backoff::Backoff;
 use super::failure::Failure;
 use super::item::{Item, string};
 use super::keys::{Key, Range};
+use super::retry::{Attempt, retry};
 use crate::error::{Error, Result};
 
 /// Far inside the gateway's 30 s, so that a hung store gives our 503 and not the gateway's error.
@@ -49,21 +49,16 @@ impl Table {
         }
     }
 
-    pub fn backoff(&self) -> Backoff {
-        Backoff::new(self.patience)
-    }
-
     /// One try. It gets half the patience, which leaves time for another on a fresh connection.
     pub async fn attempt<T, E: Into<Failure>>(
         &self,
-        backoff: &Backoff,
         request: impl Future<Output = Result<T, E>>,
     ) -> Result<T, Failure> {
         let request = Box::pin(request);
         if !self.limits_tries {
             return request.await.map_err(Into::into);
         }
-        match timeout(backoff.remaining().min(self.patience / 2), request).await {
+        match timeout(self.patience / 2, request).await {
             Ok(answer) => answer.map_err(Into::into),
             Err(_) => Err(Failure::Unknown("no answer in time".into())),
         }
@@ -72,16 +67,16 @@ impl Table {
     /// Tries a request that is safe to repeat until it is answered.
     pub async fn persist<T, E: Into<Failure>, Request: Future<Output = Result<T, E>>>(
         &self,
-        backoff: &mut Backoff,
         request: impl Fn() -> Request,
     ) -> Result<T> {
-        loop {
-            match self.attempt(backoff, request()).await {
-                Ok(answer) => return Ok(answer),
-                Err(Failure::Refused(cause) | Failure::Unknown(cause)) => backoff.pause(&cause).await?,
-                Err(failure) => return Err(failure.into_error()),
+        let attempt = |()| async {
+            match self.attempt(request()).await {
+                Ok(answer) => Ok(Attempt::Done(answer)),
+                Err(Failure::Refused(cause) | Failure::Unknown(cause)) => Ok(Attempt::again(cause)),
+                Err(failure) => Err(failure.into_error()),
             }
-        }
+        };
+        retry(self.patience, (), attempt).await
     }
 
     pub async fn get_one(&self, key: Key) -> Result<Option<Item>> {
@@ -95,22 +90,22 @@ impl Table {
         Ok(batches.into_iter().flatten().map(|item| (Key::of(&item), item)).collect())
     }
 
-    async fn get_batch(&self, mut keys: Vec<Item>) -> Result<Vec<Item>> {
-        let (mut items, mut backoff) = (Vec::new(), self.backoff());
-        loop {
+    async fn get_batch(&self, keys: Vec<Item>) -> Result<Vec<Item>> {
+        let attempt = |(keys, mut items): (Vec<Item>, Vec<Item>)| async move {
             let wanted = KeysAndAttributes::builder().set_keys(Some(keys)).consistent_read(true).build();
             let wanted = wanted.map_err(|error| Error::internal(error.to_string()))?;
             let request = || self.client.batch_get_item().request_items(&*self.name, wanted.clone()).send();
-            let reply = self.persist(&mut backoff, request).await?;
+            let reply = self.persist(request).await?;
             items.extend(reply.responses.into_iter().flat_map(HashMap::into_values).flatten());
             // An unprocessed key is not a missing item.
-            keys =
-                reply.unprocessed_keys.into_iter().flat_map(HashMap::into_values).flat_map(|left| left.keys).collect();
+            let unprocessed = reply.unprocessed_keys.into_iter().flat_map(HashMap::into_values);
+            let keys: Vec<_> = unprocessed.flat_map(|left| left.keys).collect();
             if keys.is_empty() {
-                return Ok(items);
+                return Ok(Attempt::Done(items));
             }
-            backoff.pause("unprocessed keys").await?;
-        }
+            Ok(Attempt::Again { state: (keys, items), cause: "unprocessed keys".into() })
+        };
+        retry(self.patience, (keys, Vec::new()), attempt).await
     }
 
     pub async fn query_all(&self, range: Range) -> Result<Vec<Item>> {
@@ -135,7 +130,7 @@ impl Table {
             .expression_attribute_values(":high", string(range.high));
         loop {
             request = request.set_limit(i32::try_from(limit - items.len()).ok());
-            let page = self.persist(&mut self.backoff(), || request.clone().send()).await?;
+            let page = self.persist(|| request.clone().send()).await?;
             items.extend(page.items.unwrap_or_default());
             // A page can be short, even empty, and still not be the last.
             match page.last_evaluated_key.filter(|key| !key.is_empty() && items.len() < limit) {

@@ -5,9 +5,10 @@ use std::collections::HashMap;
 use aws_sdk_dynamodb::error::BuildError;
 use aws_sdk_dynamodb::types::{self, AttributeValue};
 
-use super::item::{FORMAT, Item, number};
+use super::item::{Item, number};
 use super::keys::Key;
 use crate::domain::amount::Amount;
+use crate::domain::format::FORMAT;
 
 /// Names and values reach an expression only through placeholders.
 #[derive(Clone, Debug)]
@@ -62,6 +63,12 @@ impl Update {
 
     pub fn if_absent(mut self, name: &str) -> Self {
         let clause = format!("attribute_not_exists({})", self.path(&[name]));
+        self.conditions.push(clause);
+        self
+    }
+
+    pub fn if_equal(mut self, name: &str, value: AttributeValue) -> Self {
+        let clause = format!("{} = {}", self.path(&[name]), self.value(value));
         self.conditions.push(clause);
         self
     }

@@ -5,7 +5,7 @@ use aws_sdk_dynamodb::types::AttributeValue;
 use super::keys::{self, Key, Range};
 use super::update::Update;
 use super::write::{Transacted, Write};
-use super::{Store, item};
+use super::{Attempt, Store, item};
 use crate::domain::access::workspace::Workspace;
 use crate::domain::ids::{LinkCode, ProjectId, WorkspaceId};
 use crate::error::{Error, Result};
@@ -58,15 +58,13 @@ impl Store {
         id: &WorkspaceId,
         edit: impl Fn(&mut Workspace) -> Result<()>,
     ) -> Result<Workspace> {
-        let mut backoff = self.backoff();
-        loop {
+        let attempt = |()| async {
             let mut workspace = self.workspace(id).await?;
             edit(&mut workspace)?;
-            if self.transact_patiently(vec![put(&workspace)?]).await? {
-                return Ok(workspace);
-            }
-            backoff.pause("a busy workspace").await?;
-        }
+            let is_saved = self.transact_patiently(vec![put(&workspace)?]).await?;
+            Ok(if is_saved { Attempt::Done(workspace) } else { Attempt::again("a busy workspace") })
+        };
+        self.retry((), attempt).await
     }
 
     /// Safe to repeat, which finishes an interrupted run.
@@ -115,19 +113,19 @@ impl Store {
     }
 
     async fn link_keys(&self, project: &ProjectId) -> Result<Vec<Key>> {
-        let tallies = self.table.query_all(keys::all_clicks(project)).await?;
+        let tallies = self.table.query_all(keys::tallies(project)).await?;
         Ok(tallies.iter().map(|tally| keys::link(&LinkCode(keys::id_in(&Key::of(tally))))).collect())
     }
 
     /// Waits out other transactions. False if a condition failed.
     pub(super) async fn transact_patiently(&self, writes: Vec<Write>) -> Result<bool> {
-        let mut backoff = self.backoff();
-        loop {
-            match self.table.transact(writes.clone()).await? {
-                Transacted::Busy(_) => backoff.pause("TransactionConflict").await?,
-                outcome => return Ok(outcome == Transacted::Committed),
-            }
-        }
+        let attempt = |()| async {
+            Ok(match self.table.transact(writes.clone()).await? {
+                Transacted::Busy(_) => Attempt::again("TransactionConflict"),
+                outcome => Attempt::Done(outcome == Transacted::Committed),
+            })
+        };
+        self.retry((), attempt).await
     }
 }
 

@@ -11,19 +11,22 @@ use super::failure::Failure;
 use super::item::{self, Item, number};
 use super::keys::Key;
 use super::pace;
+use super::retry::{Attempt, retry};
 use super::table::Table;
 use super::update::Update;
 use crate::domain::amount::Amount;
 use crate::error::{Error, Result};
 
 const BATCH_WRITE_LIMIT: usize = 25;
+pub const MAX_TRANSACTION_ITEMS: usize = 100;
+/// DynamoDB allows 4 MB. Bulk work stays far below, so that one transaction does not take a partition's whole second.
+pub const BULK_TRANSACTION_BYTES: usize = 200 << 10;
 
 #[derive(Clone, Debug)]
 pub enum Write {
     /// On condition that the stored version is the item's own, where 0 means absent. It is stored as the next.
     Put(Item),
     /// As it is, whatever is stored.
-    #[cfg(feature = "local")]
     Replace(Item),
     /// On condition of the version, if one is given.
     Delete(Key, Option<u32>),
@@ -72,7 +75,6 @@ impl Write {
                 let put = types::Put::builder().table_name(table).set_item(Some(item));
                 write.put(put.set_condition_expression(condition).set_expression_attribute_values(values).build()?)
             }
-            #[cfg(feature = "local")]
             Self::Replace(item) => write.put(types::Put::builder().table_name(table).set_item(Some(item)).build()?),
             Self::Delete(key, version) => {
                 let (condition, values) = version.map(|version| on_version(version.into())).unwrap_or_default();
@@ -96,24 +98,22 @@ impl Table {
             writes.into_iter().map(|write| write.build(&self.name)).collect::<Result<_, _>>().map_err(unbuilt)?;
         let request = self.client.transact_write_items().set_transact_items(Some(items));
         let request = request.client_request_token(crate::random::text(32));
-        let (mut backoff, mut in_doubt) = (self.backoff(), false);
-        loop {
+        let request = &request;
+        let attempt = |is_in_doubt: bool| async move {
+            let again = |state, cause: String| Ok(Attempt::Again { state, cause: cause.into() });
             let sent = async { request.clone().send().await.map(|_| Transacted::Committed).or_else(cancellation) };
-            match self.attempt(&backoff, sent).await {
+            match self.attempt(sent).await {
                 // What holds the items may be this very transaction, still on its way.
-                Ok(Transacted::Busy(_)) if in_doubt => backoff.pause("TransactionConflict").await?,
-                Ok(outcome) => {
-                    self.rest(started, units).await;
-                    return Ok(outcome);
-                }
-                Err(Failure::Refused(cause)) => backoff.pause(&cause).await?,
-                Err(Failure::Unknown(cause)) => {
-                    in_doubt = true;
-                    backoff.pause(&cause).await?;
-                }
-                Err(failure) => return Err(failure.into_error()),
+                Ok(Transacted::Busy(_)) if is_in_doubt => again(true, "TransactionConflict".into()),
+                Ok(outcome) => Ok(Attempt::Done(outcome)),
+                Err(Failure::Refused(cause)) => again(is_in_doubt, cause),
+                Err(Failure::Unknown(cause)) => again(true, cause),
+                Err(failure) => Err(failure.into_error()),
             }
-        }
+        };
+        let outcome = retry(self.patience, false, attempt).await?;
+        self.rest(started, units).await;
+        Ok(outcome)
     }
 
     pub async fn update(&self, update: Update) -> Result<Updated> {
@@ -126,28 +126,28 @@ impl Table {
             .set_expression_attribute_names(update.expression_attribute_names)
             .set_expression_attribute_values(update.expression_attribute_values)
             .return_values(ReturnValue::AllNew);
-        let mut backoff = self.backoff();
-        loop {
-            match self.attempt(&backoff, request.clone().send()).await {
-                Ok(reply) => return Ok(Updated::To(reply.attributes.unwrap_or_default())),
-                Err(Failure::ConditionFailed) => return Ok(Updated::ConditionFailed),
-                Err(Failure::Unknown(_)) => return Ok(Updated::Unknown),
-                Err(Failure::Refused(cause)) => backoff.pause(&cause).await?,
-                Err(failure) => return Err(failure.into_error()),
+        let attempt = |()| async {
+            match self.attempt(request.clone().send()).await {
+                Ok(reply) => Ok(Attempt::Done(Updated::To(reply.attributes.unwrap_or_default()))),
+                Err(Failure::ConditionFailed) => Ok(Attempt::Done(Updated::ConditionFailed)),
+                Err(Failure::Unknown(_)) => Ok(Attempt::Done(Updated::Unknown)),
+                Err(Failure::Refused(cause)) => Ok(Attempt::again(cause)),
+                Err(failure) => Err(failure.into_error()),
             }
-        }
+        };
+        retry(self.patience, (), attempt).await
     }
 
     /// For an update that is safe to repeat. `None` if its condition failed.
     pub async fn update_surely(&self, update: Update) -> Result<Option<Item>> {
-        let mut backoff = self.backoff();
-        loop {
-            match self.update(update.clone()).await? {
-                Updated::To(item) => return Ok(Some(item)),
-                Updated::ConditionFailed => return Ok(None),
-                Updated::Unknown => backoff.pause("an update got no answer").await?,
-            }
-        }
+        let attempt = |()| async {
+            Ok(match self.update(update.clone()).await? {
+                Updated::To(item) => Attempt::Done(Some(item)),
+                Updated::ConditionFailed => Attempt::Done(None),
+                Updated::Unknown => Attempt::again("an update got no answer"),
+            })
+        };
+        retry(self.patience, (), attempt).await
     }
 
     /// With no conditions, and not all at once.
@@ -158,18 +158,18 @@ impl Table {
     }
 
     async fn write_all(&self, requests: Vec<WriteRequest>) -> Result<()> {
+        let attempt = |batch: Vec<WriteRequest>| async move {
+            let request = || self.client.batch_write_item().request_items(&*self.name, batch.clone()).send();
+            let unprocessed = self.persist(request).await?.unprocessed_items;
+            let left: Vec<_> = unprocessed.into_iter().flat_map(HashMap::into_values).flatten().collect();
+            if left.is_empty() {
+                return Ok(Attempt::Done(()));
+            }
+            Ok(Attempt::Again { state: left, cause: "unprocessed items".into() })
+        };
         for batch in requests.chunks(BATCH_WRITE_LIMIT) {
             let started = Instant::now();
-            let (mut left, mut backoff) = (batch.to_vec(), self.backoff());
-            loop {
-                let request = || self.client.batch_write_item().request_items(&*self.name, left.clone()).send();
-                let reply = self.persist(&mut backoff, request).await?;
-                left = reply.unprocessed_items.into_iter().flat_map(HashMap::into_values).flatten().collect();
-                if left.is_empty() {
-                    break;
-                }
-                backoff.pause("unprocessed items").await?;
-            }
+            retry(self.patience, batch.to_vec(), attempt).await?;
             self.rest(started, batch.len()).await;
         }
         Ok(())

@@ -1,123 +1,158 @@
-//! `forget`: erases an opportunity or an action, with all of its text.
-
-use std::collections::BTreeSet;
+//! `forget`: erases an opportunity, an action, a correction or a link, with all of its text.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::calls::gather::{self, UndoTarget};
-use crate::calls::{Call, Decision, Effect, Spec, Tool};
+use crate::calls::correcting::Correctable;
+use crate::calls::{AsCommand, Call, Command, Decision, Effect, Reading, Spec, Tool, erasing};
 use crate::domain::access::pack::Pack;
 use crate::domain::change::Change;
-use crate::domain::figures::Figures;
-use crate::domain::ids::{ActionId, OpportunityId};
-use crate::domain::opportunity::event::{Body, Event};
-use crate::domain::opportunity::revision::Past;
-use crate::domain::time::Time;
-use crate::error::{Error, Result};
+use crate::domain::correction::Amendment;
+use crate::domain::figures::catalog::Catalog;
+use crate::domain::ids::{ActionId, LinkCode, OpportunityId};
+use crate::domain::link::{Link, tag};
+use crate::domain::opportunity::Opportunity;
+use crate::domain::opportunity::revision::{self, LoadedEvent};
+use crate::domain::receipt::Receipt;
+use crate::error::{Code, Error, Result};
 use crate::store::{Records, Want};
-
-/// Leaves room for the tombstones and counters in a transaction of 100 items.
-const MAX_LINKS_AT_ONCE: usize = 40;
 
 pub struct Forget;
 
 #[derive(Debug, Deserialize, JsonSchema)]
 pub struct Args {
-    /// Erases it, all that was merged with it, and every action on them.
+    /// Erases it, all that was merged with it, every action on them, and the links that were made for them.
     opportunity_id: Option<OpportunityId>,
-    /// Erases one action.
+    /// Erases one action or correction.
     action_id: Option<ActionId>,
+    /// Ends and erases one short link.
+    link_code: Option<LinkCode>,
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct Output {
     pub forgotten: bool,
+    /// The links that were made for the opportunity. They no longer redirect.
+    pub erased_links: Vec<LinkCode>,
+    /// The links that had only adopted it. They go on working, and keep their own title and target.
+    pub detached_links: Vec<LinkCode>,
 }
 
-pub enum Found {
-    Action(Box<UndoTarget>),
-    Opportunity(Box<Past>, Figures),
-    Tombstone,
+pub enum Input {
+    Family(Catalog, Vec<Opportunity>),
+    /// With its receipt, if the action is on no opportunity.
+    Event(Box<LoadedEvent>, Option<Receipt>),
+    Correction(Correctable, u32),
+    Link(Catalog, Box<Link>),
+    /// An earlier call has made the tombstone.
+    Buried,
+    NoSuchAction,
 }
 
 impl Tool for Forget {
     const SPEC: Spec = Spec {
         name: "forget",
         title: "Erase for good",
-        description: "Erase an opportunity or one action, with all of its text. This can't be undone: use it when \
-            someone asks to be forgotten, or personal data was logged. For a mistake, use `undo_action`.",
+        description: "Erase an opportunity, one action or correction, or a short link, with all of its text. This \
+            can't be undone: use it when someone asks to be forgotten, or personal data was logged. For a mistake, \
+            use `undo_action`.",
         effect: Effect::Erases,
         pack: Pack::Core,
     };
 
+    type Kind = AsCommand;
     type Args = Args;
-    type Found = Found;
     type Output = Output;
+}
 
-    async fn read(records: &Records, args: &Args, _: Time) -> Result<Found> {
-        match (&args.opportunity_id, &args.action_id) {
-            (Some(id), None) => read_opportunity(records, id).await,
-            (None, Some(id)) => read_action(records, id).await,
-            (None, None) => Err(Error::invalid_input("opportunity_id", "or `action_id` is required")),
-            _ => Err(Error::invalid_request("Give `opportunity_id` or `action_id`, not both.")),
+impl Command for Forget {
+    type Input = Input;
+
+    async fn read(reading: &Reading<'_>, args: &Args) -> Result<Input> {
+        let records = reading.records;
+        match (&args.opportunity_id, &args.action_id, &args.link_code) {
+            (Some(id), None, None) => read_family(records, id).await,
+            (None, Some(id), None) => match read_action(records, id).await {
+                Err(error) if error.code == Code::ActionNotFound => Ok(Input::NoSuchAction),
+                input => input,
+            },
+            (None, None, Some(code)) => read_link(records, &tag::code_in(code)).await,
+            (None, None, None) => {
+                Err(Error::invalid_input("opportunity_id", "or `action_id` or `link_code` is required"))
+            }
+            _ => Err(Error::invalid_request("Give only one of `opportunity_id`, `action_id` and `link_code`.")),
         }
     }
 
-    async fn decide(call: &Call<'_>, args: &Args, found: Found) -> Result<Decision<Output>> {
-        let output = Output { forgotten: true };
-        Ok(match found {
-            Found::Tombstone => Decision::Answer(output),
-            Found::Opportunity(past, totals) => {
-                Decision::Commit(without_names(past.forget_opportunities(call.now), totals), output)
+    fn decide(call: &Call<'_>, _: &Args, input: Input) -> Result<Decision<Output>> {
+        let output = Output { forgotten: true, ..Output::default() };
+        let change = match input {
+            Input::Buried => return Ok(Decision::Answer(output)),
+            Input::NoSuchAction => return Ok(Decision::Answer(Output::default())),
+            Input::Family(catalog, family) => {
+                let mut change = Change::new(catalog);
+                revision::bury(&family, &mut change);
+                change
             }
-            Found::Action(mistake) => {
-                let UndoTarget { event, root, past, totals } = *mistake;
-                let change = without_names(past.forget_action(&event, root.as_ref(), call.now), totals);
-                if args.action_id.is_some() { Decision::Commit(change, output) } else { Decision::Step(change) }
+            Input::Event(loaded, receipt) => {
+                let (mut change, _) = loaded.erase(call.now)?;
+                change.receipt = receipt.map(Receipt::outliving_its_action);
+                change
             }
-        })
+            Input::Correction(record, number) => record.amend(call, &Amendment::Erase(number))?.0,
+            Input::Link(catalog, link) => {
+                let mut change = Change::new(catalog);
+                change.put_link(Some(&link), link.tombstone())?;
+                change
+            }
+        };
+        Decision::commit(change, output)
     }
 
-    async fn finish(call: &Call<'_>, args: &Args) -> Result<()> {
-        let Some(id) = &args.opportunity_id else { return call.app.store.scrub().await };
-        let family = call.records.opportunity(id).await?.and_then(|tombstone| tombstone.erased).map(|it| it.with);
-        for member in call.records.opportunities(family.unwrap_or_default()).await? {
-            call.records.delete_erased_events(&member).await?;
+    async fn finish(call: &Call<'_>, args: &Args, mut output: Output) -> Result<Output> {
+        if let Some(id) = &args.opportunity_id {
+            let links = erasing::finish_opportunity(call, id).await?;
+            output.erased_links = links.erased;
+            output.detached_links = links.detached;
         }
-        call.app.store.scrub().await
+        if let Some(code) = &args.link_code {
+            erasing::erase_channel_copies(call, &tag::code_in(code)).await?;
+        }
+        // These two also run for an action that is not there, since an interrupted call may just have erased it.
+        call.records.drop_unused_names().await?;
+        call.app.store.scrub().await?;
+        if output.forgotten { Ok(output) } else { Err(Error::action_not_found()) }
     }
 }
 
-async fn read_action(records: &Records, id: &ActionId) -> Result<Found> {
-    let mistake = gather::mistake(records, id, vec![Want::Totals]).await?;
-    match mistake.event.body {
-        Body::Edit(_) => Err(Error::action_not_found()),
-        _ => Ok(Found::Action(Box::new(mistake))),
-    }
-}
-
-async fn read_opportunity(records: &Records, id: &OpportunityId) -> Result<Found> {
-    let batch = records.get(vec![Want::Catalog, Want::Totals, Want::Opportunity(id.clone())]).await?;
+async fn read_family(records: &Records, id: &OpportunityId) -> Result<Input> {
+    let batch = records.get(vec![Want::Catalog, Want::Opportunity(id.clone())]).await?;
     let root = records.root(batch.opportunity(id)?).await?.ok_or_else(Error::opportunity_not_found)?;
     if root.is_forgotten() {
-        return Ok(Found::Tombstone);
+        return Ok(Input::Buried);
     }
-    let history = records.history(&[&root]).await?;
-    let link_of = |event: &Event| event.action().filter(|_| !event.undone)?.link.clone();
-    let codes: BTreeSet<_> = history.events().filter_map(link_of).collect();
-    // With too many links for one transaction, their actions go one by one until the rest fit.
-    if let Some(event) = history.events().find(|it| link_of(it).is_some()).filter(|_| codes.len() > MAX_LINKS_AT_ONCE) {
-        return read_action(records, &event.id).await;
-    }
-    let links = records.links(codes.into_iter().collect()).await?;
-    let past = Past { catalog: batch.catalog()?, history, links, ..Past::default() };
-    Ok(Found::Opportunity(Box::new(past), batch.totals()))
+    let mut family = records.opportunities(root.state.members.keys().cloned().collect()).await?;
+    family.push(root);
+    Ok(Input::Family(batch.catalog()?, family))
 }
 
-/// A channel or an outcome type that only the forgotten used is their text too.
-fn without_names(mut change: Change, mut totals: Figures) -> Change {
-    totals += change.figures.clone();
-    change.catalog.blank_unused(&totals);
-    change
+async fn read_action(records: &Records, id: &ActionId) -> Result<Input> {
+    if let Some((record, number)) = id.correction() {
+        let (record, _) = Correctable::read_correction(records, &record, number).await?;
+        return Ok(Input::Correction(record, number));
+    }
+    let loaded = records.loaded_event(id).await?;
+    let receipt = match (&loaded.root, loaded.event.body.receipt()) {
+        (None, Some(receipt)) if !loaded.event.undone => {
+            records.get(vec![Want::Receipt(receipt.clone())]).await?.receipt(receipt)?
+        }
+        _ => None,
+    };
+    Ok(Input::Event(Box::new(loaded), receipt))
+}
+
+async fn read_link(records: &Records, code: &LinkCode) -> Result<Input> {
+    let batch = records.get(vec![Want::Catalog, Want::Link(code.clone())]).await?;
+    let link = batch.link_or_tombstone(code)?.ok_or_else(Error::link_not_found)?;
+    Ok(Input::Link(batch.catalog()?, Box::new(link)))
 }

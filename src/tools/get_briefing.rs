@@ -4,24 +4,23 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use chrono::TimeDelta;
-use futures_util::future::try_join3;
+use futures_util::future::{try_join, try_join3};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::calls::views::{Brief, ExperimentView};
-use crate::calls::{Call, Decision, Effect, Spec, Tool};
+use crate::calls::{AsQuery, Effect, Query, Reading, Spec, Tool};
 use crate::domain::access::pack::Pack;
-use crate::domain::experiment::{Experiment, Status};
-use crate::domain::figures::report::{self, ChannelTotal, Funnel, OutcomeTotal};
+use crate::domain::experiment::{Scoreboard, Status};
+use crate::domain::figures::Funnel;
+use crate::domain::figures::channels::{self, ChannelTotal};
+use crate::domain::figures::outcomes::{self, OutcomeTotal};
 use crate::domain::opportunity::Opportunity;
 use crate::domain::time::{self, Time};
 use crate::error::Result;
-use crate::store::{Records, Want};
 
 const DEFAULT_LIMIT: usize = 10;
 const LATELY: TimeDelta = TimeDelta::days(7);
-/// More than are shown, since some may be cancelled.
-const SPARE_EXPERIMENTS: usize = 20;
 
 pub struct GetBriefing;
 
@@ -70,29 +69,32 @@ impl Tool for GetBriefing {
         effect: Effect::Reads,
         pack: Pack::Core,
     };
+
+    type Kind = AsQuery;
+    type Args = Args;
+    type Output = Output;
+}
+
+impl Query for GetBriefing {
     const READS_BY_ZONE: bool = true;
 
-    type Args = Args;
-    type Found = Output;
-    type Output = Output;
-
-    async fn read(records: &Records, args: &Args, now: Time) -> Result<Output> {
-        let (limit, zone) = (args.limit.unwrap_or(DEFAULT_LIMIT), records.project.timezone);
+    async fn answer(reading: &Reading<'_>, args: &Args) -> Result<Output> {
+        let Reading { records, now, .. } = *reading;
+        let limit = args.limit.unwrap_or(DEFAULT_LIMIT);
+        let zone = records.project.timezone;
         let today = time::today(now, zone);
         let tonight = time::end_of_day(today, zone);
-        let (agenda, figures, experiments) = try_join3(
-            records.agenda(tonight, limit + 1),
-            records.get(vec![Want::Catalog, Want::Totals]),
-            records.experiments_ending_after(now - LATELY, limit + SPARE_EXPERIMENTS),
-        )
-        .await?;
+        let figures = try_join(records.totals(), records.tallies());
+        let (agenda, (totals, tallies), mut scoreboard) =
+            try_join3(records.agenda(tonight, limit + 1), figures, records.scoreboard_ending_after(now - LATELY))
+                .await?;
         let candidates: BTreeSet<_> =
             [&agenda.due, &agenda.upcoming, &agenda.waiting].into_iter().flatten().cloned().collect();
-        let [due, upcoming, waiting] =
-            sort_out(records.opportunities(candidates.into_iter().collect()).await?, tonight);
-        let experiments = recent(experiments, now);
+        let candidates = records.opportunities(candidates.into_iter().collect());
+        let (candidates, _) = try_join(candidates, records.add_clicks(&mut scoreboard, Some(&tallies))).await?;
+        let [due, upcoming, waiting] = sort_out(candidates, tonight);
+        let experiments = recent(&scoreboard, now);
 
-        let (totals, catalog) = (figures.totals(), figures.catalog()?);
         let show = |list: &[Opportunity]| list.iter().take(limit).map(Brief::of).collect();
         Ok(Output {
             today: today.to_string(),
@@ -106,22 +108,18 @@ impl Tool for GetBriefing {
                 waiting: agenda.waiting.len().max(waiting.len()) > limit,
                 experiments: experiments.len() > limit,
             },
-            funnel: report::funnel(&totals),
-            experiments: experiments.iter().take(limit).map(|experiment| ExperimentView::of(experiment, now)).collect(),
-            outcomes: report::outcomes(&totals, &catalog),
-            channels: report::channels(&totals, &catalog),
+            funnel: totals.funnel(),
+            experiments: experiments.into_iter().take(limit).collect(),
+            outcomes: outcomes::totals(&totals),
+            channels: channels::totals(&totals, &tallies),
         })
-    }
-
-    async fn decide(_: &Call<'_>, _: &Args, found: Output) -> Result<Decision<Output>> {
-        Ok(Decision::Answer(found))
     }
 }
 
 /// Into due, upcoming and waiting, by what each is now: the index that named it may be behind.
 fn sort_out(candidates: Vec<Opportunity>, tonight: Time) -> [Vec<Opportunity>; 3] {
     let [mut due, mut upcoming, mut waiting] = [const { Vec::new() }; 3];
-    for opportunity in candidates.into_iter().filter(Opportunity::is_live) {
+    for opportunity in candidates.into_iter().filter(Opportunity::is_counted) {
         match opportunity.state.followup {
             Some(time) if time <= tonight => due.push(opportunity),
             Some(_) => upcoming.push(opportunity),
@@ -135,9 +133,10 @@ fn sort_out(candidates: Vec<Opportunity>, tonight: Time) -> [Vec<Opportunity>; 3
     [due, upcoming, waiting]
 }
 
-/// The running ones first, the nearest deadline first.
-fn recent(mut experiments: Vec<Experiment>, now: Time) -> Vec<Experiment> {
-    experiments.retain(|experiment| experiment.ends_at() >= now - LATELY);
-    experiments.sort_by_key(|experiment| (experiment.status(now) != Status::Running, experiment.deadline));
-    experiments
+/// The running ones first, and among them the nearest deadline.
+fn recent(scoreboard: &Scoreboard, now: Time) -> Vec<ExperimentView> {
+    let recent = scoreboard.experiments.values().filter(|experiment| experiment.ends_at() >= now - LATELY);
+    let mut views: Vec<_> = recent.map(|experiment| ExperimentView::of(experiment, scoreboard, now)).collect();
+    views.sort_by_key(|view| (view.status != Status::Running, view.progress.deadline_at));
+    views
 }

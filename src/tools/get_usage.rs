@@ -4,13 +4,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Number;
 
-use crate::calls::{Call, Decision, Effect, Spec, Tool};
+use crate::calls::{AsService, Call, Effect, Service, Spec, Tool};
 use crate::domain::access::pack::Pack;
 use crate::domain::access::workspace::Workspace;
 use crate::domain::amount;
-use crate::domain::time::{self, Time};
+use crate::domain::time;
 use crate::error::Result;
-use crate::store::{Records, Usage};
+use crate::store::Usage;
 
 pub struct GetUsage;
 
@@ -47,27 +47,25 @@ impl Tool for GetUsage {
         pack: Pack::Core,
     };
 
+    type Kind = AsService;
     type Args = Args;
-    type Found = ();
     type Output = Output;
+}
 
-    async fn read(_: &Records, _: &Args, _: Time) -> Result<()> {
-        Ok(())
-    }
-
-    async fn decide(call: &Call<'_>, _: &Args, (): ()) -> Result<Decision<Output>> {
+impl Service for GetUsage {
+    async fn serve(call: &Call<'_>, _: &Args) -> Result<Output> {
         let month = time::month(call.now);
         let mut usage = call.app.store.usage(&call.workspace.id, &month).await?;
         let own = call.credential.as_ref().filter(|credential| credential.confined).map(|credential| &credential.id);
         if let Some(own) = own {
             usage.narrow_to(own);
         }
-        Ok(Decision::Answer(Output {
+        Ok(Output {
             month,
             calls: usage.lines.iter().map(|line| line.calls).sum(),
             cost_usd: amount::to_json(usage.lines.iter().map(|line| line.cost).sum()),
             packs: packs(&call.workspace, &usage),
-        }))
+        })
     }
 }
 

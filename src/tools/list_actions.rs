@@ -6,13 +6,16 @@ use serde::{Deserialize, Serialize};
 
 use crate::calls::paging::{self, Filtering, Listing, Paging};
 use crate::calls::views::{ActionView, Named};
-use crate::calls::{Call, Decision, Effect, Spec, Tool, gather};
+use crate::calls::{AsQuery, Effect, Query, Reading, Spec, Tool};
 use crate::domain::access::pack::Pack;
+use crate::domain::experiment::Experiment;
+use crate::domain::experiment::links::Attachments;
 use crate::domain::ids::ExperimentId;
-use crate::domain::opportunity::event::Action;
+use crate::domain::opportunity::Opportunity;
+use crate::domain::opportunity::event::Event;
 use crate::domain::time::{LEEWAY, Time, When};
 use crate::error::Result;
-use crate::store::{Batch, Listed, Records, Timeline, Want};
+use crate::store::{Batch, Listed, Timeline, Want};
 
 pub struct ListActions;
 
@@ -20,7 +23,12 @@ pub struct ListActions;
 pub struct Args {
     /// Only those that occurred at or after this time, in ISO 8601.
     since: Option<When>,
-    /// Only those logged with this experiment, or credited to it through a link.
+    /// Only those that occurred at or before this time. A bare date is the end of that day.
+    until: Option<When>,
+    /// Only those written by the credential with this name.
+    #[schemars(length(max = 100))]
+    by: Option<String>,
+    /// Only those logged with this experiment, or that counted in it.
     experiment_id: Option<ExperimentId>,
     #[serde(flatten)]
     paging: Paging,
@@ -41,7 +49,9 @@ pub struct Row {
 
 struct Filter<'a> {
     since: Option<Time>,
-    experiment: Option<&'a ExperimentId>,
+    until: Option<Time>,
+    by: Option<&'a str>,
+    experiment: Option<(Experiment, Attachments)>,
 }
 
 impl Tool for ListActions {
@@ -53,56 +63,71 @@ impl Tool for ListActions {
         effect: Effect::Reads,
         pack: Pack::Core,
     };
+
+    type Kind = AsQuery;
+    type Args = Args;
+    type Output = Output;
+}
+
+impl Query for ListActions {
     const READS_BY_ZONE: bool = true;
 
-    type Args = Args;
-    type Found = Output;
-    type Output = Output;
-
-    async fn read(records: &Records, args: &Args, _: Time) -> Result<Output> {
-        let since = args.since.map(|when| when.resolve(records.project.timezone));
-        let filter = Filter { since, experiment: args.experiment_id.as_ref() };
+    async fn answer(reading: &Reading<'_>, args: &Args) -> Result<Output> {
+        let records = reading.records;
+        let zone = records.project.timezone;
+        let mut filter = Filter {
+            since: args.since.map(|when| when.resolve(zone)),
+            until: args.until.map(|when| when.as_deadline(zone)),
+            by: args.by.as_deref(),
+            experiment: None,
+        };
+        if let Some(id) = &args.experiment_id {
+            let (experiment, tallies) = try_join(records.named_experiment(id), records.tallies()).await?;
+            filter.experiment = Some((experiment, Attachments::of_links(&tallies)));
+        }
         // Nothing is recorded more than the leeway before it occurs.
-        let page = paging::walk(records, &filter, &args.paging, since.map(|since| since - LEEWAY));
-        let mut known = Default::default();
-        let (page, ()) = try_join(page, gather::named_experiment(records, &mut known, filter.experiment)).await?;
+        let page = paging::walk(records, &filter, &args.paging, filter.since.map(|since| since - LEEWAY)).await?;
         Ok(Output { actions: page.rows, next_cursor: page.next_cursor })
-    }
-
-    async fn decide(_: &Call<'_>, _: &Args, found: Output) -> Result<Decision<Output>> {
-        Ok(Decision::Answer(found))
     }
 }
 
 impl Filter<'_> {
-    fn matches(&self, action: &Action) -> bool {
-        let is_credited = |id| action.outcome.as_ref().is_some_and(|outcome| outcome.credited.contains_key(id));
+    /// `root` is the opportunity that the action counts in.
+    fn matches(&self, event: &Event, root: Option<&Opportunity>) -> bool {
+        let Some(action) = event.action() else { return false };
         self.since.is_none_or(|since| action.occurred_at >= since)
-            && self.experiment.is_none_or(|id| action.experiment.as_ref() == Some(id) || is_credited(id))
+            && self.until.is_none_or(|until| action.occurred_at <= until)
+            && self.by.is_none_or(|by| event.by.to_lowercase() == by.to_lowercase())
+            && self.experiment.as_ref().is_none_or(|(experiment, links)| links.is_part_of(experiment, event, root))
     }
 }
 
 impl Listing for Filter<'_> {
     const TIMELINE: Timeline = Timeline::Actions;
+    const NEEDS_ROOTS: bool = true;
     type Row = Row;
 
     fn filtering(&self) -> Filtering {
-        if self.since.is_some() || self.experiment.is_some() { Filtering::ByItem } else { Filtering::None }
+        match self {
+            Self { since: None, until: None, by: None, experiment: None } => Filtering::None,
+            _ => Filtering::ByItem,
+        }
     }
 
     fn wants(&self, entry: &Listed) -> Vec<Want> {
-        let id = entry.action();
-        id.opportunity().map(Want::Opportunity).into_iter().chain([Want::Event(id)]).collect()
+        entry.action().opportunity().map(Want::Opportunity).into_iter().chain([entry.want_action()]).collect()
     }
 
     fn row(&self, entry: &Listed, batch: &Batch) -> Result<Option<Row>> {
-        let event = batch.event(&entry.action())?.filter(|event| event.action().is_some_and(|it| self.matches(it)));
-        let Some(mut action) = event.as_ref().and_then(ActionView::of) else { return Ok(None) };
-        let Some((owner, number)) = action.id.position() else { return Ok(Some(Row { action, opportunity: None })) };
-        let Some(owner) = batch.opportunity(&owner)?.filter(|owner| number > owner.erased_through()) else {
-            return Ok(None);
+        let Some(event) = batch.event(&entry.action())? else { return Ok(None) };
+        let Some(mut action) = ActionView::of(&event) else { return Ok(None) };
+        let Some(owner) = event.id.opportunity() else {
+            return Ok(self.matches(&event, None).then_some(Row { action, opportunity: None }));
         };
-        action.opportunity_id = owner.merged_into.clone().or(action.opportunity_id);
-        Ok(Some(Row { action, opportunity: Some(Named::of(&owner)) }))
+        let Some(owner) = batch.opportunity(&owner)?.filter(|owner| owner.owns(&event)) else { return Ok(None) };
+        let opportunity = Some(Named::of(&owner));
+        let root = batch.root(owner)?;
+        action.opportunity_id = Some(root.id.clone());
+        Ok(self.matches(&event, Some(&root)).then_some(Row { action, opportunity }))
     }
 }

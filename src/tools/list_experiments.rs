@@ -3,15 +3,12 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::calls::paging::{Page, Paging};
+use crate::calls::paging::Paging;
 use crate::calls::views::ExperimentView;
-use crate::calls::{Call, Decision, Effect, Spec, Tool};
+use crate::calls::{AsQuery, Effect, Query, Reading, Spec, Tool};
 use crate::domain::access::pack::Pack;
-use crate::domain::experiment::Experiment;
 use crate::domain::ids::ExperimentId;
-use crate::domain::time::Time;
 use crate::error::Result;
-use crate::store::Records;
 
 pub struct ListExperiments;
 
@@ -30,18 +27,20 @@ impl Tool for ListExperiments {
         pack: Pack::Core,
     };
 
+    type Kind = AsQuery;
     type Args = Paging;
-    type Found = Page<Experiment>;
     type Output = Output;
+}
 
-    async fn read(records: &Records, paging: &Paging, _: Time) -> Result<Page<Experiment>> {
+impl Query for ListExperiments {
+    async fn answer(reading: &Reading<'_>, paging: &Paging) -> Result<Output> {
+        let records = reading.records;
         let before = paging.position()?.map(ExperimentId);
         let experiments = records.experiments_before(before.as_ref(), paging.limit() + 1).await?;
-        Ok(paging.cut(experiments, |experiment| experiment.id.to_string()))
-    }
-
-    async fn decide(call: &Call<'_>, _: &Paging, page: Page<Experiment>) -> Result<Decision<Output>> {
-        let experiments = page.rows.iter().map(|experiment| ExperimentView::of(experiment, call.now)).collect();
-        Ok(Decision::Answer(Output { experiments, next_cursor: page.next_cursor }))
+        let page = paging.cut(experiments, |experiment| experiment.id.to_string());
+        let mut scoreboard = records.scoreboard_of(&page.rows).await?;
+        records.add_clicks(&mut scoreboard, None).await?;
+        let experiments = page.rows.iter().map(|it| ExperimentView::of(it, &scoreboard, reading.now)).collect();
+        Ok(Output { experiments, next_cursor: page.next_cursor })
     }
 }

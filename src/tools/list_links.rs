@@ -3,14 +3,13 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::calls::paging::{self, Listing, Page, Paging};
+use crate::calls::paging::{self, Listing, Paging};
 use crate::calls::views::LinkView;
-use crate::calls::{Call, Decision, Effect, Spec, Tool};
+use crate::calls::{AsQuery, Effect, Query, Reading, Spec, Tool};
 use crate::domain::access::pack::Pack;
-use crate::domain::link::Tracked;
-use crate::domain::time::Time;
+use crate::domain::link::LinkWithClicks;
 use crate::error::Result;
-use crate::store::{Batch, Listed, Records, Timeline, Want};
+use crate::store::{Batch, Listed, Timeline, Want};
 
 pub struct ListLinks;
 
@@ -29,29 +28,28 @@ impl Tool for ListLinks {
         pack: Pack::Core,
     };
 
+    type Kind = AsQuery;
     type Args = Paging;
-    type Found = Page<Tracked>;
     type Output = Output;
+}
 
-    async fn read(records: &Records, paging: &Paging, _: Time) -> Result<Page<Tracked>> {
-        paging::walk(records, &Self, paging, None).await
-    }
-
-    async fn decide(call: &Call<'_>, _: &Paging, page: Page<Tracked>) -> Result<Decision<Output>> {
-        let links = page.rows.iter().map(|tracked| LinkView::of(tracked, &call.request.base_url)).collect();
-        Ok(Decision::Answer(Output { links, next_cursor: page.next_cursor }))
+impl Query for ListLinks {
+    async fn answer(reading: &Reading<'_>, paging: &Paging) -> Result<Output> {
+        let page = paging::walk(reading.records, &Self, paging, None).await?;
+        let links = page.rows.iter().map(|link| LinkView::of(link, reading.base_url)).collect();
+        Ok(Output { links, next_cursor: page.next_cursor })
     }
 }
 
 impl Listing for ListLinks {
     const TIMELINE: Timeline = Timeline::Links;
-    type Row = Tracked;
+    type Row = LinkWithClicks;
 
     fn wants(&self, entry: &Listed) -> Vec<Want> {
-        vec![Want::Link(entry.link())]
+        vec![Want::Link(entry.link()), Want::Clicks(entry.link())]
     }
 
-    fn row(&self, entry: &Listed, batch: &Batch) -> Result<Option<Tracked>> {
-        batch.link(&entry.link())
+    fn row(&self, entry: &Listed, batch: &Batch) -> Result<Option<LinkWithClicks>> {
+        batch.link_with_clicks(&entry.link())
     }
 }

@@ -1,19 +1,19 @@
 //! `list_opportunities`.
 
-use futures_util::future::try_join;
+use futures_util::future::{try_join, try_join_all};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::calls::paging::{self, Filtering, Listing, Paging};
 use crate::calls::views::OpportunityView;
-use crate::calls::{Call, Decision, Effect, Spec, Tool, gather};
+use crate::calls::{AsQuery, Effect, Query, Reading, Spec, Tool};
 use crate::domain::access::pack::Pack;
 use crate::domain::ids::ExperimentId;
 use crate::domain::opportunity::stage::Stage;
 use crate::domain::place::channel;
 use crate::domain::time::{Time, When};
 use crate::error::Result;
-use crate::store::{Batch, Listed, Records, Timeline, Want};
+use crate::store::{Batch, Listed, Timeline, Want};
 
 pub struct ListOpportunities;
 
@@ -58,13 +58,17 @@ impl Tool for ListOpportunities {
         effect: Effect::Reads,
         pack: Pack::Core,
     };
+
+    type Kind = AsQuery;
+    type Args = Args;
+    type Output = Output;
+}
+
+impl Query for ListOpportunities {
     const READS_BY_ZONE: bool = true;
 
-    type Args = Args;
-    type Found = Output;
-    type Output = Output;
-
-    async fn read(records: &Records, args: &Args, _: Time) -> Result<Output> {
+    async fn answer(reading: &Reading<'_>, args: &Args) -> Result<Output> {
+        let records = reading.records;
         let filter = Filter {
             stage: args.stage,
             channel: args.channel.as_deref().map(channel::canonical),
@@ -72,14 +76,9 @@ impl Tool for ListOpportunities {
             due_before: args.due_before.map(|when| when.resolve(records.project.timezone)),
             query: args.query.as_deref().map(str::to_lowercase),
         };
-        let mut known = Default::default();
-        let exists = gather::named_experiment(records, &mut known, filter.experiment);
-        let (page, ()) = try_join(paging::walk(records, &filter, &args.paging, None), exists).await?;
+        let exists = try_join_all(filter.experiment.map(|id| records.named_experiment(id)));
+        let (page, _) = try_join(paging::walk(records, &filter, &args.paging, None), exists).await?;
         Ok(Output { opportunities: page.rows, next_cursor: page.next_cursor })
-    }
-
-    async fn decide(_: &Call<'_>, _: &Args, found: Output) -> Result<Decision<Output>> {
-        Ok(Decision::Answer(found))
     }
 }
 
@@ -113,15 +112,15 @@ impl Listing for Filter<'_> {
     fn row(&self, entry: &Listed, batch: &Batch) -> Result<Option<OpportunityView>> {
         let Some(opportunity) = batch.opportunity(&entry.opportunity())? else { return Ok(None) };
         let state = &opportunity.state;
-        let standing = self.experiment.and_then(|id| state.experiments.get(id));
+        let progress = self.experiment.and_then(|id| state.progress_in(id));
         let texts = [&state.title, &opportunity.url, &opportunity.contact].into_iter().flatten().map(String::as_str);
-        let matches = opportunity.is_live()
+        let matches = opportunity.is_counted()
             && entry.is_at(opportunity.created_at)
             && self.stage.is_none_or(|stage| stage == state.stage)
-            && self.experiment.is_some() == standing.is_some()
+            && self.experiment.is_some() == progress.is_some()
             && self.due_before.is_none_or(|before| state.followup.is_some_and(|due| due <= before))
             && self.matches_text(state.channel.as_deref(), texts);
-        let counted = standing.map(|standing| standing.counted);
+        let counted = progress.map(|progress| !progress.is_zero());
         Ok(matches.then(|| OpportunityView { counted, ..OpportunityView::of(&opportunity) }))
     }
 }

@@ -5,11 +5,9 @@ use serde::Serialize;
 
 use crate::calls::paging::Paging;
 use crate::calls::views::ProjectView;
-use crate::calls::{Call, Decision, Effect, Spec, Tool};
+use crate::calls::{AsService, Call, Effect, Service, Spec, Tool};
 use crate::domain::access::pack::Pack;
-use crate::domain::time::Time;
 use crate::error::Result;
-use crate::store::Records;
 
 pub struct ListProjects;
 
@@ -28,20 +26,18 @@ impl Tool for ListProjects {
         pack: Pack::Core,
     };
 
+    type Kind = AsService;
     type Args = Paging;
-    type Found = ();
     type Output = Output;
+}
 
-    async fn read(_: &Records, _: &Paging, _: Time) -> Result<()> {
-        Ok(())
-    }
-
-    async fn decide(call: &Call<'_>, paging: &Paging, (): ()) -> Result<Decision<Output>> {
+impl Service for ListProjects {
+    async fn serve(call: &Call<'_>, paging: &Paging) -> Result<Output> {
         let default = call.workspace.default_for(call.credential.as_ref());
         let projects: Vec<_> = call.workspace.projects_within(call.only_project()).collect();
         let shown = paging.position()?.and_then(|last| projects.iter().position(|project| project.id.0 == last));
         let rest = projects[shown.map_or(0, |last| last + 1)..].iter().map(|project| ProjectView::of(project, default));
         let page = paging.cut(rest.collect(), |project| project.id.to_string());
-        Ok(Decision::Answer(Output { projects: page.rows, next_cursor: page.next_cursor }))
+        Ok(Output { projects: page.rows, next_cursor: page.next_cursor })
     }
 }

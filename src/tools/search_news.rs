@@ -5,12 +5,10 @@ use serde::Deserialize;
 
 use crate::calls::arguments::types::SinceDays;
 use crate::calls::searching::{self, DEFAULT_LIMIT, Findings};
-use crate::calls::{Call, Decision, Effect, Spec, Tool};
+use crate::calls::{AsService, Call, Effect, Service, Spec, Tool};
 use crate::domain::access::pack::Pack;
-use crate::domain::time::Time;
 use crate::error::Result;
 use crate::sources::Search;
-use crate::store::Records;
 
 pub struct SearchNews;
 
@@ -36,17 +34,15 @@ impl Tool for SearchNews {
         pack: Pack::Seo,
     };
 
+    type Kind = AsService;
     type Args = Args;
-    type Found = ();
     type Output = Findings;
+}
 
-    async fn read(_: &Records, _: &Args, _: Time) -> Result<()> {
-        Ok(())
-    }
-
-    async fn decide(call: &Call<'_>, args: &Args, (): ()) -> Result<Decision<Findings>> {
+impl Service for SearchNews {
+    async fn serve(call: &Call<'_>, args: &Args) -> Result<Findings> {
         let (since, limit) = (args.since_days.map(|days| days.before(call.now)), args.limit.unwrap_or(DEFAULT_LIMIT));
         let search = Search { query: args.query.clone(), since, limit, ..Search::default() };
-        searching::paid(call, limit, call.app.sources.news(&search)).await.map(Decision::Answer)
+        searching::paid(call, limit, call.app.sources.news(&search)).await
     }
 }

@@ -6,12 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::calls::arguments::types::SinceDays;
 use crate::calls::searching::{self, DEFAULT_LIMIT, Findings};
-use crate::calls::{Call, Decision, Effect, Spec, Tool};
+use crate::calls::{AsService, Call, Effect, Service, Spec, Tool};
 use crate::domain::access::pack::Pack;
-use crate::domain::time::Time;
 use crate::error::Result;
 use crate::sources::{Search, Signal};
-use crate::store::Records;
 
 pub struct SearchSignals;
 
@@ -53,15 +51,13 @@ impl Tool for SearchSignals {
         pack: Pack::Core,
     };
 
+    type Kind = AsService;
     type Args = Args;
-    type Found = ();
     type Output = Output;
+}
 
-    async fn read(_: &Records, _: &Args, _: Time) -> Result<()> {
-        Ok(())
-    }
-
-    async fn decide(call: &Call<'_>, args: &Args, (): ()) -> Result<Decision<Output>> {
+impl Service for SearchSignals {
+    async fn serve(call: &Call<'_>, args: &Args) -> Result<Output> {
         let limit = args.limit.unwrap_or(DEFAULT_LIMIT);
         let since = args.since_days.map(|days| days.before(call.now));
         let search = Search { query: args.query.clone(), since, limit, ..Search::default() };
@@ -74,6 +70,6 @@ impl Tool for SearchSignals {
         });
         let mut sources = try_join_all(views).await?;
         searching::fit(sources.iter_mut().map(|source| &mut source.findings));
-        Ok(Decision::Answer(Output { sources }))
+        Ok(Output { sources })
     }
 }

@@ -4,12 +4,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::calls::searching::{self, DEFAULT_LIMIT, Findings};
-use crate::calls::{Call, Decision, Effect, Spec, Tool};
+use crate::calls::{AsService, Call, Effect, Service, Spec, Tool};
 use crate::domain::access::pack::Pack;
-use crate::domain::time::Time;
 use crate::error::Result;
 use crate::sources::Search;
-use crate::store::Records;
 
 pub struct SearchWeb;
 
@@ -43,15 +41,13 @@ impl Tool for SearchWeb {
         pack: Pack::Seo,
     };
 
+    type Kind = AsService;
     type Args = Args;
-    type Found = ();
     type Output = Findings;
+}
 
-    async fn read(_: &Records, _: &Args, _: Time) -> Result<()> {
-        Ok(())
-    }
-
-    async fn decide(call: &Call<'_>, args: &Args, (): ()) -> Result<Decision<Findings>> {
+impl Service for SearchWeb {
+    async fn serve(call: &Call<'_>, args: &Args) -> Result<Findings> {
         let search = Search {
             query: args.query.clone(),
             since: None,
@@ -60,6 +56,6 @@ impl Tool for SearchWeb {
             country: args.country.clone(),
             language: args.language.clone(),
         };
-        searching::paid(call, search.limit, call.app.sources.web(&search)).await.map(Decision::Answer)
+        searching::paid(call, search.limit, call.app.sources.web(&search)).await
     }
 }

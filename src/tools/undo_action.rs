@@ -3,21 +3,21 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::calls::gather::{self, UndoTarget};
+use crate::calls::correcting::{Correctable, Shown};
 use crate::calls::views::OpportunityView;
-use crate::calls::{Call, Decision, Effect, Spec, Tool};
+use crate::calls::{AsCommand, Call, Command, Decision, Effect, Reading, Spec, Tool};
 use crate::domain::access::pack::Pack;
+use crate::domain::correction::{Amendment, Correction};
+use crate::domain::hints;
 use crate::domain::ids::ActionId;
-use crate::domain::opportunity::event::Body;
-use crate::domain::time::Time;
-use crate::error::{Error, Result};
-use crate::store::Records;
+use crate::domain::opportunity::revision::LoadedEvent;
+use crate::error::Result;
 
 pub struct UndoAction;
 
 #[derive(Debug, Deserialize, JsonSchema)]
 pub struct Args {
-    /// The `action_id` that `log_action` or `merge_opportunities` gave.
+    /// The `action_id` that `log_action`, `track` or `merge_opportunities` gave.
     action_id: ActionId,
 }
 
@@ -26,40 +26,69 @@ pub struct Output {
     pub action_id: ActionId,
     /// As it now is.
     pub opportunity: Option<OpportunityView>,
+    /// The action, experiment or link whose correction was undone.
+    #[serde(flatten)]
+    pub corrected: Shown,
+    pub hints: Vec<String>,
+}
+
+pub enum Input {
+    Event(Box<LoadedEvent>),
+    Correction(Correctable, Box<Correction>),
 }
 
 impl Tool for UndoAction {
     const SPEC: Spec = Spec {
         name: "undo_action",
         title: "Undo an action",
-        description: "Take back an action or a merge that was a mistake, however old. Stage, follow-up and every \
-            figure become what they would be without it. It stays in the history, marked undone, and its \
+        description: "Take back an action, a correction or a merge that was a mistake, however old. Stage, follow-up \
+            and every figure become what they would be without it. It stays in the history, marked undone, and its \
             idempotency key is free again. Safe to repeat.",
         effect: Effect::Alters,
         pack: Pack::Core,
     };
 
+    type Kind = AsCommand;
     type Args = Args;
-    type Found = UndoTarget;
     type Output = Output;
+}
 
-    async fn read(records: &Records, args: &Args, _: Time) -> Result<UndoTarget> {
-        gather::mistake(records, &args.action_id, Vec::new()).await
+impl Command for UndoAction {
+    type Input = Input;
+
+    async fn read(reading: &Reading<'_>, args: &Args) -> Result<Input> {
+        let Some((record, number)) = args.action_id.correction() else {
+            return Ok(Input::Event(Box::new(reading.records.loaded_event(&args.action_id).await?)));
+        };
+        let (record, correction) = Correctable::read_correction(reading.records, &record, number).await?;
+        Ok(Input::Correction(record, Box::new(correction)))
     }
 
-    async fn decide(call: &Call<'_>, _: &Args, found: UndoTarget) -> Result<Decision<Output>> {
-        let UndoTarget { event, root, past, .. } = found;
-        let output = |root: Option<_>| Output {
-            action_id: event.id.clone(),
-            opportunity: root.as_ref().map(OpportunityView::of),
+    fn decide(call: &Call<'_>, args: &Args, input: Input) -> Result<Decision<Output>> {
+        let output = |mut corrected: Shown, hints: Option<String>| Output {
+            action_id: args.action_id.clone(),
+            opportunity: corrected.opportunity.take(),
+            corrected,
+            hints: hints.into_iter().collect(),
         };
-        if matches!(event.body, Body::Edit(_)) {
-            return Err(Error::action_not_found());
+        let of_event = |root: Option<&_>| {
+            let shown = Shown { opportunity: root.map(OpportunityView::of), ..Shown::default() };
+            output(shown, root.and_then(hints::left_with_nothing))
+        };
+        match input {
+            Input::Event(loaded) if loaded.event.undone => Ok(Decision::Answer(of_event(loaded.root.as_ref()))),
+            Input::Event(loaded) => {
+                let (change, root) = loaded.undo(call.now)?;
+                Decision::commit(change, of_event(root.as_ref()))
+            }
+            Input::Correction(record, correction) if correction.undone => {
+                Ok(Decision::Answer(output(record.shown(call), None)))
+            }
+            Input::Correction(record, correction) => {
+                let (mut change, shown) = record.amend(call, &Amendment::Undo(correction.number))?;
+                change.freed_receipt = correction.receipt;
+                Decision::commit(change, output(shown, None))
+            }
         }
-        if event.undone {
-            return Ok(Decision::Answer(output(root)));
-        }
-        let (change, root) = past.undo(&event, root.as_ref(), call.now);
-        Ok(Decision::Commit(change, output(root)))
     }
 }

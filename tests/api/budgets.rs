@@ -82,13 +82,14 @@ async fn the_briefing_costs_the_same_however_large_the_project() {
 }
 
 #[tokio::test]
-async fn a_redirect_is_two_trips_and_a_burst_of_them_fails_no_call() {
+async fn a_redirect_is_three_trips_and_a_burst_of_them_fails_no_call() {
     let app = TestApp::with([("GROWTHLOG_CONFLICT_RETRIES", "0")]).await;
     let experiment = app.experiment("clicks", 500).await;
     let code = app.link(json!({ "channel": "reddit", "experiment_id": experiment })).await;
     app.wire.take_tally();
     app.click(&code).await;
-    assert_eq!(app.wire.take_tally().trips, 2);
+    let tally = app.wire.take_tally();
+    assert_eq!((tally.trips, tally.write_units), (3, 1.0));
 
     let signup = |n| app.log(json!({ "url": thread(n), "link_code": code, "outcome": { "type": "signup" } }));
     let (clicks, _) = tokio::join!(join_all((0..200).map(|_| app.click(&code))), join_all((0..8).map(signup)));

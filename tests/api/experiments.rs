@@ -131,7 +131,7 @@ async fn track_refuses_what_it_would_ignore_or_cannot_do() {
         assert_eq!(app.refused("track", arguments.clone()).await, (400, code.into()), "{arguments}");
     }
     let filled_in = app
-        .ok("track", experiment(json!({ "metric": "replies", "next_followup": null, "closed": false, "url": "" })))
+        .ok("track", experiment(json!({ "metric": "replyed", "next_followup": null, "closed": false, "url": "" })))
         .await;
     assert!(filled_in["hints"][0].as_str().unwrap().contains("looks like a stage"));
 }

@@ -20,7 +20,7 @@ const LAYERS: [&[&str]; 14] = [
     &["app"],
     &["store", "sources", "notify"],
     &["domain"],
-    &["error", "settings", "logs", "net", "random", "memory"],
+    &["error", "settings", "logs", "net", "random", "memory", "progress"],
 ];
 /// These reach the store only through a tool, `calls`, `files` or `accounts`.
 const HTTP_EDGES: [&str; 8] = ["server", "rest", "redirect", "mcp", "console", "oauth", "hooks", "web"];

@@ -129,7 +129,7 @@ async fn a_sign_up_with_only_the_code_is_credited_to_link_thread_channel_and_exp
     app.ok("undo_action", json!({ "action_id": posted["action_id"] })).await;
     assert_eq!(
         (newest(&app).await["opportunity_id"].take(), app.briefing().await["experiments"][0]["current"].take()),
-        (Value::Null, json!(1))
+        (Value::Null, json!(0))
     );
 }
 

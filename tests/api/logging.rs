@@ -72,9 +72,10 @@ async fn catching_up_neither_moves_back_nor_reopens() {
         ("2027-01-12", "contacted", "replied", "stays replied"),
         ("2027-01-13", "willing_to_talk", "willing_to_talk", "overdue"),
         ("2027-01-18", "replied", "willing_to_talk", "stays willing_to_talk"),
+        ("2027-01-18", "dropped", "willing_to_talk", "stays willing_to_talk"),
         ("2027-01-20", "dropped", "dropped", ""),
         ("2027-01-19", "converted", "dropped", "stays dropped"),
-        ("2027-01-20", "replied", "replied", ""),
+        ("2027-01-20", "replied", "replied", "had been dropped"),
         ("2027-01-20", "contacted", "contacted", "undo_action"),
     ] {
         let result = app.log(dated(time, given)).await;

@@ -2,7 +2,6 @@
 
 use serde_json::{Value, json};
 
-use crate::support::wire::Fault;
 use crate::support::{TestApp, action, thread};
 
 async fn opportunity(app: &TestApp, n: u32) -> Value {
@@ -105,7 +104,7 @@ async fn a_forgotten_opportunity_leaves_no_text_and_no_retry_brings_it_back() {
     app.ok("merge_opportunities", json!({ "from_id": from, "into_id": into })).await;
 
     // The first try dies between the tombstone and the deletes.
-    app.wire.inject(|operation, _| (operation == "BatchWriteItem").then_some(Fault::ServerError));
+    app.wire.fail_deletions();
     assert_eq!(app.impatient().refused("forget", json!({ "opportunity_id": from })).await.0, 503);
     app.wire.heal();
     app.ok("forget", json!({ "opportunity_id": into })).await;

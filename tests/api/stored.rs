@@ -27,17 +27,17 @@ async fn every_item_has_a_format_version_and_a_newer_one_is_left_alone() {
     app.click(&code).await;
     app.log(json!({ "url": thread(1), "idempotency_key": "k" })).await;
     let items = app.wire.items();
-    assert!(items.iter().all(|item| item["v"] == json!({ "N": "1" })));
+    assert!(items.iter().all(|item| item["v"] == json!({ "N": "2" })));
 
-    let opportunity = items.iter().find(|item| item["stage"].is_object()).unwrap();
+    let opportunity = items.iter().find(|item| item["ask"].is_object()).unwrap();
     let upgrade = json!({
         "TableName": "growthlog",
         "Key": { "pk": opportunity["pk"], "sk": opportunity["sk"] },
         "UpdateExpression": "SET v = :v",
-        "ExpressionAttributeValues": { ":v": { "N": "2" } },
+        "ExpressionAttributeValues": { ":v": { "N": "3" } },
     });
     app.wire.ask("UpdateItem", &upgrade);
     let refusal = app.call("track", json!({ "type": "opportunity", "url": thread(1) })).await;
     assert_eq!((refusal.status, &refusal.json["code"]), (500, &json!("internal")));
-    assert!(refusal.json["details"]["request_id"].is_string() && !refusal.text.contains("newer"));
+    assert!(refusal.json["details"]["request_id"].is_string() && refusal.text.contains("newer release"));
 }

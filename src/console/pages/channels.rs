@@ -10,8 +10,9 @@ use crate::console::parts::{self, counted, percent};
 use crate::console::request::PageRequest;
 use crate::console::view::View;
 use crate::domain::figures::Attribution;
-use crate::domain::figures::catalog::OTHER;
-use crate::domain::figures::report::{ChannelTotal, OutcomeTotal};
+use crate::domain::figures::OTHER;
+use crate::domain::figures::channels::{ChannelTotal, Verdict};
+use crate::domain::figures::outcomes::OutcomeTotal;
 use crate::error::Result;
 use crate::tools::get_briefing::{GetBriefing, Output};
 
@@ -47,9 +48,9 @@ impl Page for Channels {
 }
 
 fn row(view: &View, total: &ChannelTotal) -> Markup {
-    let class = match total.verdict.split(' ').next() {
-        Some("better") => "good",
-        Some("worse") => "warn",
+    let class = match total.verdict {
+        Verdict::Better => "good",
+        Verdict::Worse => "warn",
         _ => "plain",
     };
     let (name, rate) = (view.text(&total.channel), total.reply_rate.zip(total.reply_rate_interval));

@@ -134,7 +134,7 @@ fn merged(view: &View, merged: &[Merged]) -> Markup {
         section.card {
             div.top { h2 { "Merged into this" } }
             ul.rows {
-                @for Merged { named, action_id } in merged {
+                @for Merged { named, action_id, .. } in merged {
                     li.action {
                         div.what {
                             p.name { (parts::name(view, named)) }

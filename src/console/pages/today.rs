@@ -12,7 +12,7 @@ use crate::console::page::Page;
 use crate::console::parts;
 use crate::console::request::PageRequest;
 use crate::console::view::View;
-use crate::domain::figures::report::Funnel;
+use crate::domain::figures::Funnel;
 use crate::domain::opportunity::stage::Stage;
 use crate::error::Result;
 use crate::tools::get_briefing::{GetBriefing, Output as Briefing};

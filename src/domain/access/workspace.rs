@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::domain::access::credential::Credential;
 use crate::domain::access::pack::{Pack, PackGrant};
+use crate::domain::format::FORMAT;
 use crate::domain::ids::{ProjectId, WorkspaceId};
 use crate::domain::text::excerpt;
 use crate::domain::time::Time;
@@ -35,6 +36,19 @@ pub struct Project {
     /// Goes into its opportunities' ids. It is the project's id, unless the project was filled from an export.
     pub salt: String,
     pub restore: Option<Restore>,
+    /// The format version of its records.
+    #[serde(default = "first_format")]
+    pub format: u32,
+    /// Its states, counters and index entries are being worked out again, and no call is served meanwhile.
+    #[serde(default)]
+    pub is_rebuilding: bool,
+    /// When that last ended. What a call read before then may have been half rebuilt.
+    pub rebuilt_at: Option<Time>,
+}
+
+/// Version 1 did not record a project's format.
+fn first_format() -> u32 {
+    1
 }
 
 /// The export that a project is being filled from, or was.
@@ -52,7 +66,26 @@ impl Project {
             let problem = format!("must be 1 to {MAX_SLUG} letters, digits and hyphens, like acme-crm");
             return Err(Error::invalid_input("slug", problem));
         }
-        Ok(Self { salt: id.0.clone(), id, slug, timezone, restore: None })
+        Ok(Self { slug, timezone, ..Self::known_by_id(id) })
+    }
+
+    /// A stand-in for a project of which only the id is known, which is enough to address its items.
+    pub fn known_by_id(id: ProjectId) -> Self {
+        Self {
+            salt: id.0.clone(),
+            id,
+            slug: String::new(),
+            timezone: Tz::UTC,
+            restore: None,
+            format: FORMAT,
+            is_rebuilding: false,
+            rebuilt_at: None,
+        }
+    }
+
+    /// Whether a rebuild must be begun or finished before a call can use it.
+    pub fn needs_rebuild(&self) -> bool {
+        self.is_rebuilding || self.format < FORMAT
     }
 
     pub fn is_half_restored(&self) -> bool {

@@ -1,74 +1,28 @@
-//! The free-text names in a project's figures, and its link domains: bounded, so that the counters are too.
-//!
-//! Counters are named by *slot*: a platform's name, a digest of any other name, or `other` once the catalog is full.
-//! A slot is never given up, so a name falls in the same one when it is added and when it is taken away.
+//! The few facts about a whole project that a change may have to check or update.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::domain::digest::digest;
-use crate::domain::figures::Figures;
-use crate::domain::place::channel::is_platform;
-use crate::domain::text::folded;
 use crate::error::{Code, Error, Result};
 
-pub const OTHER: &str = "other";
-const MAX_CHANNELS: usize = 30;
-const MAX_OUTCOMES: usize = 20;
 const MAX_LINK_DOMAINS: usize = 3;
-const SLOT_WIDTH: usize = 6;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Catalog {
     pub version: u32,
-    /// By slot. A name that was forgotten is empty.
-    pub channels: BTreeMap<String, String>,
-    pub outcomes: BTreeMap<String, OutcomeName>,
+    /// Digests of the user-given names whose counters are in the project's shared items, which saves a write.
+    /// Figures don't depend on it: any other name has an item of its own, and readers add up both.
+    pub shared_names: BTreeSet<String>,
     /// The number of open links to each registrable domain.
     pub domains: BTreeMap<String, u32>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct OutcomeName {
-    pub kind: String,
-    pub unit: Option<String>,
+    /// How often an opportunity was forgotten. An export compares this at its start and its end.
+    pub erasures: u32,
 }
 
 impl Catalog {
-    pub fn is_within_limits(&self) -> bool {
-        self.channels.len() <= MAX_CHANNELS && self.outcomes.len() <= MAX_OUTCOMES
-    }
-
-    pub fn channel_slot(&mut self, channel: Option<&str>) -> String {
-        match channel.unwrap_or(OTHER) {
-            name if name == OTHER || is_platform(name) => name.to_owned(),
-            name => enter(&mut self.channels, MAX_CHANNELS, digest(&[name], SLOT_WIDTH), name.to_owned()),
-        }
-    }
-
-    pub fn outcome_slot(&mut self, kind: &str, unit: Option<&str>) -> String {
-        let name = OutcomeName { kind: folded(kind), unit: unit.map(folded) };
-        let slot = digest(&[&name.kind, name.unit.as_deref().unwrap_or("")], SLOT_WIDTH);
-        enter(&mut self.outcomes, MAX_OUTCOMES, slot, name)
-    }
-
-    pub fn channel_name<'a>(&'a self, slot: &'a str) -> &'a str {
-        let entered = || self.channels.get(slot).filter(|name| !name.is_empty()).map_or(OTHER, String::as_str);
-        if is_platform(slot) { slot } else { entered() }
-    }
-
-    pub fn outcome_name(&self, slot: &str) -> Option<&OutcomeName> {
-        self.outcomes.get(slot).filter(|name| !name.kind.is_empty())
-    }
-
-    /// Blanks the names that nothing counts towards any more: they may be text that was to be forgotten.
-    pub fn blank_unused(&mut self, totals: &Figures) {
-        let unused = |slot: &str| !totals.iter().any(|(counter, _)| counter.slot() == slot);
-        self.channels.iter_mut().filter(|(slot, _)| unused(slot)).for_each(|(_, name)| name.clear());
-        self.outcomes.iter_mut().filter(|(slot, _)| unused(slot)).for_each(|(_, name)| *name = OutcomeName::default());
-    }
-
+    /// Counts one more open link, unless its domain would be one too many.
     pub fn open_link(&mut self, domain: &str) -> Result<()> {
         if !self.domains.contains_key(domain) && self.domains.len() >= MAX_LINK_DOMAINS {
             let domains: Vec<_> = self.domains.keys().cloned().collect();
@@ -84,16 +38,9 @@ impl Catalog {
     }
 
     pub fn close_link(&mut self, domain: &str) {
-        if let Some(open) = self.domains.remove(domain).filter(|&open| open > 1) {
+        let open = self.domains.remove(domain).unwrap_or_default();
+        if open > 1 {
             self.domains.insert(domain.to_owned(), open - 1);
         }
     }
-}
-
-fn enter<Name>(names: &mut BTreeMap<String, Name>, limit: usize, slot: String, name: Name) -> String {
-    if !names.contains_key(&slot) && names.len() >= limit {
-        return OTHER.to_owned();
-    }
-    names.insert(slot.clone(), name);
-    slot
 }

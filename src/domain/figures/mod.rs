@@ -1,113 +1,152 @@
 //! A project's counters. Each is the sum of what every opportunity, action and link contributes to it.
 
 pub mod catalog;
-pub mod report;
+pub mod channels;
+pub mod outcomes;
+pub mod spelling;
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::ops::{AddAssign, SubAssign};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::domain::amount::Amount;
-use crate::domain::ids::ExperimentId;
+use crate::domain::amount::{self, Amount};
+use crate::domain::ids::{ExperimentId, LinkCode, OpportunityId};
 use crate::domain::opportunity::stage::Stage;
+use crate::domain::text::folded;
 
-/// The stored name of a counter. Names are short because a write is charged by the size of its item.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(transparent)]
-pub struct Counter(pub String);
+/// The row for what has no name, and for names that are too many to show.
+pub const OTHER: &str = "other";
 
-/// What is counted for each channel.
-#[derive(Clone, Copy, Debug)]
-pub enum Stat {
-    Contacted,
-    Replied,
-    WillingToTalk,
-    Converted,
-    Outcomes,
-    Links,
-    Clicks,
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Counter {
+    /// Opportunities that stand at this stage now.
+    Stage(Stage),
+    /// Opportunities of this channel that ever reached this stage.
+    Reached(String, Stage),
+    /// Outcomes that are credited to this channel.
+    ChannelOutcomes(String),
+    OutcomeCount(OutcomeName, Attribution),
+    OutcomeValue(OutcomeName, Attribution),
+    /// How far an experiment on a stage or an outcome has come.
+    Progress(ExperimentId),
+    /// What some outcomes would add to an experiment if their link were in it. See [`Share`].
+    Share(Share, ExperimentId),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+/// The outcomes that came through one link, on one opportunity or on none.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Share {
+    pub opportunity: Option<OpportunityId>,
+    pub link: LinkCode,
+}
+
+/// An outcome's type and unit as they were written, but for case and spacing.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct OutcomeName {
+    pub kind: String,
+    pub unit: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Attribution {
     Direct,
     Unknown,
 }
 
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Funnel {
+    pub discovered: u64,
+    pub contacted: u64,
+    pub replied: u64,
+    pub willing_to_talk: u64,
+    pub converted: u64,
+    pub dropped: u64,
+}
+
+impl OutcomeName {
+    pub fn new(kind: &str, unit: Option<&str>) -> Self {
+        Self { kind: folded(kind), unit: unit.map(folded) }
+    }
+
+    /// Stands for outcomes whose names were too many to read. No outcome has an empty type.
+    pub fn unnamed() -> Self {
+        Self { kind: String::new(), unit: None }
+    }
+}
+
 impl Counter {
-    pub fn stage(stage: Stage) -> Self {
-        Self(format!("s.{}", &stage.name()[..4]))
+    pub fn reached(channel: Option<&str>, stage: Stage) -> Self {
+        Self::Reached(channel.unwrap_or(OTHER).to_owned(), stage)
     }
 
-    pub fn channel(slot: &str, stat: Stat) -> Self {
-        let letter = match stat {
-            Stat::Contacted => 'c',
-            Stat::Replied => 'r',
-            Stat::WillingToTalk => 'w',
-            Stat::Converted => 'v',
-            Stat::Outcomes => 'o',
-            Stat::Links => 'l',
-            Stat::Clicks => 'k',
+    pub fn channel_outcomes(channel: Option<&str>) -> Self {
+        Self::ChannelOutcomes(channel.unwrap_or(OTHER).to_owned())
+    }
+
+    /// The same counter with its user-given name taken away.
+    pub fn unnamed(&self) -> Self {
+        match self {
+            Self::Reached(_, stage) => Self::reached(None, *stage),
+            Self::ChannelOutcomes(_) => Self::channel_outcomes(None),
+            Self::OutcomeCount(_, attribution) => Self::OutcomeCount(OutcomeName::unnamed(), *attribution),
+            Self::OutcomeValue(_, attribution) => Self::OutcomeValue(OutcomeName::unnamed(), *attribution),
+            Self::Stage(_) | Self::Progress(_) | Self::Share(..) => self.clone(),
+        }
+    }
+}
+
+impl fmt::Display for Counter {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let outcomes = |name: &OutcomeName, attribution: &Attribution| {
+            let attribution = if *attribution == Attribution::Direct { "direct" } else { "unknown" };
+            let unit = name.unit.as_ref().map(|unit| format!(" in {unit}")).unwrap_or_default();
+            format!("{attribution} outcomes of type {}{unit}", name.kind)
         };
-        Self(format!("{slot}.{letter}"))
-    }
-
-    pub fn outcome_count(slot: &str, attribution: Attribution) -> Self {
-        Self(format!("{slot}.{}", if attribution == Attribution::Direct { "dn" } else { "un" }))
-    }
-
-    pub fn outcome_value(slot: &str, attribution: Attribution) -> Self {
-        Self(format!("{slot}.{}", if attribution == Attribution::Direct { "dv" } else { "uv" }))
-    }
-
-    pub fn progress(experiment: &ExperimentId) -> Self {
-        Self(format!("{experiment}.n"))
-    }
-
-    pub fn experiment_clicks(experiment: &ExperimentId) -> Self {
-        Self(format!("{experiment}.k"))
-    }
-
-    /// The channel, kind of outcome or experiment that it counts for.
-    pub fn slot(&self) -> &str {
-        self.0.split('.').next().unwrap_or_default()
-    }
-
-    pub fn experiment(&self) -> Option<ExperimentId> {
-        self.0.starts_with("exp_").then(|| ExperimentId(self.slot().to_owned()))
+        match self {
+            Self::Stage(stage) => write!(f, "opportunities at {stage}"),
+            Self::Reached(channel, stage) => write!(f, "opportunities on {channel} that reached {stage}"),
+            Self::ChannelOutcomes(channel) => write!(f, "outcomes on {channel}"),
+            Self::OutcomeCount(name, attribution) => write!(f, "the number of {}", outcomes(name, attribution)),
+            Self::OutcomeValue(name, attribution) => write!(f, "the value of {}", outcomes(name, attribution)),
+            Self::Progress(experiment) => write!(f, "the progress of {experiment}"),
+            Self::Share(share, experiment) => write!(f, "what the link {} holds for {experiment}", share.link),
+        }
     }
 }
 
 /// Totals, or a difference between totals. A counter at zero is absent.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(transparent)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Figures(BTreeMap<Counter, Amount>);
 
 impl Figures {
     pub fn add(&mut self, counter: Counter, amount: impl Into<Amount>) {
-        let sum = self.0.remove(&counter).unwrap_or_default() + amount.into();
-        if !sum.is_zero() {
-            self.0.insert(counter, sum.normalize());
-        }
+        amount::add_to(&mut self.0, counter, amount.into());
     }
 
     pub fn get(&self, counter: &Counter) -> Amount {
         self.0.get(counter).copied().unwrap_or_default()
     }
 
+    pub fn progress(&self, experiment: &ExperimentId) -> Amount {
+        self.get(&Counter::Progress(experiment.clone()))
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = (&Counter, Amount)> {
         self.0.iter().map(|(counter, amount)| (counter, *amount))
     }
 
-    pub fn only(&self, keep: impl Fn(&Counter) -> bool) -> Self {
-        Self(self.iter().filter(|(counter, _)| keep(counter)).map(|(counter, n)| (counter.clone(), n)).collect())
-    }
-
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+
+    pub fn funnel(&self) -> Funnel {
+        let [discovered, contacted, replied, willing_to_talk, converted, dropped] =
+            Stage::ALL.map(|stage| amount::to_count(self.get(&Counter::Stage(stage))));
+        Funnel { discovered, contacted, replied, willing_to_talk, converted, dropped }
     }
 }
 

@@ -1,18 +1,21 @@
 //! A short link, and where its clicks and outcomes are credited.
 
 pub mod short_url;
+pub mod tag;
 pub mod target;
 pub mod visitor;
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
-use crate::domain::figures::catalog::Catalog;
-use crate::domain::figures::{Counter, Figures, Stat};
+use crate::domain::correction::{Amendment, Corrections, Patch};
+use crate::domain::figures::{Counter, Figures};
 use crate::domain::ids::{ActionId, ExperimentId, LinkCode, OpportunityId, ProjectId};
-use crate::domain::opportunity::event::Event;
+use crate::domain::opportunity::event::{ChannelSource, Event};
 use crate::domain::time::Time;
 
-/// Later offers matter only if all of these are undone.
+/// A link keeps this many offers in reserve, in case the ones that it took are undone.
 const MAX_OFFERS: usize = 16;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -20,24 +23,25 @@ pub struct Link {
     pub code: LinkCode,
     pub version: u32,
     pub project: ProjectId,
+    /// Empty once the link is forgotten.
     pub url: String,
     pub domain: String,
     pub title: Option<String>,
     pub created_at: Time,
     pub closed: bool,
-    /// A copy of the workspace's flag, so that a redirect reads one item.
+    /// A copy of the workspace's flag, so that a redirect need not read the workspace.
     pub suspended: bool,
     /// What `track` gave it.
     pub own: Credit,
-    /// What actions gave with its code, in order. The first fills what the link lacks; the next, if that is undone.
+    /// What actions named along with its code, the oldest first. The link takes from these what it lacks.
     pub offers: Vec<(ActionId, Credit)>,
-    pub outcomes: u32,
-    /// The counters that a click adds to now.
-    pub route: Vec<Counter>,
-    /// Moves the clicks that were counted along earlier routes to this one.
-    pub rerouted: Figures,
+    #[serde(default)]
+    pub corrections: Corrections,
+    #[serde(flatten)]
+    pub uses: Uses,
 }
 
+/// The opportunity, channel and experiment that a link's clicks and outcomes count for.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Credit {
     pub opportunity: Option<OpportunityId>,
@@ -45,23 +49,45 @@ pub struct Credit {
     pub experiment: Option<ExperimentId>,
 }
 
-/// Kept apart from the link, in an item that no transaction touches once it is made.
+/// Counts of the actions that were logged with a link's code.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Uses {
+    pub outcomes: u32,
+    /// The outcomes that count for whichever channel the link has.
+    pub channel_outcomes: u32,
+    /// The outcomes that an experiment could count.
+    pub shared_outcomes: u32,
+    /// The actions, undone ones too, that show a channel that they took from the link. `forget` must find them all.
+    pub channel_copies: u32,
+}
+
+/// Kept apart from the link, so that one plain update counts a click and no call has to wait for it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Clicks {
     pub people: u64,
     pub bots: u64,
-    /// How many of the people's clicks went to each counter.
-    pub booked: Figures,
+    /// The people's clicks that came while each experiment on clicks was on.
+    pub during: BTreeMap<ExperimentId, u64>,
 }
 
-/// A link as it was read.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Tracked {
+pub struct LinkWithClicks {
     pub link: Link,
     pub clicks: Clicks,
 }
 
+/// A link's clicks with a copy of its credit: all that the figures need of it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct LinkTally {
+    pub code: LinkCode,
+    pub credit: Credit,
+    pub clicks: Clicks,
+}
+
 impl Credit {
+    /// This credit, with its gaps filled from `other`.
     fn or(self, other: &Credit) -> Credit {
         Credit {
             opportunity: self.opportunity.or_else(|| other.opportunity.clone()),
@@ -71,62 +97,110 @@ impl Credit {
     }
 }
 
+impl Uses {
+    pub fn of(event: &Event) -> Self {
+        let Some(action) = event.action() else { return Self::default() };
+        let follows_link = action.channel_source == ChannelSource::Link;
+        let outcome = event.counted_outcome();
+        Self {
+            outcomes: outcome.is_some().into(),
+            channel_outcomes: (outcome.is_some() && follows_link).into(),
+            shared_outcomes: outcome.is_some_and(|outcome| !outcome.worth.is_empty()).into(),
+            channel_copies: action.copies_links_channel().into(),
+        }
+    }
+
+    pub fn add(&mut self, other: Self) {
+        *self = self.combine(other, u32::saturating_add);
+    }
+
+    fn combine(self, other: Self, operation: fn(u32, u32) -> u32) -> Self {
+        Self {
+            outcomes: operation(self.outcomes, other.outcomes),
+            channel_outcomes: operation(self.channel_outcomes, other.channel_outcomes),
+            shared_outcomes: operation(self.shared_outcomes, other.shared_outcomes),
+            channel_copies: operation(self.channel_copies, other.channel_copies),
+        }
+    }
+}
+
 impl Link {
     pub fn credit(&self) -> Credit {
         self.offers.iter().fold(self.own.clone(), |credit, (_, offer)| credit.or(offer))
     }
 
-    /// Notes an action that came with this link's code, and what that action named.
-    pub fn credit_action(&mut self, event: &Event, offer: Credit) {
-        self.outcomes += outcomes_in(event);
-        let fills_a_gap = self.own.clone().or(&offer) != self.own;
-        let is_news = self.credit().or(&offer) != self.credit();
-        if is_news || (fills_a_gap && self.offers.len() < MAX_OFFERS) {
-            self.offers.push((event.id.clone(), offer));
+    pub fn is_forgotten(&self) -> bool {
+        self.url.is_empty()
+    }
+
+    /// Notes what an action named along with this link's code.
+    pub fn take_offer(&mut self, action: &ActionId, offer: Credit) {
+        let is_needed_now = self.credit().or(&offer) != self.credit();
+        let could_be_needed = self.own.clone().or(&offer) != self.own;
+        if is_needed_now || (could_be_needed && self.offers.len() < MAX_OFFERS) {
+            self.offers.push((action.clone(), offer));
         }
     }
 
-    pub fn retract_action(&mut self, event: &Event) {
-        self.outcomes = self.outcomes.saturating_sub(outcomes_in(event));
-        self.offers.retain(|(action, _)| *action != event.id);
+    /// Follows an action with this link's code as it is logged (no `old`), changed, or erased (no `new`).
+    pub fn follow(&mut self, old: Option<&Event>, new: Option<&Event>) {
+        if let Some(new) = new {
+            self.uses.add(Uses::of(new));
+        }
+        if let Some(old) = old {
+            self.uses = self.uses.combine(Uses::of(old), u32::saturating_sub);
+            if new.is_none_or(|new| new.undone) {
+                self.offers.retain(|(action, _)| *action != old.id);
+            }
+        }
     }
 
-    /// Points its clicks, past and future, at the channel and experiment that it is credited to now.
-    pub fn reroute(&mut self, clicks: &Clicks, catalog: &mut Catalog, now: Time) {
-        let credit = self.credit();
-        let channel = Counter::channel(&catalog.channel_slot(credit.channel.as_deref()), Stat::Clicks);
-        let route: Vec<_> =
-            [channel].into_iter().chain(credit.experiment.iter().map(Counter::experiment_clicks)).collect();
-        if route == self.route {
-            return;
-        }
-        let mut held = clicks.booked.clone();
-        held += self.rerouted.clone();
-        let mut rerouted = Figures::default();
-        for counter in &route {
-            // Clicks carry no date, so an experiment that is over keeps those it has and gains none.
-            let is_over = counter.experiment().is_some_and(|experiment| !experiment.is_open_at(now));
-            rerouted.add(counter.clone(), if is_over { held.get(counter) } else { clicks.people.into() });
-        }
-        rerouted -= clicks.booked.clone();
-        (self.route, self.rerouted) = (route, rerouted);
+    /// The link after a correction is made, undone or erased.
+    pub fn amended(&self, amendment: &Amendment) -> Self {
+        let mut new = self.clone();
+        let Credit { opportunity, channel, experiment } = self.own.clone();
+        let title = self.title.clone();
+        let values = Patch { title, channel, opportunity, experiment, closed: Some(self.closed), ..Patch::default() };
+        let Patch { title, channel, opportunity, experiment, closed, .. } = new.corrections.amend(amendment, values);
+        Self { title, own: Credit { opportunity, channel, experiment }, closed: closed == Some(true), ..new }
     }
 
-    /// What a person's click adds to the figures.
-    pub fn click(&self, now: Time) -> Figures {
+    /// The opportunity that `track` named when it made the link.
+    pub fn made_for(&self) -> Option<&OpportunityId> {
+        if self.corrections.kept.is_empty() {
+            self.own.opportunity.as_ref()
+        } else {
+            self.corrections.original.opportunity.as_ref()
+        }
+    }
+
+    /// Drops every mention of some opportunities, and all that it took from their actions.
+    pub fn detach_from(&mut self, opportunities: &[OpportunityId]) {
+        let is_theirs = |id: &OpportunityId| opportunities.contains(id);
+        self.offers.retain(|(action, _)| !action.opportunity().is_some_and(|owner| is_theirs(&owner)));
+        self.own.opportunity.take_if(|id| is_theirs(id));
+        for patch in self.corrections.patches_mut() {
+            patch.opportunity.take_if(|id| is_theirs(id));
+        }
+    }
+
+    /// What is left after `forget`: a code that stays taken, and the counts of the actions that still name it.
+    pub fn tombstone(&self) -> Self {
+        Self {
+            url: String::new(),
+            domain: String::new(),
+            title: None,
+            closed: true,
+            own: Credit::default(),
+            offers: Vec::new(),
+            corrections: Corrections::default(),
+            ..self.clone()
+        }
+    }
+
+    pub fn contribution(&self) -> Figures {
         let mut figures = Figures::default();
-        let open = self.route.iter().filter(|counter| counter.experiment().is_none_or(|it| it.is_open_at(now)));
-        open.for_each(|counter| figures.add(counter.clone(), 1));
+        figures.add(Counter::channel_outcomes(self.credit().channel.as_deref()), self.uses.channel_outcomes);
         figures
     }
-
-    pub fn contribution(&self, catalog: &mut Catalog) -> Figures {
-        let mut figures = self.rerouted.clone();
-        figures.add(Counter::channel(&catalog.channel_slot(self.credit().channel.as_deref()), Stat::Links), 1);
-        figures
-    }
-}
-
-fn outcomes_in(event: &Event) -> u32 {
-    event.action().is_some_and(|action| action.outcome.is_some()).into()
 }

@@ -1,8 +1,9 @@
-//! Where a short link may lead, and the address that it redirects to.
+//! Where a short link may lead.
 
 use url::Url;
 
 use crate::domain::place::is_shortener;
+use crate::error::{Code, Error};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Target {
@@ -26,6 +27,12 @@ pub enum BadTarget {
     NoDomain,
 }
 
+impl From<BadTarget> for Error {
+    fn from(problem: BadTarget) -> Self {
+        Error { code: Code::LinkHostNotAllowed, ..Error::invalid_input("url", problem) }
+    }
+}
+
 /// Names that only ever mean the reader's own machine or network.
 const LOCAL_SUFFIXES: [&str; 4] = ["localhost", "local", "internal", "home.arpa"];
 
@@ -44,17 +51,6 @@ pub fn check(url: &Url) -> Result<Target, BadTarget> {
     let is_local = psl::suffix_str(host).is_some_and(|suffix| LOCAL_SUFFIXES.contains(&suffix));
     let domain = psl::domain_str(host).filter(|_| !is_local && !host.split('.').any(str::is_empty));
     Ok(Target { url: url.to_string(), domain: domain.ok_or(BadTarget::NoDomain)?.to_owned() })
-}
-
-/// A checked target with `utm_content=CODE`, unless it sets its own. It is ASCII, as a `Location` header must be.
-pub fn tagged(url: &str, code: &str) -> String {
-    let Ok(mut target) = Url::parse(url) else {
-        return percent_encoding::utf8_percent_encode(url, percent_encoding::CONTROLS).to_string();
-    };
-    if !target.query_pairs().any(|(name, _)| name == "utm_content") {
-        target.query_pairs_mut().append_pair("utm_content", code);
-    }
-    target.into()
 }
 
 #[cfg(test)]
@@ -95,20 +91,6 @@ mod tests {
             for url in urls {
                 assert_eq!(domain(url), Err(expected), "{url}");
             }
-        }
-    }
-
-    #[test]
-    fn tagging_leaves_the_rest_of_the_address_alone() {
-        for (path, expected) in [
-            ("", "/?utm_content=k3"),
-            ("/a?", "/a?utm_content=k3"),
-            ("/a?q=a%20b+c&flag&x=%2f#plans", "/a?q=a%20b+c&flag&x=%2f&utm_content=k3#plans"),
-            ("/a?utm_content=mine#x", "/a?utm_content=mine#x"),
-            ("/a?not_utm_content=1#utm_content=2", "/a?not_utm_content=1&utm_content=k3#utm_content=2"),
-            ("/价 格", "/%E4%BB%B7%20%E6%A0%BC?utm_content=k3"),
-        ] {
-            assert_eq!(tagged(&format!("https://example.com{path}"), "k3"), format!("https://example.com{expected}"));
         }
     }
 }

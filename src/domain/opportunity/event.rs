@@ -1,24 +1,25 @@
-//! One recorded change, with every time resolved, so that folding it again gives the same state.
-
-use std::collections::BTreeMap;
+//! One recorded change. Every time in it is resolved, so folding it again always gives the same state.
 
 use serde::{Deserialize, Serialize};
 
+use super::stage::Stage;
 use crate::domain::amount::Amount;
-use crate::domain::figures::catalog::Catalog;
-use crate::domain::figures::{Attribution, Counter, Figures, Stat};
+use crate::domain::correction::{Amendment, Clearable, Corrections, Patch};
+use crate::domain::experiment::Worth;
+use crate::domain::figures::channels::is_built_in;
+use crate::domain::figures::{Attribution, Counter, Figures, OutcomeName, Share};
 use crate::domain::ids::{ActionId, ExperimentId, LinkCode, OpportunityId};
-use crate::domain::opportunity::stage::Stage;
 use crate::domain::time::Time;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Event {
     pub id: ActionId,
     pub version: u32,
-    /// When it was recorded. Rises strictly within an opportunity.
+    /// When it was recorded. Within an opportunity, each event is later than the one before.
     pub at: Time,
     /// The name of the credential that wrote it.
     pub by: String,
+    #[serde(default)]
     pub undone: bool,
     pub body: Body,
 }
@@ -27,18 +28,19 @@ pub struct Event {
 #[serde(rename_all = "snake_case")]
 pub enum Body {
     Action(Box<Action>),
-    Edit(Edit),
+    Edit(Box<Edit>),
     Merge { from: OpportunityId },
 }
 
 /// Something done or seen, from `log_action`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Action {
     pub kind: String,
     pub summary: String,
+    /// As it was when the action was logged.
     pub channel: Option<String>,
-    /// Its channel is the opportunity's by default, so its outcome follows a later correction of that channel.
-    pub inherits_channel: bool,
+    pub channel_source: ChannelSource,
     pub url: Option<String>,
     pub occurred_at: Time,
     pub title: Option<String>,
@@ -50,30 +52,48 @@ pub struct Action {
     pub note: Option<String>,
     /// The receipt to free when it is undone.
     pub receipt: Option<String>,
+    /// It changes nothing about its opportunity but the counts. A link can bring in thousands of these, so they are
+    /// stored apart, and undo and merge don't read them.
+    pub outcome_only: bool,
+    pub corrections: Corrections,
+}
+
+/// Whose channel an action has. Its outcome follows a later correction of that channel.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ChannelSource {
+    #[default]
+    Own,
+    Opportunity,
+    Link,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Outcome {
     pub kind: String,
     pub value: Option<Amount>,
     pub unit: Option<String>,
     pub evidence: Option<String>,
-    /// What it added to experiments in its own right: through a link, or having no opportunity.
-    pub credited: BTreeMap<ExperimentId, Amount>,
+    pub worth: Worth,
 }
 
 /// Fields set by `track` or by a row of a sheet. It is not an action, and starts no follow-up by itself.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Edit {
     pub title: Option<String>,
     pub channel: Option<String>,
     pub note: Option<String>,
+    pub clear: Vec<Clearable>,
     pub stage: Option<Stage>,
     pub last_contact: Option<Time>,
     pub followup: Option<Followup>,
     pub experiment: Option<ExperimentId>,
     /// A digest of the sheet's row, by which a second import knows it.
     pub row: Option<String>,
+    /// The receipt to free when it is undone.
+    pub receipt: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -101,6 +121,45 @@ impl Body {
             Self::Merge { .. } => None,
         }
     }
+
+    pub fn receipt(&self) -> Option<&String> {
+        match self {
+            Self::Action(action) => action.receipt.as_ref(),
+            Self::Edit(edit) => edit.receipt.as_ref(),
+            Self::Merge { .. } => None,
+        }
+    }
+}
+
+impl Action {
+    /// Whether it may be stored as [`Action::outcome_only`] on an opportunity that has, or lacks, a channel.
+    pub fn adds_only_an_outcome(&self, has_channel: bool, recorded_at: Time) -> bool {
+        let gives_channel = !has_channel && self.own_channel().is_some();
+        let shapes_state = self.stage.is_some()
+            || self.followup.is_some()
+            || self.experiment.is_some()
+            || self.title.is_some()
+            || self.url.is_some();
+        // The search for the latest of them relies on none being dated ahead.
+        self.outcome.is_some() && !gives_channel && !shapes_state && self.occurred_at <= recorded_at
+    }
+
+    pub fn own_channel(&self) -> Option<&String> {
+        self.channel.as_ref().filter(|_| self.channel_source == ChannelSource::Own)
+    }
+
+    /// Whether it holds text that was given for its link.
+    pub fn copies_links_channel(&self) -> bool {
+        self.channel_source == ChannelSource::Link && self.channel.as_deref().is_some_and(|name| !is_built_in(name))
+    }
+
+    /// The action after a correction is made, undone or erased.
+    pub fn amended(&self, amendment: &Amendment) -> Self {
+        let mut new = self.clone();
+        let values = Patch { summary: Some(self.summary.clone()), note: self.note.clone(), ..Patch::default() };
+        let values = new.corrections.amend(amendment, values);
+        Self { summary: values.summary.unwrap_or_default(), note: values.note, ..new }
+    }
 }
 
 impl Event {
@@ -115,24 +174,57 @@ impl Event {
         }
     }
 
-    pub fn attribution(&self) -> Attribution {
-        let linked = self.action().is_some_and(|action| action.link.is_some());
-        if linked || self.id.position().is_some() { Attribution::Direct } else { Attribution::Unknown }
+    pub fn link(&self) -> Option<&LinkCode> {
+        self.action()?.link.as_ref()
     }
 
-    /// What it adds to the figures, whatever becomes of its opportunity.
-    pub fn contribution(&self, catalog: &mut Catalog) -> Figures {
-        let mut figures = Figures::default();
-        let Some(action) = self.action().filter(|_| !self.undone) else { return figures };
-        let Some(outcome) = &action.outcome else { return figures };
-        let slot = catalog.outcome_slot(&outcome.kind, outcome.unit.as_deref());
-        figures.add(Counter::outcome_count(&slot, self.attribution()), 1);
-        figures.add(Counter::outcome_value(&slot, self.attribution()), outcome.value.unwrap_or_default());
-        if !action.inherits_channel && (action.channel.is_some() || action.link.is_some()) {
-            figures.add(Counter::channel(&catalog.channel_slot(action.channel.as_deref()), Stat::Outcomes), 1);
+    pub fn is_outcome_only(&self) -> bool {
+        self.action().is_some_and(|action| action.outcome_only)
+    }
+
+    /// Its outcome, unless it is undone.
+    pub fn counted_outcome(&self) -> Option<&Outcome> {
+        self.action().filter(|_| !self.undone)?.outcome.as_ref()
+    }
+
+    /// The opportunity that it merges in, unless it is undone.
+    pub fn standing_merge(&self) -> Option<&OpportunityId> {
+        match &self.body {
+            Body::Merge { from } if !self.undone => Some(from),
+            _ => None,
         }
-        for (experiment, amount) in &outcome.credited {
-            figures.add(Counter::progress(experiment), *amount);
+    }
+
+    pub fn attribution(&self) -> Attribution {
+        if self.link().is_some() || self.id.position().is_some() { Attribution::Direct } else { Attribution::Unknown }
+    }
+
+    /// What it adds to [`super::state::State::checksum`]: a number that every write of the event changes.
+    pub fn checksum(&self) -> u32 {
+        if self.is_outcome_only() {
+            return 0;
+        }
+        1 + u32::from(self.undone) + self.action().map_or(0, |action| action.corrections.checksum())
+    }
+
+    /// What it adds to the figures by itself. Its opportunity and its link add the rest.
+    pub fn contribution(&self) -> Figures {
+        let mut figures = Figures::default();
+        let (Some(action), Some(outcome)) = (self.action(), self.counted_outcome()) else { return figures };
+        let name = OutcomeName::new(&outcome.kind, outcome.unit.as_deref());
+        figures.add(Counter::OutcomeCount(name.clone(), self.attribution()), 1);
+        figures.add(Counter::OutcomeValue(name, self.attribution()), outcome.value.unwrap_or_default());
+        if action.channel_source == ChannelSource::Own && (action.channel.is_some() || action.link.is_some()) {
+            figures.add(Counter::channel_outcomes(action.channel.as_deref()), 1);
+        }
+        let opportunity = self.id.opportunity();
+        for (experiment, worth) in &outcome.worth {
+            if opportunity.is_none() && action.experiment.as_ref() == Some(experiment) {
+                figures.add(Counter::Progress(experiment.clone()), *worth);
+            } else if let Some(link) = &action.link {
+                let share = Share { opportunity: opportunity.clone(), link: link.clone() };
+                figures.add(Counter::Share(share, experiment.clone()), *worth);
+            }
         }
         figures
     }

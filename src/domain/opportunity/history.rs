@@ -1,69 +1,124 @@
-//! Every event of an opportunity and of those merged into it, and the fold that gives their state.
+//! The events of an opportunity and of those merged into it, and the fold that gives their state.
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::Opportunity;
+use super::counts::Counts;
+use super::event::Event;
+use super::state::State;
 use crate::domain::experiment::Experiments;
 use crate::domain::ids::{ExperimentId, OpportunityId};
-use crate::domain::opportunity::Opportunity;
-use crate::domain::opportunity::event::{Body, Event};
-use crate::domain::opportunity::state::{Standing, State};
 
+/// It needs every event that shapes the state, and of each opportunity's outcome-only actions only the latest.
 #[derive(Clone, Debug, Default)]
 pub struct History {
-    pub opportunities: BTreeMap<OpportunityId, Opportunity>,
-    events: BTreeMap<OpportunityId, BTreeMap<u32, Event>>,
+    members: BTreeMap<OpportunityId, Member>,
+}
+
+#[derive(Clone, Debug)]
+struct Member {
+    stored: Opportunity,
+    /// Of the actions that were recorded on this very id.
+    own_counts: Counts,
+    /// By their numbers.
+    events: BTreeMap<u32, Event>,
 }
 
 impl History {
-    pub fn new(opportunities: impl IntoIterator<Item = Opportunity>, events: impl IntoIterator<Item = Event>) -> Self {
-        let opportunities = opportunities.into_iter().map(|opportunity| (opportunity.id.clone(), opportunity));
-        let mut history = Self { opportunities: opportunities.collect(), events: BTreeMap::new() };
-        events.into_iter().for_each(|event| history.put(event));
+    /// The counts are taken from the opportunities' stored states.
+    pub fn new(opportunities: Vec<Opportunity>, events: impl IntoIterator<Item = Event>) -> Self {
+        let mut history = Self::default();
+        for opportunity in &opportunities {
+            let mut own_counts = opportunity.state.counts.clone();
+            for alias in opportunities.iter().filter(|other| other.merged_into.as_ref() == Some(&opportunity.id)) {
+                own_counts.subtract(&alias.state.counts);
+            }
+            history.add_member(opportunity.clone(), own_counts, []);
+        }
+        events.into_iter().for_each(|event| history.insert(event));
         history
     }
 
-    /// Adds or replaces an event, unless `forget` has already written it off.
-    pub fn put(&mut self, event: Event) {
+    pub fn add_member(&mut self, stored: Opportunity, own_counts: Counts, events: impl IntoIterator<Item = Event>) {
+        self.members.insert(stored.id.clone(), Member { stored, own_counts, events: BTreeMap::new() });
+        events.into_iter().for_each(|event| self.insert(event));
+    }
+
+    /// Adds a stored event, which the counts include already. One that `forget` has written off is left out.
+    pub fn insert(&mut self, event: Event) {
         let Some((owner, number)) = event.id.position() else { return };
-        if self.opportunities.get(&owner).is_some_and(|owner| number > owner.erased_through()) {
-            self.events.entry(owner).or_default().insert(number, event);
+        if let Some(member) = self.members.get_mut(&owner).filter(|member| member.stored.holds(number)) {
+            member.events.insert(number, event);
         }
     }
 
-    pub fn events(&self) -> impl Iterator<Item = &Event> {
-        self.events.values().flat_map(BTreeMap::values)
+    /// Changes or erases a stored event, and corrects the counts.
+    pub fn replace(&mut self, old: &Event, new: Option<&Event>) {
+        let Some((owner, number)) = old.id.position() else { return };
+        let Some(member) = self.members.get_mut(&owner) else { return };
+        member.own_counts.subtract(&Counts::of(old));
+        member.events.remove(&number);
+        if let Some(new) = new {
+            member.own_counts.add(&Counts::of(new));
+            member.events.insert(number, new.clone());
+        }
     }
 
-    /// The experiments that a fold may need.
+    pub fn stored(&self, id: &OpportunityId) -> Option<&Opportunity> {
+        self.members.get(id).map(|member| &member.stored)
+    }
+
+    pub fn events(&self) -> impl Iterator<Item = &Event> {
+        self.members.values().flat_map(|member| member.events.values())
+    }
+
+    /// Whether it holds the very events that `root`'s stored state was made from.
+    pub fn is_whole_for(&self, root: &Opportunity) -> bool {
+        let events = root.family().filter_map(|id| self.members.get(id)).flat_map(|member| member.events.values());
+        events.map(Event::checksum).sum::<u32>() == root.state.checksum
+    }
+
+    /// The experiments that a fold needs.
     pub fn experiments(&self) -> BTreeSet<ExperimentId> {
         self.events().filter_map(|event| event.body.experiment().cloned()).collect()
     }
 
-    pub fn fold(&self, id: &OpportunityId, experiments: &Experiments) -> State {
-        let mut applied = Vec::new();
-        let mut state = self.replay(id, &mut applied);
-        state.experiments.values_mut().for_each(|standing| *standing = Standing::default());
-        state.score(experiments, &applied);
-        state
+    /// Every opportunity in it, as its events leave it. One that no merge leads to stands alone.
+    pub fn fold(&self, experiments: &Experiments) -> Vec<Opportunity> {
+        let merged: BTreeSet<_> = self.events().filter_map(Event::standing_merge).collect();
+        let mut folded = Vec::new();
+        for root in self.members.values().filter(|member| !merged.contains(&member.stored.id)) {
+            self.fold_member(root, None, experiments, &mut folded);
+        }
+        folded
     }
 
-    fn replay<'a>(&'a self, id: &OpportunityId, applied: &mut Vec<&'a Event>) -> State {
-        let mut state = self.opportunities.get(id).map(Opportunity::initial_state).unwrap_or_default();
-        for event in self.events.get(id).into_iter().flat_map(BTreeMap::values).filter(|event| !event.undone) {
-            match &event.body {
-                // Items are not read at one instant, so a race can show a merge twice, in a circle.
-                Body::Merge { .. } if applied.iter().any(|earlier| earlier.id == event.id) => {}
-                Body::Merge { from } => {
-                    applied.push(event);
-                    let other = self.replay(from, applied);
-                    state.absorb(from, &event.id, other);
-                }
-                _ => {
-                    applied.push(event);
-                    state.apply(event);
-                }
+    /// Adds `member` and all that is merged into it to `folded`, and returns its state.
+    fn fold_member(
+        &self,
+        member: &Member,
+        merged_into: Option<&OpportunityId>,
+        experiments: &Experiments,
+        folded: &mut Vec<Opportunity>,
+    ) -> State {
+        let mut opportunity = member.stored.clone();
+        opportunity.merged_into = merged_into.cloned();
+        opportunity.latest_outcome = None;
+        opportunity.state = State { counts: member.own_counts.clone(), ..opportunity.initial_state() };
+        let place = folded.len();
+        folded.push(opportunity.clone());
+        for event in member.events.values() {
+            opportunity.state.shape(event);
+            opportunity.note_outcome(event);
+            // A damaged history could merge one opportunity twice, or in a circle.
+            let from = event.standing_merge().filter(|from| folded.iter().all(|done| done.id != **from));
+            if let Some(alias) = from.and_then(|from| self.members.get(from)) {
+                let state = self.fold_member(alias, Some(&opportunity.id), experiments, folded);
+                opportunity.state.absorb(&alias.stored.id, &event.id, state);
             }
         }
-        state
+        opportunity.state.score(experiments);
+        folded[place] = opportunity;
+        folded[place].state.clone()
     }
 }

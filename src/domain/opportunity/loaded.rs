@@ -1,13 +1,12 @@
-//! An opportunity with all that it takes to record one more event on it.
+//! An opportunity as a call found it, ready to take one more event.
 
+use super::Opportunity;
+use super::event::{Body, Event};
+use super::subject::Target;
 use crate::domain::change::Change;
-use crate::domain::experiment::{Experiments, Metric, Status};
+use crate::domain::experiment::{Scoreboard, Status};
 use crate::domain::ids::ExperimentId;
-use crate::domain::opportunity::Opportunity;
-use crate::domain::opportunity::event::{Body, Event};
-use crate::domain::opportunity::history::History;
-use crate::domain::opportunity::subject::Target;
-use crate::domain::place::{self, Place};
+use crate::domain::place;
 use crate::domain::time::Time;
 use crate::error::{Error, Result};
 
@@ -18,8 +17,6 @@ pub struct LoadedOpportunity {
     pub opportunity: Opportunity,
     /// Not yet stored, or stored only as a tombstone.
     pub is_new: bool,
-    /// Read only when [`LoadedOpportunity::needs_history`].
-    pub history: Option<History>,
 }
 
 impl LoadedOpportunity {
@@ -28,71 +25,78 @@ impl LoadedOpportunity {
         let id = target.id(salt);
         match (stored, target) {
             (Some(mut opportunity), _) if !opportunity.is_forgotten() => {
-                if let Some(Place { url: seen, .. }) = target.place().filter(|_| opportunity.id == id)
-                    && opportunity.url.as_ref().is_some_and(|stored| place::supersedes(seen, stored))
+                if let (Some(seen), Some(known)) = (target.place(), &opportunity.url)
+                    && *opportunity.stored_under() == id
+                    && place::supersedes(&seen.url, known)
                 {
-                    opportunity.url = Some(seen.clone());
+                    opportunity.url = Some(seen.url.clone());
                 }
-                Ok(Self { opportunity, is_new: false, history: None })
+                Ok(Self { opportunity, is_new: false })
             }
             (tombstone, Target::Subject(subject)) => {
-                let opportunity = Opportunity::register(id, subject, tombstone, now);
-                Ok(Self { opportunity, is_new: true, history: None })
+                Ok(Self { opportunity: Opportunity::register(id, subject, tombstone, now), is_new: true })
             }
             (_, Target::Id(_)) => Err(Error::opportunity_not_found()),
         }
     }
 
-    /// Joining an experiment that counts outcomes brings the earlier ones along, and only the events hold those.
-    pub fn needs_history(&self, joining: &ExperimentId, experiments: &Experiments) -> bool {
-        let state = &self.opportunity.state;
-        let counts_outcomes = experiments.get(joining).is_some_and(|it| matches!(it.metric, Metric::Outcome { .. }));
-        counts_outcomes && state.outcomes > 0 && !state.experiments.contains_key(joining)
-    }
-
     /// Adds the event and the opportunity's new state to `change`, and returns both.
+    /// `scoreboard` has at least the experiments that the event could move.
     pub fn record(
         &self,
-        body: Body,
+        mut body: Body,
         by: &str,
-        experiments: &Experiments,
+        scoreboard: &Scoreboard,
         now: Time,
         change: &mut Change,
     ) -> Result<(Event, Opportunity)> {
         if let Some(joining) = body.experiment() {
-            self.check_room_for(joining, experiments, now)?;
+            self.check_room_for(joining, scoreboard, now)?;
         }
         let old = &self.opportunity;
-        let is_action = matches!(body, Body::Action(_));
-        let id = if is_action { old.id.action(old.version + 1) } else { old.id.edit(old.version + 1) };
-        let event = Event::new(id, old.next_time(now), by, body);
+        let at = old.next_time(now);
+        let id = match &mut body {
+            Body::Action(action) => {
+                action.outcome_only = !self.is_new && action.adds_only_an_outcome(old.state.channel.is_some(), at);
+                old.id.action(old.version + 1)
+            }
+            _ => old.id.edit(old.version + 1),
+        };
+        let event = Event::new(id, at, by, body);
 
-        let mut new = Opportunity { updated_at: event.at, ..old.clone() };
+        let mut new = Opportunity { updated_at: at, ..old.clone() };
         if self.is_new {
-            (new.created_at, new.opened_by_action) = (event.at, is_action && old.version == 0);
+            new.created_at = at;
+            new.opened_by_action = event.action().is_some() && old.version == 0;
         }
-        if let Some(mut history) = self.history.clone() {
-            history.put(event.clone());
-            new.state = history.fold(&new.id, experiments);
-        } else {
-            new.state.apply(&event);
-            new.state.score(experiments, &[&event]);
-        }
+        new.state.apply(&event);
+        new.state.score(&scoreboard.experiments);
+        new.note_outcome(&event);
         change.put_opportunity((!self.is_new).then_some(old), new.clone());
-        change.put_event(None, event.clone());
+        change.replace_event(None, Some(&event));
         Ok((event, new))
     }
 
-    fn check_room_for(&self, joining: &ExperimentId, experiments: &Experiments, now: Time) -> Result<()> {
-        let runs = |id: &ExperimentId| experiments.get(id).is_some_and(|it| it.status(now) == Status::Running);
+    /// Whether joining `experiment` could be one too many, so that the status of the others must be known.
+    pub fn may_be_full_for(&self, experiment: &ExperimentId) -> bool {
         let joined = &self.opportunity.state.experiments;
-        let is_full = joined.keys().filter(|id| runs(id)).count() >= MAX_RUNNING_EXPERIMENTS;
-        if is_full && runs(joining) && !joined.contains_key(joining) {
-            return Err(Error::invalid_request(format!(
-                "The opportunity is in {MAX_RUNNING_EXPERIMENTS} running experiments already. \
-                 Leave out `experiment_id`, or cancel one of them with `track`."
-            )));
+        joined.len() >= MAX_RUNNING_EXPERIMENTS && !joined.contains_key(experiment)
+    }
+
+    fn check_room_for(&self, joining: &ExperimentId, scoreboard: &Scoreboard, now: Time) -> Result<()> {
+        let is_running = |id: &ExperimentId| {
+            let experiment = scoreboard.experiments.get(id);
+            experiment.is_some_and(|experiment| scoreboard.status(experiment, now) == Status::Running)
+        };
+        if !self.may_be_full_for(joining) || !is_running(joining) {
+            return Ok(());
         }
-        Ok(())
+        if self.opportunity.state.experiments.keys().filter(|id| is_running(id)).count() < MAX_RUNNING_EXPERIMENTS {
+            return Ok(());
+        }
+        Err(Error::invalid_request(format!(
+            "The opportunity is in {MAX_RUNNING_EXPERIMENTS} running experiments already. \
+             Leave out `experiment_id`, or cancel one of them with `track`."
+        )))
     }
 }

@@ -1,8 +1,11 @@
 //! A post, a profile or a person: how it was registered, and the state folded from its events.
 
+pub mod counts;
 pub mod event;
 pub mod history;
 pub mod loaded;
+mod merging;
+pub mod milestones;
 pub mod recording;
 pub mod revision;
 pub mod stage;
@@ -12,64 +15,111 @@ pub mod subject;
 use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
 
-use crate::domain::figures::catalog::Catalog;
-use crate::domain::figures::{Counter, Figures, Stat};
+use self::event::Event;
+use self::stage::Stage;
+use self::state::State;
+use self::subject::Subject;
+use crate::domain::figures::{Counter, Figures};
 use crate::domain::ids::OpportunityId;
-use crate::domain::opportunity::stage::Stage;
-use crate::domain::opportunity::state::State;
-use crate::domain::opportunity::subject::Subject;
-use crate::domain::place::{self, Place};
+use crate::domain::place::Place;
 use crate::domain::time::Time;
+
+/// How many opportunities `merge_opportunities` makes into one.
+pub const MAX_MERGED: usize = 20;
+/// How many an upgrade may, when their URLs turn out to be one. All of them fit in a transaction.
+pub const MAX_FAMILY: usize = 40;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Opportunity {
     pub id: OpportunityId,
     /// Zero until it is stored. It never restarts, and numbers the events.
     pub version: u32,
-    /// Which URL rules gave it its id.
-    pub rules: u8,
     pub url: Option<String>,
     pub contact: Option<String>,
     pub created_at: Time,
     pub updated_at: Time,
     /// Its event 1 is an action, and the two share one entry in the timeline index.
+    #[serde(default)]
     pub opened_by_action: bool,
-    /// An alias has no state of its own: its events count in the opportunity that this leads to.
+    /// Makes it an alias: it keeps its own text, and its events count in the opportunity that this leads to.
     pub merged_into: Option<OpportunityId>,
     pub erased: Option<Erased>,
+    /// Set if an upgrade found that its URL no longer hashes to its id.
+    pub rehashed: Option<Rehashed>,
+    /// Of the outcome-only actions on this very id, the one that occurred last.
+    pub latest_outcome: Option<LatestOutcome>,
     #[serde(flatten)]
     pub state: State,
 }
 
-/// What `forget` left to delete, so that repeating it can finish the job.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// What `forget` did to an opportunity. Its URL or nickname may have been registered again since.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Erased {
-    /// Events up to this number no longer count.
+    /// Events up to this number belong to the forgotten one.
     pub through: u32,
-    /// The opportunities that were one with it.
+    /// The opportunities that were forgotten together, for as long as some of their events are still to be deleted.
     pub with: Vec<OpportunityId>,
 }
 
+/// The id that an opportunity's URL hashes to under newer rules. The opportunity keeps its old id all the same.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Rehashed {
+    pub to: OpportunityId,
+    /// Whether it is stored under that id, where its URL finds it in one read. If not, another opportunity was there.
+    #[serde(default)]
+    pub is_moved: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct LatestOutcome {
+    pub occurred_at: Time,
+    pub number: u32,
+}
+
+impl LatestOutcome {
+    /// `None` unless the event is an outcome-only action that is not undone.
+    pub fn of(event: &Event) -> Option<Self> {
+        let action = event.action().filter(|action| action.outcome_only && !event.undone)?;
+        Some(Self { occurred_at: action.occurred_at, number: event.id.number()? })
+    }
+}
+
 impl Opportunity {
-    /// A new opportunity, in the place of the tombstone of a forgotten one if there is one.
+    /// A new opportunity. It takes the place of a forgotten one's tombstone if there is one.
     pub fn register(id: OpportunityId, subject: &Subject, tombstone: Option<Opportunity>, now: Time) -> Self {
-        let (url, contact, channel) = match subject {
-            Subject::Place(place) => (Some(place.url.clone()), None, Some(place.channel.clone())),
-            Subject::Contact(name) => (None, Some(name.clone()), None),
-        };
-        let (version, erased) = tombstone.map_or((0, None), |tombstone| (tombstone.version, tombstone.erased));
-        Self {
+        let mut new = Self {
             id,
-            version,
-            rules: place::RULES,
-            url,
-            contact,
+            version: 0,
+            url: None,
+            contact: None,
             created_at: now,
             updated_at: now - TimeDelta::microseconds(1),
             opened_by_action: false,
             merged_into: None,
-            erased,
-            state: State { channel, ..State::default() },
+            erased: None,
+            rehashed: None,
+            latest_outcome: None,
+            state: State::default(),
+        };
+        match subject {
+            Subject::Place(place) => {
+                new.url = Some(place.url.clone());
+                new.state.channel = Some(place.channel.clone());
+            }
+            Subject::Contact(name) => new.contact = Some(name.clone()),
+        }
+        match tombstone {
+            Some(Opportunity { id, version, erased, rehashed, .. }) => Self { id, version, erased, rehashed, ..new },
+            None => new,
+        }
+    }
+
+    /// The id that it is stored under.
+    pub fn stored_under(&self) -> &OpportunityId {
+        match &self.rehashed {
+            Some(rehashed) if rehashed.is_moved => &rehashed.to,
+            _ => &self.id,
         }
     }
 
@@ -82,8 +132,24 @@ impl Opportunity {
         !self.is_forgotten() && self.merged_into.is_none()
     }
 
-    pub fn erased_through(&self) -> u32 {
-        self.erased.as_ref().map_or(0, |erased| erased.through)
+    /// Whether it belongs in the lists and the figures.
+    pub fn is_counted(&self) -> bool {
+        self.is_live() && self.state.has_events()
+    }
+
+    /// Whether the event with this number is its own, and not left over from one that was forgotten.
+    pub fn holds(&self, event_number: u32) -> bool {
+        !self.is_forgotten() && self.erased.as_ref().is_none_or(|erased| event_number > erased.through)
+    }
+
+    /// Whether the event was recorded on this very opportunity.
+    pub fn owns(&self, event: &Event) -> bool {
+        event.id.position().is_some_and(|(owner, number)| owner == self.id && self.holds(number))
+    }
+
+    /// Whether outcomes under its id, or a merged one's, may count in an experiment through their link.
+    pub fn may_have_shares(&self) -> bool {
+        self.state.counts.shared_outcomes > 0 || self.erased.as_ref().is_some_and(|erased| !erased.with.is_empty())
     }
 
     /// Itself and the opportunities merged into it.
@@ -91,10 +157,13 @@ impl Opportunity {
         [&self.id].into_iter().chain(self.state.members.keys())
     }
 
+    pub fn place(&self) -> Option<Place> {
+        Place::parse(self.url.as_deref()?).ok()
+    }
+
     /// The state before any event.
     pub fn initial_state(&self) -> State {
-        let place = self.url.as_deref().and_then(|url| Place::parse(url).ok());
-        State { channel: place.map(|place| place.channel), ..State::default() }
+        State { channel: self.place().map(|place| place.channel), ..State::default() }
     }
 
     /// When its next event is recorded: after its last, even if this machine's clock is behind.
@@ -102,26 +171,26 @@ impl Opportunity {
         now.max(self.updated_at + TimeDelta::microseconds(1))
     }
 
-    pub fn contribution(&self, catalog: &mut Catalog) -> Figures {
+    fn note_outcome(&mut self, event: &Event) {
+        self.latest_outcome = self.latest_outcome.max(LatestOutcome::of(event));
+    }
+
+    pub fn contribution(&self) -> Figures {
         let mut figures = Figures::default();
-        if !self.is_live() {
+        if !self.is_counted() {
             return figures;
         }
         let state = &self.state;
-        figures.add(Counter::stage(state.stage), 1);
-        let reached = |stage| u32::from(state.furthest() >= stage);
-        let by_channel = [
-            (Stat::Contacted, reached(Stage::Contacted)),
-            (Stat::Replied, reached(Stage::Replied)),
-            (Stat::WillingToTalk, reached(Stage::WillingToTalk)),
-            (Stat::Converted, reached(Stage::Converted)),
-            (Stat::Outcomes, state.channel_outcomes),
-        ];
-        for (stat, count) in by_channel.into_iter().filter(|&(_, count)| count > 0) {
-            figures.add(Counter::channel(&catalog.channel_slot(state.channel.as_deref()), stat), count);
+        let channel = state.channel.as_deref();
+        figures.add(Counter::Stage(state.stage), 1);
+        for stage in [Stage::Contacted, Stage::Replied, Stage::WillingToTalk, Stage::Converted] {
+            if state.milestones.first_reaching(stage).is_some() {
+                figures.add(Counter::reached(channel, stage), 1);
+            }
         }
-        for (experiment, standing) in &state.experiments {
-            figures.add(Counter::progress(experiment), standing.adds);
+        figures.add(Counter::channel_outcomes(channel), state.counts.channel_outcomes);
+        for experiment in state.experiments.keys() {
+            figures.add(Counter::Progress(experiment.clone()), state.progress_in(experiment).unwrap_or_default());
         }
         figures
     }

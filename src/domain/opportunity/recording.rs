@@ -1,14 +1,14 @@
 //! Deciding what one `log_action` writes.
 
+use super::Opportunity;
+use super::event::{Action, Body, ChannelSource, Event};
+use super::loaded::LoadedOpportunity;
 use crate::domain::change::Change;
-use crate::domain::experiment::{Experiment, Experiments};
-use crate::domain::figures::Counter;
+use crate::domain::experiment::links::LinkResults;
+use crate::domain::experiment::{self, Experiment, Scoreboard};
 use crate::domain::figures::catalog::Catalog;
 use crate::domain::ids::ActionId;
-use crate::domain::link::{Credit, Tracked};
-use crate::domain::opportunity::Opportunity;
-use crate::domain::opportunity::event::{Action, Body, Event};
-use crate::domain::opportunity::loaded::LoadedOpportunity;
+use crate::domain::link::{Credit, Link};
 use crate::domain::time::Time;
 use crate::error::Result;
 
@@ -17,11 +17,13 @@ use crate::error::Result;
 pub struct LogActionInput {
     pub catalog: Catalog,
     /// The opportunity that the call names, or else its link's.
-    pub dossier: Option<LoadedOpportunity>,
+    pub opportunity: Option<LoadedOpportunity>,
     pub names_opportunity: bool,
-    pub link: Option<Tracked>,
-    /// At least those that the action could move.
-    pub experiments: Experiments,
+    pub link: Option<Link>,
+    /// At least the experiments that the action could move.
+    pub scoreboard: Scoreboard,
+    /// The earlier clicks and outcomes that the call could bring into the experiment that it names.
+    pub link_results: LinkResults,
 }
 
 #[derive(Debug)]
@@ -29,51 +31,56 @@ pub struct Logged {
     pub change: Change,
     pub event: Event,
     pub opportunity: Option<Opportunity>,
-    /// The experiment that the call names, or else one that it moved, as it stands afterwards.
+    /// As it stands afterwards.
+    pub scoreboard: Scoreboard,
+    /// The experiment that the call names, or else one that it moved.
     pub experiment: Option<Experiment>,
 }
 
 impl LogActionInput {
     /// `loose_id` is the action's id if it has no opportunity.
     pub fn log(&self, mut action: Action, by: &str, loose_id: ActionId, now: Time) -> Result<Logged> {
-        let offer = self.named_credit(&action);
-        self.settle_channel(&mut action);
-        self.credit_experiments(&mut action, now);
+        let offer = self.offer_to_link(&action);
+        (action.channel, action.channel_source) = self.channel_for(&action);
+        if let Some(outcome) = &mut action.outcome {
+            outcome.worth = experiment::worth_in(&self.scoreboard.experiments, outcome, action.occurred_at, now);
+        }
 
         let mut change = Change::new(self.catalog.clone());
         let body = Body::Action(Box::new(action));
-        let (event, opportunity) = match &self.dossier {
-            Some(dossier) => {
-                let (event, opportunity) = dossier.record(body, by, &self.experiments, now, &mut change)?;
+        let (event, opportunity) = match &self.opportunity {
+            Some(loaded) => {
+                let (event, opportunity) = loaded.record(body, by, &self.scoreboard, now, &mut change)?;
                 (event, Some(opportunity))
             }
             None => {
                 let event = Event::new(loose_id, now, by, body);
-                change.put_event(None, event.clone());
+                change.replace_event(None, Some(&event));
                 (event, None)
             }
         };
-        if let Some(Tracked { link: old, clicks }) = &self.link {
+        if let Some(old) = &self.link {
             let mut link = old.clone();
-            link.credit_action(&event, offer);
-            link.reroute(clicks, &mut change.catalog, now);
-            change.put_link(Some(old), link);
+            link.follow(None, Some(&event));
+            link.take_offer(&event.id, offer);
+            change.put_link(Some(old), link)?;
         }
-        let experiment = self.progress(&event, &change);
-        Ok(Logged { change, event, opportunity, experiment })
+
+        let mut moved = change.progress_through_links(&self.link_results);
+        moved += change.figures.clone();
+        let experiments = &self.scoreboard.experiments;
+        let experiment = match event.body.experiment() {
+            Some(named) => experiments.get(named),
+            None => experiments.values().find(|experiment| !moved.progress(&experiment.id).is_zero()),
+        };
+        let mut scoreboard = self.scoreboard.clone();
+        scoreboard.progress += moved;
+        Ok(Logged { change, event, opportunity, scoreboard, experiment: experiment.cloned() })
     }
 
-    fn opportunity(&self) -> Option<&Opportunity> {
-        self.dossier.as_ref().map(|dossier| &dossier.opportunity)
-    }
-
-    fn link_credit(&self) -> Credit {
-        self.link.as_ref().map(|tracked| tracked.link.credit()).unwrap_or_default()
-    }
-
-    /// What the call itself gives, as against what it takes from its link.
-    fn named_credit(&self, action: &Action) -> Credit {
-        let named = self.opportunity().filter(|_| self.names_opportunity);
+    /// What the call itself names, as against what it takes from its link.
+    fn offer_to_link(&self, action: &Action) -> Credit {
+        let named = self.opportunity.as_ref().filter(|_| self.names_opportunity).map(|loaded| &loaded.opportunity);
         Credit {
             opportunity: named.map(|opportunity| opportunity.id.clone()),
             channel: action.channel.clone().or_else(|| named?.state.channel.clone()),
@@ -81,38 +88,20 @@ impl LogActionInput {
         }
     }
 
-    /// The channel is the first of: the call's, the named opportunity's, the link's, the link's opportunity's.
-    fn settle_channel(&self, action: &mut Action) {
-        let inherited = self.opportunity().and_then(|opportunity| opportunity.state.channel.clone());
-        if action.channel.is_none() && !(self.names_opportunity && inherited.is_some()) {
-            action.channel = self.link_credit().channel;
+    /// The first of: the call's channel, the named opportunity's, the link's, and the link's opportunity's.
+    fn channel_for(&self, action: &Action) -> (Option<String>, ChannelSource) {
+        if action.channel.is_some() {
+            return (action.channel.clone(), ChannelSource::Own);
         }
-        if action.channel.is_none() && self.dossier.is_some() {
-            (action.channel, action.inherits_channel) = (inherited, true);
+        let of_link = self.link.as_ref().and_then(|link| link.credit().channel);
+        let Some(loaded) = &self.opportunity else {
+            return (of_link, if self.link.is_some() { ChannelSource::Link } else { ChannelSource::Own });
+        };
+        match (loaded.opportunity.state.channel.clone(), of_link) {
+            // An opportunity with no channel takes this one for good.
+            (None, Some(of_link)) => (Some(of_link), ChannelSource::Own),
+            (Some(_), Some(of_link)) if !self.names_opportunity => (Some(of_link), ChannelSource::Link),
+            (of_opportunity, _) => (of_opportunity, ChannelSource::Opportunity),
         }
-    }
-
-    /// An outcome counts in its opportunity's experiments through that opportunity. Here it is credited to the others.
-    fn credit_experiments(&self, action: &mut Action, now: Time) {
-        let Some(outcome) = &mut action.outcome else { return };
-        let named = action.experiment.clone().filter(|_| self.dossier.is_none());
-        let of_link = self.link.as_ref().and_then(|_| self.link_credit().experiment);
-        for experiment in named.iter().chain(&of_link).filter_map(|id| self.experiments.get(id)) {
-            let worth = experiment.worth(outcome);
-            if !worth.is_zero() && experiment.covers(action.occurred_at, now) {
-                outcome.credited.insert(experiment.id.clone(), worth);
-            }
-        }
-    }
-
-    fn progress(&self, event: &Event, change: &Change) -> Option<Experiment> {
-        let is_moved = |it: &&Experiment| !change.figures.get(&Counter::progress(&it.id)).is_zero();
-        let mut experiment = match event.body.experiment() {
-            Some(named) => self.experiments.get(named),
-            None => self.experiments.values().find(is_moved),
-        }?
-        .clone();
-        experiment.figures += change.figures.clone();
-        Some(experiment)
     }
 }

@@ -1,126 +1,135 @@
-//! Mending the past: undo, merge and forget. Each alters the history and folds it again.
+//! Mending the past. Undo, merge, correct and forget each alter the history, and then fold it again.
 
-use std::collections::BTreeMap;
-
+use super::event::{Body, Event};
+use super::history::History;
+use super::state::State;
+use super::{Erased, MAX_MERGED, Opportunity};
 use crate::domain::change::Change;
+use crate::domain::correction::Amendment;
 use crate::domain::experiment::Experiments;
 use crate::domain::figures::catalog::Catalog;
-use crate::domain::ids::{ActionId, LinkCode, OpportunityId};
-use crate::domain::link::Tracked;
-use crate::domain::opportunity::event::{Body, Event};
-use crate::domain::opportunity::history::History;
-use crate::domain::opportunity::state::State;
-use crate::domain::opportunity::{Erased, Opportunity};
+use crate::domain::ids::{ActionId, OpportunityId};
+use crate::domain::link::Link;
 use crate::domain::time::Time;
 use crate::error::{Error, Result};
 
-const MAX_MERGED: usize = 20;
-
-/// All that a revision can touch.
+/// A history, with the experiments that its fold needs.
 #[derive(Debug, Default)]
-pub struct Past {
-    pub catalog: Catalog,
+pub struct LoadedHistory {
     pub history: History,
     pub experiments: Experiments,
-    /// The links of the actions that are to be taken back.
-    pub links: BTreeMap<LinkCode, Tracked>,
 }
 
-impl Past {
-    /// `root` is the opportunity in which the event counts. Returns it as it then is.
-    pub fn undo(self, event: &Event, root: Option<&Opportunity>, now: Time) -> (Change, Option<Opportunity>) {
-        let (mut change, root) = self.take_back(event, root, now);
-        change.put_event(Some(event), Event { undone: true, ..event.clone() });
-        change.freed_receipt = event.action().and_then(|action| action.receipt.clone());
-        (change, root)
+/// An event, with all that changing it can touch.
+#[derive(Debug)]
+pub struct LoadedEvent {
+    pub catalog: Catalog,
+    pub event: Event,
+    /// The opportunity in which it counts.
+    pub root: Option<Opportunity>,
+    pub history: LoadedHistory,
+    pub link: Option<Link>,
+}
+
+/// A change, and the opportunity as that leaves it.
+pub type Revised = (Change, Option<Opportunity>);
+
+impl LoadedEvent {
+    pub fn undo(self, now: Time) -> Result<Revised> {
+        let undone = Event { undone: true, ..self.event.clone() };
+        let (mut change, root) = self.replace(Some(&undone), now)?;
+        change.freed_receipt = undone.body.receipt().cloned();
+        Ok((change, root))
     }
 
-    /// Like an undo, but the event goes and its key stays spent.
-    pub fn forget_action(self, event: &Event, root: Option<&Opportunity>, now: Time) -> Change {
-        let (mut change, _) = self.take_back(event, root, now);
-        change.erase_event(event);
-        change
+    /// Like an undo, but the event goes and its idempotency key stays spent.
+    pub fn erase(self, now: Time) -> Result<Revised> {
+        self.replace(None, now)
     }
 
-    fn take_back(mut self, event: &Event, root: Option<&Opportunity>, now: Time) -> (Change, Option<Opportunity>) {
-        let mut change = Change::new(self.catalog.clone());
-        if event.undone {
-            return (change, root.cloned());
+    /// Makes, undoes or erases a correction of the action's text.
+    pub fn amend(self, amendment: &Amendment, now: Time) -> Result<Revised> {
+        let action = self.event.action().ok_or_else(Error::action_not_found)?.amended(amendment);
+        let amended = Event { body: Body::Action(Box::new(action)), ..self.event.clone() };
+        self.replace(Some(&amended), now)
+    }
+
+    fn replace(mut self, new: Option<&Event>, now: Time) -> Result<Revised> {
+        let mut change = Change::new(self.catalog);
+        change.replace_event(Some(&self.event), new);
+        if let Some(old) = &self.link {
+            let mut link = old.clone();
+            link.follow(Some(&self.event), new);
+            change.put_link(Some(old), link)?;
         }
-        self.retract_from_links(&[event], now, &mut change);
-        self.history.put(Event { undone: true, ..event.clone() });
-        let root = root.map(|root| self.refold(root, now, &mut change));
-        if let Body::Merge { from } = &event.body
-            && let Some(alias) = self.history.opportunities.get(from)
-        {
-            self.refold(alias, now, &mut change);
-        }
-        (change, root)
+        self.history.history.replace(&self.event, new);
+        let root = self.root.and_then(|root| self.history.refold(&root.id, now, &mut change));
+        Ok((change, root))
     }
+}
 
-    /// Returns the merge's id and the joined opportunity.
+impl LoadedHistory {
+    /// The history must hold both. Returns the merge's id and the joined opportunity.
     pub fn merge(
         mut self,
         from: &Opportunity,
         into: &Opportunity,
         by: &str,
         now: Time,
-    ) -> Result<(Change, ActionId, Opportunity)> {
+        change: &mut Change,
+    ) -> Result<(ActionId, Opportunity)> {
         if from.family().chain(into.family()).count() > MAX_MERGED {
             return Err(Error::invalid_request(format!("At most {MAX_MERGED} opportunities can be merged into one.")));
         }
-        let mut change = Change::new(self.catalog.clone());
-        let (id, at) = (into.id.edit(into.version + 1), into.next_time(from.next_time(now)));
-        let event = Event::new(id.clone(), at, by, Body::Merge { from: from.id.clone() });
-        self.history.put(event.clone());
-        change.put_event(None, event);
-        let joined = self.refold(into, at, &mut change);
-        let alias = Opportunity { merged_into: Some(into.id.clone()), state: State::default(), ..from.clone() };
-        change.put_opportunity(Some(from), alias);
-        Ok((change, id, joined))
+        let event = merge_event(from, into, by, now);
+        change.replace_event(None, Some(&event));
+        self.history.insert(event.clone());
+        let joined = self.refold(&into.id, event.at, change).ok_or_else(Error::opportunity_not_found)?;
+        Ok((event.id, joined))
     }
 
-    /// Leaves a tombstone for each opportunity in the history, with the figures corrected. The events are deleted next.
-    pub fn forget_opportunities(self, now: Time) -> Change {
-        let mut change = Change::new(self.catalog.clone());
-        let events: Vec<_> = self.history.events().filter(|event| !event.undone).collect();
-        events.iter().for_each(|event| change.write_off(event));
-        self.retract_from_links(&events, now, &mut change);
-        let family = &self.history.opportunities;
-        for old in family.values() {
-            let unfinished = old.erased.iter().flat_map(|erased| &erased.with);
-            let mut with: Vec<OpportunityId> = family.keys().chain(unfinished).cloned().collect();
-            with.sort();
-            with.dedup();
-            let tombstone = Opportunity {
-                url: None,
-                contact: None,
-                opened_by_action: false,
-                merged_into: None,
-                erased: Some(Erased { through: old.version, with }),
-                state: State::default(),
-                ..old.clone()
-            };
-            change.put_opportunity(Some(old), tombstone);
+    /// Writes each opportunity that the fold changes, and always `root`, whose version guards the whole history.
+    fn refold(&self, root: &OpportunityId, now: Time, change: &mut Change) -> Option<Opportunity> {
+        let mut new_root = None;
+        for mut new in self.history.fold(&self.experiments) {
+            let old = self.history.stored(&new.id)?;
+            if new.id == *root || new != *old {
+                new.updated_at = old.next_time(now);
+                if new.id == *root {
+                    new_root = Some(new.clone());
+                }
+                change.put_opportunity(Some(old), new);
+            }
         }
-        change
+        new_root
     }
+}
 
-    fn refold(&self, old: &Opportunity, now: Time, change: &mut Change) -> Opportunity {
-        let state = self.history.fold(&old.id, &self.experiments);
-        let new = Opportunity { state, merged_into: None, updated_at: old.next_time(now), ..old.clone() };
-        change.put_opportunity(Some(old), new.clone());
-        new
-    }
+/// It is `into`'s next event, and later than all that either holds.
+pub fn merge_event(from: &Opportunity, into: &Opportunity, by: &str, now: Time) -> Event {
+    let at = into.next_time(from.next_time(now));
+    Event::new(into.id.edit(into.version + 1), at, by, Body::Merge { from: from.id.clone() })
+}
 
-    fn retract_from_links(&self, events: &[&Event], now: Time, change: &mut Change) {
-        for Tracked { link: old, clicks } in self.links.values() {
-            let mut link = old.clone();
-            let used_it =
-                |event: &&&Event| event.action().is_some_and(|action| action.link.as_ref() == Some(&old.code));
-            events.iter().filter(used_it).for_each(|event| link.retract_action(event));
-            link.reroute(clicks, &mut change.catalog, now);
-            change.put_link(Some(old), link);
-        }
+/// The first step of forgetting an opportunity: a tombstone for each of `family`, and their figures taken away.
+/// Their events are deleted afterwards, a transaction at a time.
+pub fn bury(family: &[Opportunity], change: &mut Change) {
+    let unfinished = family.iter().flat_map(|member| &member.erased).flat_map(|erased| &erased.with);
+    let mut with: Vec<OpportunityId> = family.iter().map(|member| &member.id).chain(unfinished).cloned().collect();
+    with.sort();
+    with.dedup();
+    for old in family {
+        let tombstone = Opportunity {
+            url: None,
+            contact: None,
+            opened_by_action: false,
+            merged_into: None,
+            erased: Some(Erased { through: old.version, with: with.clone() }),
+            latest_outcome: None,
+            state: State::default(),
+            ..old.clone()
+        };
+        change.put_opportunity(Some(old), tombstone);
     }
+    change.catalog.erasures += 1;
 }

@@ -36,6 +36,18 @@ impl Stage {
         }
     }
 
+    /// Stands for it in index keys and counters' names, where a further stage must sort later. It never changes.
+    pub fn code(self) -> char {
+        match self {
+            Self::Dropped => '0',
+            Self::Discovered => '1',
+            Self::Contacted => '2',
+            Self::Replied => '3',
+            Self::WillingToTalk => '4',
+            Self::Converted => '5',
+        }
+    }
+
     pub fn is_open(self) -> bool {
         !matches!(self, Self::Converted | Self::Dropped)
     }

@@ -4,47 +4,51 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
+use super::counts::Counts;
+use super::event::{Action, Body, Edit, Event};
+use super::milestones::{Milestone, Milestones};
+use super::stage::Stage;
 use crate::domain::amount::Amount;
+use crate::domain::correction::{Clearable, corrected};
+use crate::domain::digest::digest;
 use crate::domain::experiment::{Experiments, Metric};
 use crate::domain::ids::{ActionId, ExperimentId, OpportunityId};
-use crate::domain::opportunity::event::{Action, Body, Edit, Event};
-use crate::domain::opportunity::stage::Stage;
 use crate::domain::text::excerpt;
 use crate::domain::time::Time;
 
 const SUMMARY_EXCERPT: usize = 100;
+const CLAIM_WIDTH: usize = 6;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct State {
     pub title: Option<String>,
     pub channel: Option<String>,
+    /// Its own. Opportunities that were merged into it keep theirs.
     pub note: Option<String>,
     pub stage: Stage,
     /// The date of the latest change of stage.
     pub staged_at: Option<Time>,
     pub followup: Option<Time>,
-    /// Each stage that was further than any before it.
-    pub milestones: Vec<Milestone>,
-    pub actions: u32,
+    /// The date of the event that set the follow-up.
+    pub followup_set_at: Option<Time>,
+    pub milestones: Milestones,
     pub last_action: Option<LastAction>,
     /// As a sheet gave it.
     pub last_contact: Option<Time>,
-    pub outcomes: u32,
-    /// The outcomes that are credited to whichever channel the opportunity has.
-    pub channel_outcomes: u32,
-    pub experiments: BTreeMap<ExperimentId, Standing>,
+    /// Whether `track` or a sheet has written to it, in an event that is not undone.
+    pub is_tracked: bool,
+    pub counts: Counts,
+    /// The experiments that it is in, and for those on a stage, whether it reached that in time.
+    pub experiments: BTreeMap<ExperimentId, bool>,
     /// The opportunities merged into this one, directly or not, each with the merge that brought it.
     pub members: BTreeMap<OpportunityId, ActionId>,
     /// Digests of the sheet rows imported into it.
     pub rows: BTreeSet<String>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Milestone {
-    pub stage: Stage,
-    pub occurred_at: Time,
-    pub at: Time,
+    /// Digests of the stages and follow-ups that those rows gave. See [`stage_claim`].
+    pub row_claims: BTreeSet<String>,
+    /// The sum of [`Event::checksum`] over its history. A query can see half a transaction, and this shows it.
+    pub checksum: u32,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -55,20 +59,37 @@ pub struct LastAction {
     pub occurred_at: Time,
 }
 
-/// An opportunity's part in an experiment.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Standing {
-    pub adds: Amount,
-    /// Also true if it counted only through a link, whose outcomes add for themselves.
-    pub counted: bool,
+/// Stands for a stage that a sheet gave. A row that comes again with another cell changed must not give it anew,
+/// since an agent may have moved the opportunity on since.
+pub fn stage_claim(stage: Stage, last_contact: Option<Time>) -> String {
+    digest(&[stage.name(), &last_contact.map(|time| time.timestamp().to_string()).unwrap_or_default()], CLAIM_WIDTH)
+}
+
+/// Stands for a follow-up that a sheet gave, for the same reason.
+pub fn followup_claim(due: Time) -> String {
+    digest(&[&due.timestamp().to_string()], CLAIM_WIDTH)
 }
 
 impl State {
-    /// Applies an action or an edit. A merge needs the other state: see [`State::absorb`].
+    /// Applies an event in full, as it is logged.
     pub fn apply(&mut self, event: &Event) {
+        self.counts.add(&Counts::of(event));
+        self.shape(event);
+    }
+
+    /// Applies all of an event but its counts. A merge also needs the other state: see `merging.rs`.
+    pub(super) fn shape(&mut self, event: &Event) {
+        self.checksum += event.checksum();
+        // A title only names the post, so it stays when its action is undone.
+        if let (None, Some(action)) = (&self.title, event.action()) {
+            self.title.clone_from(&action.title);
+        }
+        if event.undone {
+            return;
+        }
         match &event.body {
-            Body::Action(action) => self.apply_action(event, action),
-            Body::Edit(edit) => self.apply_edit(event, edit),
+            Body::Action(action) => self.shape_by_action(event, action),
+            Body::Edit(edit) => self.shape_by_edit(event, edit),
             Body::Merge { .. } => {}
         }
         if let Some(experiment) = event.body.experiment() {
@@ -76,24 +97,18 @@ impl State {
         }
     }
 
-    fn apply_action(&mut self, event: &Event, action: &Action) {
-        self.actions += 1;
-        self.title = self.title.take().or_else(|| action.title.clone());
-        if !action.inherits_channel {
-            self.channel = self.channel.take().or_else(|| action.channel.clone());
+    fn shape_by_action(&mut self, event: &Event, action: &Action) {
+        if self.channel.is_none() && !action.outcome_only {
+            self.channel = action.own_channel().cloned();
         }
         if let Some(stage) = action.stage
             && self.move_to(stage, action.occurred_at, event.at)
             && stage != Stage::Discovered
         {
-            self.followup = stage.patience().map(|patience| action.occurred_at + patience);
+            self.set_followup(stage.patience().map(|patience| action.occurred_at + patience), action.occurred_at);
         }
         if let Some(followup) = action.followup {
-            self.followup = followup.time();
-        }
-        if action.outcome.is_some() {
-            self.outcomes += 1;
-            self.channel_outcomes += u32::from(action.inherits_channel);
+            self.set_followup(followup.time(), action.occurred_at);
         }
         self.note_action(LastAction {
             id: event.id.clone(),
@@ -103,99 +118,84 @@ impl State {
         });
     }
 
-    fn apply_edit(&mut self, event: &Event, edit: &Edit) {
-        self.title = edit.title.clone().or(self.title.take());
-        self.channel = edit.channel.clone().or(self.channel.take());
-        self.note = edit.note.clone().or(self.note.take());
+    fn shape_by_edit(&mut self, event: &Event, edit: &Edit) {
+        let clears = |field| edit.clear.contains(&field);
+        self.is_tracked = true;
+        self.title = corrected(self.title.take(), &edit.title, clears(Clearable::Title));
+        self.note = corrected(self.note.take(), &edit.note, clears(Clearable::Note));
+        self.channel = corrected(self.channel.take(), &edit.channel, clears(Clearable::Channel));
         self.last_contact = self.last_contact.max(edit.last_contact);
-        self.rows.extend(edit.row.clone());
+        let occurred_at = edit.last_contact.unwrap_or(event.at);
         if let Some(stage) = edit.stage
-            && self.move_to(stage, edit.last_contact.unwrap_or(event.at), event.at)
+            && self.move_to(stage, occurred_at, event.at)
             && !stage.is_open()
         {
-            self.followup = None;
+            self.set_followup(None, occurred_at);
         }
         if let Some(followup) = edit.followup {
-            self.followup = followup.time();
+            self.set_followup(followup.time(), occurred_at);
+        }
+        if let Some(row) = &edit.row {
+            self.rows.insert(row.clone());
+            self.row_claims.extend(edit.stage.map(|stage| stage_claim(stage, edit.last_contact)));
+            self.row_claims.extend(edit.followup.and_then(|followup| followup.time()).map(followup_claim));
         }
     }
 
-    /// Whether a move to `stage` is old news: dated before the latest change, and backward or out of `dropped`.
+    /// Whether a move to `stage` is old news. Something that occurred before the latest change of stage can only
+    /// move the stage forward, and never into or out of `dropped`.
     pub fn has_outgrown(&self, stage: Stage, occurred_at: Time) -> bool {
-        let undoes = stage != Stage::Dropped && (stage < self.stage || self.stage == Stage::Dropped);
-        undoes && self.staged_at.is_some_and(|staged_at| occurred_at < staged_at)
+        // A sheet's or a correction's time has microseconds, and an action's only milliseconds.
+        let is_older = self.staged_at.is_some_and(|latest| occurred_at.timestamp_millis() < latest.timestamp_millis());
+        let is_forward = stage > self.stage && self.stage != Stage::Dropped;
+        is_older && stage != self.stage && !is_forward
     }
 
-    /// Whether the stage really changed.
+    /// Returns whether the stage really changed.
     fn move_to(&mut self, stage: Stage, occurred_at: Time, at: Time) -> bool {
-        if stage == self.stage || self.has_outgrown(stage, occurred_at) {
-            return false;
+        let moves = stage != self.stage && !self.has_outgrown(stage, occurred_at);
+        // A conversation that is logged after the conversion that it led to still counts.
+        if moves || self.stage == Stage::Converted {
+            self.milestones.note(Milestone { stage, occurred_at, at });
         }
-        self.stage = stage;
-        self.staged_at = self.staged_at.max(Some(occurred_at));
-        self.note_milestone(Milestone { stage, occurred_at, at });
-        true
+        if moves {
+            self.stage = stage;
+            self.staged_at = self.staged_at.max(Some(occurred_at));
+        }
+        moves
     }
 
-    fn note_milestone(&mut self, milestone: Milestone) {
-        if milestone.stage > self.furthest() {
-            self.milestones.push(milestone);
-        }
+    fn set_followup(&mut self, due: Option<Time>, set_at: Time) {
+        self.followup = due;
+        self.followup_set_at = due.map(|_| set_at);
     }
 
-    fn note_action(&mut self, action: LastAction) {
+    pub(super) fn note_action(&mut self, action: LastAction) {
         if self.last_action.as_ref().is_none_or(|last| last.occurred_at <= action.occurred_at) {
             self.last_action = Some(action);
         }
     }
 
-    pub fn furthest(&self) -> Stage {
-        self.milestones.last().map_or(Stage::Discovered, |milestone| milestone.stage)
-    }
-
-    /// Takes in the opportunity `id`, merged by the event `merge`.
-    pub fn absorb(&mut self, id: &OpportunityId, merge: &ActionId, other: State) {
-        self.title = self.title.take().or(other.title);
-        self.channel = self.channel.take().or(other.channel);
-        self.note = match (self.note.take(), other.note) {
-            (Some(own), Some(theirs)) if own != theirs => Some(format!("{own}\n{theirs}")),
-            (own, theirs) => own.or(theirs),
-        };
-        self.stage = self.stage.max(other.stage);
-        self.staged_at = self.staged_at.max(other.staged_at);
-        self.followup = self.followup.into_iter().chain(other.followup).min();
-        let mut milestones = [std::mem::take(&mut self.milestones), other.milestones].concat();
-        milestones.sort_by_key(|milestone| milestone.at);
-        milestones.into_iter().for_each(|milestone| self.note_milestone(milestone));
-        self.actions += other.actions;
-        other.last_action.into_iter().for_each(|action| self.note_action(action));
-        self.last_contact = self.last_contact.max(other.last_contact);
-        self.outcomes += other.outcomes;
-        self.channel_outcomes += other.channel_outcomes;
-        self.experiments.extend(other.experiments);
-        self.members.extend(other.members);
-        self.members.insert(id.clone(), merge.clone());
-        self.rows.extend(other.rows);
-    }
-
-    /// Brings its standing in the `known` experiments up to date, given the events not yet scored.
-    pub fn score(&mut self, known: &Experiments, events: &[&Event]) {
-        for (id, standing) in &mut self.experiments {
-            let Some(experiment) = known.get(id) else { continue };
-            if let Metric::Stage(goal) = experiment.metric {
-                let first = self.milestones.iter().find(|milestone| milestone.stage >= goal);
-                let counted = first.is_some_and(|first| experiment.covers(first.occurred_at, first.at));
-                *standing = Standing { adds: u8::from(counted).into(), counted };
-            }
-            for (event, action) in events.iter().filter_map(|event| Some((event, event.action()?))) {
-                let outcome = action.outcome.as_ref().filter(|_| experiment.covers(action.occurred_at, event.at));
-                let Some(outcome) = outcome else { continue };
-                let worth = experiment.worth(outcome);
-                standing.counted |= !worth.is_zero();
-                if !outcome.credited.contains_key(id) {
-                    standing.adds += worth;
-                }
+    /// Works out whether it reached the stage of each experiment in time. Those not among `known` stay as they are.
+    pub fn score(&mut self, known: &Experiments) {
+        for (id, has_reached) in &mut self.experiments {
+            if let Some(experiment) = known.get(id)
+                && let Metric::Stage(goal) = experiment.metric
+            {
+                let first = self.milestones.first_reaching(goal);
+                *has_reached = first.is_some_and(|first| experiment.covers(first.occurred_at, first.at));
             }
         }
+    }
+
+    /// What it adds to an experiment, by its stage or its outcomes. `None` if it is not in that experiment.
+    pub fn progress_in(&self, experiment: &ExperimentId) -> Option<Amount> {
+        let has_reached = *self.experiments.get(experiment)?;
+        Some(Amount::from(u8::from(has_reached)) + self.counts.worth.get(experiment).copied().unwrap_or_default())
+    }
+
+    /// False if all that ever registered it has been undone.
+    pub fn has_events(&self) -> bool {
+        self.is_tracked || self.counts.actions > 0
     }
 }

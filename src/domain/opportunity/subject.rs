@@ -18,6 +18,13 @@ impl Subject {
             Self::Contact(name) => OpportunityId::new(salt, &format!("contact\n{}", folded(name)), ""),
         }
     }
+
+    /// The id that a URL had before its platform got rules of its own. An upgrade can't move a tombstone from there,
+    /// since a tombstone has no URL.
+    pub fn general_id(&self, salt: &str) -> Option<OpportunityId> {
+        let Self::Place(Place { general_identity: (thread, part), .. }) = self else { return None };
+        Some(OpportunityId::new(salt, thread, part.as_deref().unwrap_or("")))
+    }
 }
 
 /// How a call names an opportunity. Only a subject can register a new one.

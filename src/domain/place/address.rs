@@ -6,6 +6,7 @@ use url::Url;
 /// What would be ambiguous in an identity if it stood there unescaped.
 const ESCAPED: &AsciiSet = &CONTROLS.add(b' ').add(b'%').add(b'/').add(b'?').add(b'#').add(b'&').add(b'=');
 
+#[derive(Clone)]
 pub struct Address<'a> {
     /// Without `www.`.
     pub host: &'a str,
@@ -39,7 +40,13 @@ impl<'a> Address<'a> {
 
     /// A parameter's first value, unless it is blank.
     pub fn param(&self, name: &str) -> Option<&str> {
-        self.query.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str()).filter(|v| !v.is_empty())
+        let (_, value) = self.query.iter().find(|(key, _)| key == name)?;
+        if value.is_empty() { None } else { Some(value) }
+    }
+
+    /// The value of the first of these parameters that has one.
+    pub fn first_param(&self, names: &[&str]) -> Option<&str> {
+        names.iter().find_map(|name| self.param(name))
     }
 
     /// The number in a fragment such as `#r_123`.
@@ -54,7 +61,10 @@ impl<'a> Address<'a> {
 
     /// The first word of an identity on a site that no platform owns. No platform's name starts this way.
     pub fn site(&self) -> String {
-        self.port.map_or_else(|| format!("//{}", self.host), |port| format!("//{}:{port}", self.host))
+        match self.port {
+            Some(port) => format!("//{}:{port}", self.host),
+            None => format!("//{}", self.host),
+        }
     }
 }
 
@@ -71,7 +81,7 @@ pub fn is_under<'a>(url: &Url, mut domains: impl Iterator<Item = &'a &'a str>) -
     domains.any(|domain| host.strip_suffix(domain).is_some_and(|rest| rest.is_empty() || rest.ends_with('.')))
 }
 
-/// Drops the other parameters. Those that stay keep their bytes and order, which a signed URL needs.
+/// Drops the parameters whose names `keep` refuses. Those that stay keep their bytes and order, which a signed URL needs.
 pub fn keep_params(url: &mut Url, keep: impl Fn(&str) -> bool) {
     let query = kept_params(url.query().unwrap_or(""), keep);
     url.set_query(Some(query.as_str()).filter(|query| !query.is_empty()));
@@ -86,7 +96,8 @@ pub fn respelled_path(path: &str) -> String {
     path.trim_end_matches('/').split('/').map(respelled).collect::<Vec<_>>().join("/")
 }
 
-/// Works on bytes, so that URLs in GBK or another old encoding stay apart.
+/// Gives each character one spelling: `%61` becomes `a`, and `%2f` becomes `%2F`.
+/// It works on bytes, so that URLs in GBK or another old encoding stay apart.
 fn respelled(text: &str) -> String {
     percent_encode(&percent_decode_str(text).collect::<Vec<_>>(), ESCAPED).to_string()
 }
@@ -107,6 +118,15 @@ pub fn is_number(text: &str) -> bool {
 /// Only letters, digits, `-` and `_`, as in most ids and user names.
 pub fn is_code(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_'))
+}
+
+/// A code that may also have full stops.
+pub fn is_user_name(text: &str) -> bool {
+    text.split('.').any(is_code) && text.split('.').all(|piece| piece.is_empty() || is_code(piece))
+}
+
+pub fn is_hex(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
 /// Whether `word` is in a list of words with spaces between them, in any case.

@@ -1,16 +1,19 @@
 //! One name for each channel, so that reports count its spellings together.
 
-use crate::domain::place::{PLATFORMS, platform_at, web_url};
+use super::pasted::url_alone;
+use super::platforms;
 use crate::domain::text::{folded, same_word};
 
 const EMAIL: [&str; 9] = ["email", "emails", "mail", "cold email", "邮件", "邮箱", "电子邮件", "郵件", "电邮"];
 
-/// A platform's name for its aliases and domains, `email` for its own; else the name in lower case, with single spaces.
+/// The name under which a channel is counted. A platform's aliases and domains give the platform's name, and words
+/// for email give `email`. Any other name is put in lower case, with single spaces.
 pub fn canonical(name: &str) -> String {
     let name = folded(name);
     let is_one_of = |names: &[&str]| names.iter().any(|known| same_word(known, &name));
-    let platform = PLATFORMS.iter().find(|platform| is_one_of(&[platform.name]) || is_one_of(platform.aliases));
-    match platform.or_else(|| platform_at(&web_url(&name).ok()?)) {
+    let by_name = platforms::ALL.iter().find(|platform| is_one_of(&[platform.name]) || is_one_of(platform.aliases));
+    let by_domain = || platforms::owner_of(&url_alone(&name).ok()?);
+    match by_name.or_else(by_domain) {
         Some(platform) => platform.name.to_owned(),
         None if is_one_of(&EMAIL) => "email".to_owned(),
         None => name,
@@ -18,7 +21,7 @@ pub fn canonical(name: &str) -> String {
 }
 
 pub fn is_platform(canonical: &str) -> bool {
-    PLATFORMS.iter().any(|platform| platform.name == canonical)
+    platforms::named(canonical).is_some()
 }
 
 #[cfg(test)]
@@ -36,7 +39,13 @@ mod tests {
             ("stackexchange", &["Stack Overflow", "StackOverflow", "unix.stackexchange.com"]),
             ("reddit", &["Reddit", "reddit.com", "https://www.reddit.com/"]),
             ("email", &["E-Mail", "邮件"]),
-            ("indie hackers", &[" Indie \t HACKERS\n"]),
+            ("indiehackers", &["Indie Hackers", "IH", "indiehackers.com"]),
+            ("devto", &["dev.to", "DEV Community"]),
+            ("douyin", &["抖音"]),
+            ("jike", &["即刻"]),
+            ("telegram", &["TG", "t.me"]),
+            ("tiktok", &["Tik Tok"]),
+            ("trade fair", &[" Trade \t FAIR\n"]),
             ("notreddit.com", &["NotReddit.com"]),
             ("", &["  "]),
         ] {
@@ -49,7 +58,7 @@ mod tests {
 
     #[test]
     fn no_alias_or_domain_belongs_to_two_platforms() {
-        for platform in PLATFORMS {
+        for platform in platforms::ALL {
             for name in [&[platform.name], platform.aliases, platform.domains, platform.shorteners].concat() {
                 assert_eq!(canonical(name), platform.name, "{name}");
             }

@@ -1,9 +1,12 @@
 //! The rules for any site: ignore only what is known not to matter.
+//!
+//! These rules must never change, not even by one more tracking parameter. A forgotten opportunity is kept only as a
+//! hash of its identity, and `Place::general_identity` is how it is recognised after its platform gets rules.
 
 use url::Url;
 
 use super::address::{Address, is_among, is_code, is_number, keep_params, kept_params, respelled_path};
-use super::platform::Identity;
+use super::reading::Reading;
 
 const TRACKING_PREFIXES: [&str; 4] = ["utm_", "mtm_", "hsa_", "__hs"];
 
@@ -16,18 +19,23 @@ const TRACKING: &str = "_ga _gl _hsenc _hsmi ck_subscriber_id dclid fbclid gad_c
 const COMMENT_WORDS: &str = "answer cid cmt entry floor id item message msg note pid post postcount postid reply \
     response review thread topic";
 
-pub fn read(at: &Address) -> Identity {
+pub fn read(at: &Address) -> Reading {
     let mut thread = at.site() + &at.path;
     let mut query: Vec<_> = at.query.iter().collect();
-    // By name only: the order of a repeated parameter's values may matter.
+    // The sort is by name only, since the order of a repeated parameter's values may matter.
     query.sort_by_key(|(name, _)| name);
     for (index, (name, value)) in query.into_iter().enumerate() {
         thread.extend([if index == 0 { "?" } else { "&" }, name, "=", value]);
     }
     match route(at.fragment) {
-        Some(route) => Identity::of(&[&format!("{thread}#{}", respelled_path(route))]),
-        None => Identity::of(&[&thread]).part(is_comment(at.fragment).then(|| respelled_path(at.fragment))),
+        Some(route) => Reading::of(&[&format!("{thread}#{}", respelled_path(route))]),
+        None => Reading::of(&[&thread]).part(is_comment(at.fragment).then(|| respelled_path(at.fragment))),
     }
+}
+
+/// Whether a fragment tells one page or comment from another. A heading does not.
+pub fn heeds(fragment: &str) -> bool {
+    route(fragment).is_some() || is_comment(fragment)
 }
 
 pub fn drop_tracking(url: &mut Url) {
@@ -48,7 +56,8 @@ fn is_meaningful(param: &str) -> bool {
 /// The page that a single-page app shows: `#/post/1`, `#!post`, `#inbox/1`, `#@name`.
 pub fn route(fragment: &str) -> Option<&str> {
     let route = fragment.trim_start_matches(['!', '/']);
-    (!route.is_empty() && (fragment.starts_with(['!', '@']) || fragment.contains('/'))).then_some(route)
+    let looks_like_route = fragment.starts_with(['!', '@']) || fragment.contains('/');
+    (looks_like_route && !route.is_empty()).then_some(route)
 }
 
 /// Tells `#comment-123`, `#p55` and `#48213` from headings such as `#comments` and `#step-2`.

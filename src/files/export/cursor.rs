@@ -14,11 +14,13 @@ pub struct Cursor {
     /// The id of the last record read.
     pub after: String,
     pub seal: Seal,
+    /// How many opportunities had been forgotten when the export began.
+    pub erasures: u32,
 }
 
 impl fmt::Display for Cursor {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}.{}.{}.{}", self.section, self.after, self.seal.lines, self.seal.digest)
+        write!(f, "{}.{}.{}.{}.{}", self.section, self.after, self.seal.lines, self.seal.digest, self.erasures)
     }
 }
 
@@ -27,9 +29,11 @@ impl FromStr for Cursor {
 
     fn from_str(text: &str) -> Result<Self, Error> {
         let read = || {
-            let [section, after, lines, digest] = text.split('.').collect::<Vec<_>>()[..] else { return None };
+            let [section, after, lines, digest, erasures] = text.split('.').collect::<Vec<_>>()[..] else {
+                return None;
+            };
             let seal = Seal { lines: lines.parse::<u32>().ok()?.into(), digest: digest.into() };
-            Some(Self { section: section.parse().ok()?, after: after.into(), seal })
+            Some(Self { section: section.parse().ok()?, after: after.into(), seal, erasures: erasures.parse().ok()? })
         };
         let cursor = read().filter(|_| text.len() <= MAX_LENGTH);
         cursor.ok_or_else(|| Error::invalid_input("cursor", "is not one that an export gave; start again without it"))

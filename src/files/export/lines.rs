@@ -2,50 +2,49 @@
 
 use super::{Owners, Page};
 use crate::domain::access::workspace::Project;
-use crate::domain::ids::{ExperimentId, LinkCode};
-use crate::domain::link::Tracked;
+use crate::domain::format::FORMAT;
+use crate::domain::ids::ExperimentId;
 use crate::error::Result;
-use crate::files::jsonl::{FORMAT, Header, Line, VERSION};
-use crate::store::{Records, Want};
+use crate::files::jsonl::{Header, Line, NAME};
+use crate::store::Records;
 
 pub fn header(project: &Project) -> String {
-    let (timezone, salt) = (project.timezone, project.salt.clone());
-    Line::Header(Header { format: FORMAT.into(), version: VERSION, timezone, salt }).write()
-}
-
-pub async fn receipts(records: &Records, after: &str, limit: usize) -> Result<Page> {
-    let receipts = records.receipts_after(after, limit).await?;
-    Ok(receipts.into_iter().map(|it| (it.id.clone(), Some(Line::Receipt(it).write()))).collect())
-}
-
-pub async fn events(records: &Records, after: &str, limit: usize) -> Result<Page> {
-    let events = records.events_after(after, limit).await?;
-    let owners = Owners::of(records, &events).await?;
-    Ok(events.into_iter().map(|it| (it.id.0.clone(), (!owners.erased(&it)).then(|| Line::Event(it).write()))).collect())
+    let header =
+        Header { format: NAME.into(), version: FORMAT, timezone: project.timezone, salt: project.salt.clone() };
+    Line::Header(header).write()
 }
 
 pub async fn opportunities(records: &Records, after: &str, limit: usize) -> Result<Page> {
-    let opportunities = records.opportunities_after(after, limit).await?;
-    Ok(opportunities.into_iter().map(|it| (it.id.0.clone(), Some(Line::Opportunity(it.into()).write()))).collect())
+    let page = records.opportunities_after(after, limit).await?;
+    let opportunities = page.opportunities.into_iter().map(|stored| stored.record);
+    let texts = opportunities.map(|it| (it.id.0.clone(), Some(Line::Opportunity(it.into()).write())));
+    Ok(Page { texts: texts.collect(), next_after: page.next_after })
+}
+
+pub async fn events(records: &Records, after: &str, limit: usize) -> Result<Page> {
+    let events: Vec<_> = records.events_after(after, limit).await?.into_iter().map(|stored| stored.record).collect();
+    let owners = Owners::of(records, &events).await?;
+    let texts = events.into_iter().map(|it| (it.id.0.clone(), (!owners.erased(&it)).then(|| Line::Event(it).write())));
+    Ok(Page::of(texts.collect(), limit))
 }
 
 pub async fn links(records: &Records, after: &str, limit: usize) -> Result<Page> {
-    let codes = records.link_codes_after(after, limit).await?;
-    let mut links = records.links(codes.clone()).await?;
-    let line = |Tracked { link, clicks }| Line::Link { link: link.into(), clicks }.write();
-    Ok(codes.into_iter().map(|code: LinkCode| (code.0.clone(), links.remove(&code).map(line))).collect())
+    let mut texts = Vec::new();
+    for (code, stored) in records.links_after(after, limit).await? {
+        let line = stored.map(|stored| Line::Link { link: stored.link.record.into(), clicks: stored.clicks });
+        texts.push((code.0, line.as_ref().map(Line::write)));
+    }
+    Ok(Page::of(texts, limit))
 }
 
 pub async fn experiments(records: &Records, after: &str, limit: usize) -> Result<Page> {
     let after = (!after.is_empty()).then(|| ExperimentId(after.into()));
     let experiments = records.experiments_before(after.as_ref(), limit).await?;
-    Ok(experiments.into_iter().map(|it| (it.id.0.clone(), Some(Line::Experiment(it).write()))).collect())
+    let texts = experiments.into_iter().map(|it| (it.id.0.clone(), Some(Line::Experiment(it.into()).write())));
+    Ok(Page::of(texts.collect(), limit))
 }
 
-pub async fn catalog(records: &Records, after: &str) -> Result<Page> {
-    if !after.is_empty() {
-        return Ok(Page::new());
-    }
-    let catalog = records.get(vec![Want::Catalog]).await?.catalog()?;
-    Ok(vec![("catalog".into(), Some(Line::Catalog(catalog).write()))])
+pub async fn receipts(records: &Records, after: &str, limit: usize) -> Result<Page> {
+    let receipts = records.receipts_after(after, limit).await?;
+    Ok(Page::of(receipts.into_iter().map(|it| (it.id.clone(), Some(Line::Receipt(it).write()))).collect(), limit))
 }

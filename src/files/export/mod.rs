@@ -11,12 +11,12 @@ use super::jsonl::{Line, Seal};
 use crate::domain::ids::OpportunityId;
 use crate::domain::opportunity::Opportunity;
 use crate::domain::opportunity::event::Event;
-use crate::error::Result;
-use crate::store::Records;
+use crate::error::{Code, Error, Result};
+use crate::store::{Records, Want};
 
 /// A part ends with the record that takes it past this size. No record is larger than an item of the table.
 pub const PART_BYTES: usize = 1 << 20;
-/// A part also ends once it has read this many records, which bounds its time.
+/// A part also ends with a full page of this many records, which bounds its time.
 const PART_RECORDS: usize = 500;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,18 +39,29 @@ pub struct Part {
 /// One kind of record, in the order of its ids.
 #[derive(Clone, Copy)]
 enum Section {
-    Receipts,
-    Events,
     Opportunities,
+    Events,
     Links,
     Experiments,
-    Catalog,
+    Receipts,
     OpportunityRows,
     ActionRows,
 }
 
-/// The id of each record that was read, and its text unless it is left out.
-type Page = Vec<(String, Option<String>)>;
+struct Page {
+    /// The id of each record that was read, and its text unless it is left out.
+    texts: Vec<(String, Option<String>)>,
+    /// Where the next page starts. `None` at the section's end.
+    next_after: Option<String>,
+}
+
+impl Page {
+    /// For a read that brings fewer than `limit` records only at the section's end.
+    fn of(texts: Vec<(String, Option<String>)>, limit: usize) -> Self {
+        let next_after = texts.last().filter(|_| texts.len() == limit).map(|(id, _)| id.clone());
+        Self { texts, next_after }
+    }
+}
 
 impl Format {
     /// What the first part of a CSV file starts with: put it before a later part to make a file of that too.
@@ -66,7 +77,8 @@ impl Format {
     fn sections(self) -> &'static [Section] {
         use Section::*;
         match self {
-            Self::Jsonl => &[Receipts, Events, Opportunities, Links, Experiments, Catalog],
+            // What belongs to a record is read after it, and so is there even if calls are being made meanwhile.
+            Self::Jsonl => &[Opportunities, Events, Links, Experiments, Receipts],
             Self::OpportunitiesCsv => &[OpportunityRows],
             Self::ActionsCsv => &[ActionRows],
         }
@@ -76,7 +88,10 @@ impl Format {
 /// The first part, or the one at `cursor`. The caller sees to it that whoever asks may read the project.
 pub async fn part(records: &Records, format: Format, cursor: Option<&str>) -> Result<Part> {
     records.project.require_whole()?;
-    let (mut part, mut at) = (Part::default(), cursor.map_or(Ok(Cursor::default()), str::parse)?);
+    if records.project.needs_rebuild() {
+        return Err(Error::rebuilding());
+    }
+    let mut part = Part::default();
     let append = |part: &mut Part, seal: &mut Seal, text: &str| {
         part.text += text;
         if format == Format::Jsonl {
@@ -84,23 +99,37 @@ pub async fn part(records: &Records, format: Format, cursor: Option<&str>) -> Re
             part.text.push('\n');
         }
     };
+    let mut at = match cursor {
+        Some(cursor) => cursor.parse()?,
+        None => Cursor { erasures: erasures(records).await?, ..Cursor::default() },
+    };
     if cursor.is_none() {
         let start = if format == Format::Jsonl { lines::header(&records.project) } else { format.headings() };
         append(&mut part, &mut at.seal, &start);
     }
-    let mut room = PART_RECORDS;
     while let Some(section) = format.sections().get(at.section) {
-        for (id, text) in section.page(records, &at.after, room).await? {
+        let page = section.page(records, &at.after, PART_RECORDS).await?;
+        for (id, text) in page.texts {
             if let Some(text) = text {
                 append(&mut part, &mut at.seal, &text);
                 part.records += 1;
             }
-            (at.after, room) = (id, room - 1);
-            if room == 0 || part.text.len() >= PART_BYTES {
+            at.after = id;
+            if part.text.len() >= PART_BYTES {
                 return Ok(Part { next: Some(at.to_string()), ..part });
             }
         }
-        (at.section, at.after) = (at.section + 1, String::new());
+        if let Some(after) = page.next_after {
+            at.after = after;
+            return Ok(Part { next: Some(at.to_string()), ..part });
+        }
+        at.section += 1;
+        at.after.clear();
+    }
+    if erasures(records).await? != at.erasures {
+        let message = "An opportunity was forgotten while this export ran, and the file may hold a part of it. \
+                       Delete the file, and export again.";
+        return Err(Error::new(409, Code::Conflict, message));
     }
     if format == Format::Jsonl {
         part.text += &(Line::End(at.seal).write() + "\n");
@@ -108,8 +137,11 @@ pub async fn part(records: &Records, format: Format, cursor: Option<&str>) -> Re
     Ok(part)
 }
 
+async fn erasures(records: &Records) -> Result<u32> {
+    Ok(records.get(vec![Want::Catalog]).await?.catalog()?.erasures)
+}
+
 impl Section {
-    /// Fewer than `limit` only at the section's end.
     async fn page(self, records: &Records, after: &str, limit: usize) -> Result<Page> {
         match self {
             Self::Receipts => lines::receipts(records, after, limit).await,
@@ -117,7 +149,6 @@ impl Section {
             Self::Opportunities => lines::opportunities(records, after, limit).await,
             Self::Links => lines::links(records, after, limit).await,
             Self::Experiments => lines::experiments(records, after, limit).await,
-            Self::Catalog => lines::catalog(records, after).await,
             Self::OpportunityRows => rows::opportunities(records, after, limit).await,
             Self::ActionRows => rows::actions(records, after, limit).await,
         }
@@ -140,7 +171,6 @@ impl Owners {
 
     /// Whether it is what an interrupted `forget` left behind.
     fn erased(&self, event: &Event) -> bool {
-        let numbered = event.id.position().zip(self.owner(event));
-        numbered.is_some_and(|((_, number), owner)| number <= owner.erased_through())
+        event.id.opportunity().is_some() && !self.owner(event).is_some_and(|owner| owner.owns(event))
     }
 }

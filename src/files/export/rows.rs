@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::files::formula::guarded;
 use crate::store::Records;
 
-pub const OPPORTUNITY: [&str; 11] = [
+pub const OPPORTUNITY: [&str; 12] = [
     "id",
     "url",
     "contact",
@@ -23,6 +23,7 @@ pub const OPPORTUNITY: [&str; 11] = [
     "events",
     "note",
     "created_at",
+    "merged",
 ];
 
 pub const ACTION: [&str; 21] = [
@@ -55,24 +56,33 @@ pub fn headings(names: &[&str]) -> String {
 }
 
 pub async fn opportunities(records: &Records, after: &str, limit: usize) -> Result<Page> {
-    let row = |it: &Opportunity| it.is_live().then(|| line(&opportunity(it, records.project.timezone)));
-    Ok(records.opportunities_after(after, limit).await?.iter().map(|it| (it.id.0.clone(), row(it))).collect())
+    let page = records.opportunities_after(after, limit).await?;
+    let mut texts = Vec::new();
+    for found in page.opportunities.iter().map(|stored| &stored.record) {
+        let mut row = None;
+        if found.is_counted() {
+            let aliases = records.opportunities(found.state.members.keys().cloned().collect()).await?;
+            row = Some(line(&opportunity(found, &aliases, records.project.timezone)));
+        }
+        texts.push((found.id.0.clone(), row));
+    }
+    Ok(Page { texts, next_after: page.next_after })
 }
 
 pub async fn actions(records: &Records, after: &str, limit: usize) -> Result<Page> {
-    let events = records.events_after(after, limit).await?;
+    let events: Vec<_> = records.events_after(after, limit).await?.into_iter().map(|stored| stored.record).collect();
     let owners = Owners::of(records, &events).await?;
-    let mut page = Page::new();
+    let mut texts = Vec::new();
     for event in &events {
         // The actions of an alias are shown under the opportunity that it was merged into.
         let root = records.root(owners.owner(event).cloned()).await?;
         let row = action(event, root.as_ref(), records.project.timezone).filter(|_| !owners.erased(event));
-        page.push((event.id.0.clone(), row.map(|row| line(&row))));
+        texts.push((event.id.0.clone(), row.map(|row| line(&row))));
     }
-    Ok(page)
+    Ok(Page::of(texts, limit))
 }
 
-fn opportunity(opportunity: &Opportunity, zone: Tz) -> [String; OPPORTUNITY.len()] {
+fn opportunity(opportunity: &Opportunity, aliases: &[Opportunity], zone: Tz) -> [String; OPPORTUNITY.len()] {
     let OpportunityView { brief, events, last_action_at, note, created_at, .. } = OpportunityView::of(opportunity);
     [
         brief.named.id.0,
@@ -86,7 +96,14 @@ fn opportunity(opportunity: &Opportunity, zone: Tz) -> [String; OPPORTUNITY.len(
         events.to_string(),
         text(note),
         time(Some(created_at), zone),
+        text(aliases.iter().map(own_text).reduce(|all, next| format!("{all}\n{next}"))),
     ]
+}
+
+/// All that a merged opportunity keeps for itself.
+fn own_text(alias: &Opportunity) -> String {
+    let texts = [&alias.url, &alias.contact, &alias.state.title, &alias.state.note];
+    texts.into_iter().flatten().map(String::as_str).collect::<Vec<_>>().join(" | ")
 }
 
 fn action(event: &Event, root: Option<&Opportunity>, zone: Tz) -> Option<[String; ACTION.len()]> {

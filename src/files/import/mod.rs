@@ -18,6 +18,7 @@ use crate::app::App;
 use crate::domain::access::workspace::{Project, Workspace};
 use crate::domain::ids::ProjectId;
 use crate::error::{Error, Result};
+pub use crate::progress::Progress;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -46,12 +47,6 @@ pub struct Summary {
 pub enum Content {
     Sheet(Rows),
     Export(Restored),
-}
-
-/// Hears how far a long run has come.
-pub trait Progress {
-    fn start(&mut self, task: &'static str, steps: Option<u64>);
-    fn advance(&mut self, steps: u64);
 }
 
 /// Bad rows are refused with `details.problems`, which names each of them.

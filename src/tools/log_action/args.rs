@@ -7,6 +7,8 @@ use serde::Deserialize;
 use crate::calls::arguments::schema::marks;
 use crate::calls::arguments::types::{self, Decimal, NextFollowup, WebUrl};
 use crate::domain::ids::{ExperimentId, LinkCode, OpportunityId};
+use crate::domain::limits::{ChannelName, IdempotencyKey, Nickname, Note, OutcomeType, Title, Unit, owned};
+use crate::domain::link::tag;
 use crate::domain::opportunity::event::{Action, Outcome};
 use crate::domain::opportunity::stage::Stage;
 use crate::domain::opportunity::subject::Target;
@@ -23,11 +25,9 @@ pub struct Args {
     /// The post, comment or profile concerned, in any spelling. An unknown one is registered.
     pub url: Option<Place>,
     /// A nickname for someone with no URL, such as a person met by email or on a call.
-    #[schemars(length(max = 100))]
-    pub contact: Option<String>,
+    pub contact: Option<Nickname>,
     /// For an opportunity that has no title yet.
-    #[schemars(length(max = 200))]
-    pub title: Option<String>,
+    pub title: Option<Title>,
     /// What was done or seen.
     pub action: ActionArgs,
     /// Only when the stage is known to have changed. It is never inferred.
@@ -37,30 +37,26 @@ pub struct Args {
     pub next_followup: Option<NextFollowup>,
     /// Attaches the action and its opportunity to an experiment.
     pub experiment_id: Option<ExperimentId>,
-    /// The code of the short link that was used, or that a sign-up came back with.
-    #[schemars(length(max = 32))]
+    /// The code of the short link that was used, or the `utm_content` that a sign-up came back with.
+    #[schemars(length(max = tag::MAX_VALUE))]
     pub link_code: Option<LinkCode>,
     /// A result worth counting, such as a sign-up or a purchase.
     pub outcome: Option<OutcomeArgs>,
     /// Anything worth remembering. No private messages or personal data.
-    #[schemars(length(max = 2000))]
-    pub note: Option<String>,
+    pub note: Option<Note>,
     /// New for each action and the same on each retry, so that a retry records nothing twice.
-    #[schemars(length(max = 100))]
-    pub idempotency_key: Option<String>,
+    pub idempotency_key: Option<IdempotencyKey>,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
 pub struct ActionArgs {
     /// One sentence on what happened. No private messages or personal data.
-    #[schemars(length(max = 2000))]
-    pub summary: String,
+    pub summary: Note,
     /// comment, dm, post, email, or anything else.
     #[schemars(length(max = 50))]
     pub kind: Option<String>,
     /// reddit, x, xiaohongshu, and so on. Default: the opportunity's.
-    #[schemars(length(max = 100))]
-    pub channel: Option<String>,
+    pub channel: Option<ChannelName>,
     /// The URL of what the user published.
     pub url: Option<WebUrl>,
     /// ISO 8601. Default: now.
@@ -71,17 +67,14 @@ pub struct ActionArgs {
 pub struct OutcomeArgs {
     /// What kind of result it is: signup, purchase, demo_booked, and so on.
     #[serde(rename = "type")]
-    #[schemars(length(max = 60))]
-    pub kind: String,
+    pub kind: OutcomeType,
     /// An amount, summed exactly to 6 decimals.
     #[schemars(extend("minimum" = -1_000_000_000_000_i64, "maximum" = 1_000_000_000_000_i64), transform = mark_value)]
     pub value: Option<Decimal>,
     /// Of the value: usd, count, and so on.
-    #[schemars(length(max = 20))]
-    pub unit: Option<String>,
+    pub unit: Option<Unit>,
     /// How it is known.
-    #[schemars(length(max = 2000))]
-    pub evidence: Option<String>,
+    pub evidence: Option<Note>,
 }
 
 fn mark_value(schema: &mut Schema) {
@@ -97,6 +90,10 @@ impl Args {
         self.stage.as_ref()?.parse().ok()
     }
 
+    pub fn link_code(&self) -> Option<LinkCode> {
+        self.link_code.as_ref().map(tag::code_in)
+    }
+
     pub fn receipt_id(&self) -> Option<String> {
         self.idempotency_key.as_ref().map(|key| Receipt::id_for("log_action", key))
     }
@@ -110,25 +107,25 @@ impl Args {
         }
         Ok(Action {
             kind: self.action.kind.clone().unwrap_or_else(|| "action".into()),
-            summary: self.action.summary.clone(),
+            summary: self.action.summary.to_string(),
             channel: self.action.channel.as_deref().map(channel::canonical),
-            inherits_channel: false,
             url: self.action.url.as_ref().map(|url| url.0.to_string()),
             occurred_at,
-            title: self.title.clone(),
+            title: owned(&self.title),
             stage: self.stage(),
             followup: self.next_followup.as_ref().map(|followup| followup.resolve(zone, now)).transpose()?,
             experiment: self.experiment_id.clone(),
-            link: self.link_code.clone(),
+            link: self.link_code(),
             outcome: self.outcome.as_ref().map(|outcome| Outcome {
-                kind: outcome.kind.clone(),
+                kind: outcome.kind.to_string(),
                 value: outcome.value.map(|value| value.0),
-                unit: outcome.unit.clone(),
-                evidence: outcome.evidence.clone(),
-                credited: Default::default(),
+                unit: owned(&outcome.unit),
+                evidence: owned(&outcome.evidence),
+                worth: Default::default(),
             }),
-            note: self.note.clone(),
+            note: owned(&self.note),
             receipt: self.receipt_id(),
+            ..Action::default()
         })
     }
 }

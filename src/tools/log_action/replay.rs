@@ -3,14 +3,17 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Args, Output};
+use crate::calls::replays;
 use crate::domain::hints;
 use crate::domain::ids::OpportunityId;
-use crate::domain::place::Place;
-use crate::domain::place::channel;
-use crate::domain::receipt::{Marks, Receipt};
+use crate::domain::limits::owned;
+use crate::domain::opportunity::event::Event;
+use crate::domain::place::{Place, channel};
+use crate::domain::receipt::{self, Marks, Receipt};
 use crate::domain::text::folded;
-use crate::error::{Error, Result};
-use crate::store::Records;
+use crate::domain::time::Time;
+use crate::error::Result;
+use crate::store::{Records, Want};
 
 /// A call that differs in one of these is another action, which a replay would lose.
 const IDENTITY: [&str; 4] = ["stage", "outcome.type", "outcome.value", "action.url"];
@@ -21,11 +24,11 @@ struct First {
     output: Output,
 }
 
-pub fn receipt(args: &Args, named: Option<OpportunityId>, output: &Output) -> Option<Receipt> {
+pub fn receipt(args: &Args, named: Option<OpportunityId>, output: &Output, now: Time) -> Option<Receipt> {
     let mut output = output.clone();
     // The type is the user's text. A replay has the same one at hand.
     output.outcome.iter_mut().for_each(|outcome| outcome.kind.clear());
-    Some(Receipt::new(args.receipt_id()?, marks(args), &First { named, output }))
+    Some(Receipt::new(args.receipt_id()?, marks(args), &First { named, output }, now))
 }
 
 pub async fn answer(
@@ -33,60 +36,83 @@ pub async fn answer(
     args: &Args,
     named: Option<&OpportunityId>,
     receipt: &Receipt,
+    now: Time,
 ) -> Result<Output> {
-    let first: First = receipt.result()?;
+    let First { named: first_named, mut output } = receipt.result()?;
     let marks = marks(args);
-    let differences = receipt.marks.differences(&marks);
-    let both_link = receipt.marks.has("link_code") && marks.has("link_code");
-    let mut clash = differences.iter().copied().find(|field| {
-        // With no opportunity named, the link says what the call concerns.
-        IDENTITY.contains(field) || (*field == "link_code" && both_link && named.is_none())
-    });
-    if !is_same_opportunity(records, &first, named).await? {
-        clash = Some("opportunity");
+    let mut differences = receipt.marks.differences(&marks);
+    let mut first_at = receipt.at;
+    if !differences.is_empty() && replays::predates_upgrade(records, receipt) {
+        // Under other rules, the same URL or channel may have had another digest. The action itself tells.
+        let event = records.get(vec![Want::Event(output.action_id.clone())]).await?.event(&output.action_id)?;
+        let in_both = |field: &str| receipt.marks.has(field) && marks.has(field);
+        differences.retain(|field| !(in_both(field) && is_as_recorded(field, args, event.as_ref())));
+        first_at = first_at.or(event.map(|event| event.at));
     }
-    let mut output = first.output;
-    if let Some(field) = clash {
+
+    let recorded_on = output.opportunity.as_ref().map(|opportunity| &opportunity.id);
+    let is_same_opportunity = match (named, recorded_on) {
+        _ if named == first_named.as_ref() => true,
+        (Some(named), Some(first)) => {
+            replays::is_same_opportunity(records, receipt, named, first, differences.is_empty()).await?
+        }
+        _ => false,
+    };
+    // With no opportunity named, the link says what the call is about.
+    let link_decides = named.is_none() && receipt.marks.has("link_code") && marks.has("link_code");
+    let is_identity = |field: &&str| IDENTITY.contains(field) || (*field == "link_code" && link_decides);
+    let clash = if is_same_opportunity { differences.iter().copied().find(is_identity) } else { Some("opportunity") };
+    if let Some(field) = clash.or_else(|| receipt::late_rewording(&differences, first_at, now)) {
         return Err(Receipt::reused(field).with("action_id", output.action_id.0));
     }
-    if let Some((stored, given)) = output.outcome.as_mut().zip(args.outcome.as_ref()) {
-        stored.kind.clone_from(&given.kind);
+
+    if let (Some(stored), Some(given)) = (&mut output.outcome, &args.outcome) {
+        stored.kind = given.kind.to_string();
     }
     output.hints.extend(hints::for_replay(&differences));
     Ok(Output { duplicate: true, ..output })
 }
 
-async fn is_same_opportunity(records: &Records, first: &First, named: Option<&OpportunityId>) -> Result<bool, Error> {
-    let recorded_on = first.output.opportunity.as_ref().map(|opportunity| &opportunity.id);
-    match (named, recorded_on) {
-        _ if named == first.named.as_ref() => Ok(true),
-        (Some(named), Some(recorded_on)) if named == recorded_on => Ok(true),
-        (Some(named), Some(recorded_on)) => {
-            Ok(records.root_of(recorded_on).await?.is_some_and(|root| root.family().any(|id| id == named)))
+/// A forgotten action can't be compared, and then the call has the benefit of the doubt.
+fn is_as_recorded(field: &str, args: &Args, event: Option<&Event>) -> bool {
+    let action = event.and_then(Event::action);
+    match field {
+        "action.url" => action.is_none_or(|action| action.url.as_deref().and_then(identity) == published(args)),
+        "action.channel" => {
+            action.is_none_or(|action| action.channel == args.action.channel.as_deref().map(channel::canonical))
         }
-        _ => Ok(false),
+        _ => false,
     }
 }
 
+fn identity(url: &str) -> Option<String> {
+    Place::parse(url).ok().map(|place| place.identity())
+}
+
+fn published(args: &Args) -> Option<String> {
+    identity(args.action.url.as_ref()?.0.as_str())
+}
+
+/// Receipts hash these texts, so the text for an argument must never change.
 fn marks(args: &Args) -> Marks {
-    let (action, outcome) = (&args.action, args.outcome.as_ref());
-    let published = action.url.as_ref().and_then(|url| Place::parse(url.0.as_str()).ok());
+    let action = &args.action;
+    let outcome = args.outcome.as_ref();
     let fields = [
         ("stage", args.stage().map(|stage| stage.to_string())),
         ("outcome.type", outcome.map(|outcome| folded(&outcome.kind))),
         ("outcome.value", outcome.and_then(|outcome| Some(outcome.value?.0.to_string()))),
         ("outcome.unit", outcome.and_then(|outcome| outcome.unit.as_deref().map(folded))),
-        ("outcome.evidence", outcome.and_then(|outcome| outcome.evidence.clone())),
-        ("action.url", published.map(|place| place.identity())),
-        ("action.summary", Some(action.summary.clone())),
+        ("outcome.evidence", outcome.and_then(|outcome| owned(&outcome.evidence))),
+        ("action.url", published(args)),
+        ("action.summary", Some(action.summary.to_string())),
         ("action.kind", action.kind.clone()),
         ("action.channel", action.channel.as_deref().map(channel::canonical)),
         ("action.occurred_at", action.occurred_at.map(|when| format!("{when:?}"))),
-        ("title", args.title.clone()),
+        ("title", owned(&args.title)),
         ("next_followup", args.next_followup.as_ref().map(|followup| format!("{followup:?}"))),
         ("experiment_id", args.experiment_id.as_ref().map(ToString::to_string)),
-        ("link_code", args.link_code.as_ref().map(ToString::to_string)),
-        ("note", args.note.clone()),
+        ("link_code", args.link_code().map(|code| code.0)),
+        ("note", owned(&args.note)),
     ];
     Marks::new(args.idempotency_key.as_deref().unwrap_or_default(), fields)
 }

@@ -3,10 +3,15 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::calls::arguments::types::{Decimal, NextFollowup};
-use crate::domain::ids::{ExperimentId, LinkCode, OpportunityId};
-use crate::domain::place::Place;
-use crate::domain::receipt::Marks;
+use crate::calls::arguments::types::{self, Decimal, NextFollowup};
+use crate::domain::amount::Amount;
+use crate::domain::correction::{Clearable, Patch};
+use crate::domain::ids::{ExperimentId, LinkCode, OpportunityId, RecordId};
+use crate::domain::limits::{ChannelName, IdempotencyKey, Nickname, Note, OutcomeType, Title, Unit, owned};
+use crate::domain::link::tag;
+use crate::domain::opportunity::subject::Target;
+use crate::domain::place::{Place, channel};
+use crate::domain::receipt::{Marks, Receipt};
 use crate::domain::text::folded;
 use crate::domain::time::When;
 use crate::error::{Error, Result};
@@ -16,163 +21,229 @@ pub struct Args {
     /// What to start tracking. Not needed with `id`.
     #[serde(rename = "type")]
     kind: Option<Kind>,
-    /// To correct something: an opportunity's or experiment's id, or a link's code.
+    /// To correct something: the id of an opportunity, action or experiment, or a link's code.
     #[schemars(length(max = 100))]
     id: Option<String>,
     /// Opportunity: the post or profile. Link: the https address that it leads to.
     #[schemars(length(max = 2000))]
     pub url: Option<String>,
     /// Opportunity: a nickname for someone with no URL.
-    #[schemars(length(max = 100))]
-    pub contact: Option<String>,
+    pub contact: Option<Nickname>,
     /// Opportunity or link.
-    #[schemars(length(max = 200))]
-    pub title: Option<String>,
+    pub title: Option<Title>,
     /// Opportunity or link: reddit, x, and so on.
-    #[schemars(length(max = 100))]
-    pub channel: Option<String>,
-    /// Opportunity. Only with `id` does it replace an earlier note.
-    #[schemars(length(max = 2000))]
-    pub note: Option<String>,
+    pub channel: Option<ChannelName>,
+    /// Opportunity or action. Only with `id` does it replace an earlier note.
+    pub note: Option<Note>,
+    /// Action: its corrected summary.
+    pub summary: Option<Note>,
     /// Opportunity: when to come back.
     pub next_followup: Option<NextFollowup>,
     /// Opportunity or link: the experiment that it is part of.
     pub experiment_id: Option<ExperimentId>,
-    /// Link: the opportunity where it will be posted.
+    /// Link: the opportunity where it is posted.
     pub opportunity_id: Option<OpportunityId>,
     /// Experiment: what is being tried.
-    #[schemars(length(max = 200))]
-    pub name: Option<String>,
+    pub name: Option<Title>,
     /// Experiment: a stage (contacted, replied, willing_to_talk, converted), clicks, or an outcome type like signup.
-    #[schemars(length(max = 60))]
-    pub metric: Option<String>,
+    pub metric: Option<OutcomeType>,
     /// Experiment: the number to reach.
     #[schemars(extend("minimum" = 0, "maximum" = 1_000_000_000_000_i64))]
     pub target: Option<Decimal>,
     /// Experiment on an outcome type: sums the values in this unit, like usd, and does not count them.
-    #[schemars(length(max = 20))]
-    pub unit: Option<String>,
+    pub unit: Option<Unit>,
     /// Experiment: how long it runs. Default 14.
     #[schemars(extend("minimum" = 0, "maximum" = 3650))]
     pub days: Option<Decimal>,
     /// Experiment: in place of `days`. ISO 8601; a bare date is the end of that day.
     pub deadline: Option<When>,
-    /// With `id`: true cancels an experiment or ends a link, for good.
+    /// With `id`: the fields to empty.
     #[serde(default)]
-    pub closed: bool,
+    pub clear: Vec<Clearable>,
+    /// With `id`: true cancels an experiment or ends a link.
+    #[serde(default)]
+    closed: bool,
+    /// With `id`: true opens an experiment or link again.
+    #[serde(default)]
+    reopen: bool,
     /// New for each call and the same on each retry, so that a retry makes nothing twice.
-    #[schemars(length(max = 100))]
-    pub idempotency_key: Option<String>,
+    idempotency_key: Option<IdempotencyKey>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum Kind {
+enum Kind {
     Opportunity,
     Experiment,
     Link,
 }
 
-/// What is tracked.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Thing {
-    Opportunity(OpportunityId),
-    Experiment(ExperimentId),
-    Link(LinkCode),
+/// What a call asks for.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Job {
+    NewOpportunity,
+    NewExperiment,
+    NewLink,
+    Correct(RecordId),
 }
 
-/// A call that differs in one of these is about another thing.
-pub const IDENTITY: [&str; 6] = ["type", "id", "url", "contact", "metric", "opportunity_id"];
-
-impl Args {
-    /// The thing that is to be corrected. An id shows its type.
-    pub fn thing(&self) -> Option<Thing> {
-        self.id.clone().map(|id| match (self.kind, id.split_once('_')) {
-            (Some(Kind::Opportunity), _) | (None, Some(("opp", _))) => Thing::Opportunity(OpportunityId(id)),
-            (Some(Kind::Experiment), _) | (None, Some(("exp", _))) => Thing::Experiment(ExperimentId(id)),
-            _ => Thing::Link(LinkCode(id)),
-        })
-    }
-
-    /// Refuses an argument that the job would otherwise ignore.
-    pub fn kind(&self) -> Result<Kind> {
-        let corrected = self.thing().as_ref().map(Thing::kind);
-        let missing = || Error::invalid_input("type", "is required: opportunity, experiment or link. Or give `id`");
-        let kind = corrected.or(self.kind).ok_or_else(missing)?;
-        let (job, takes): (_, &[&str]) = match (kind, corrected.is_some()) {
-            (Kind::Opportunity, false) => {
-                ("A new opportunity", &["url", "contact", "title", "channel", "note", "experiment_id", "next_followup"])
+impl Job {
+    /// What a refusal calls it, the arguments that it takes, and the fields that it can clear.
+    fn rules(&self) -> (&'static str, &'static str, &'static str) {
+        match self {
+            Self::NewOpportunity => {
+                ("A new opportunity", "url, contact, title, channel, note, experiment_id, next_followup", "")
             }
-            (Kind::Opportunity, true) => {
-                ("A correction of an opportunity", &["title", "channel", "note", "experiment_id", "next_followup"])
+            Self::NewExperiment => ("A new experiment", "name, metric, target, unit, days, deadline", ""),
+            Self::NewLink => ("A new link", "url, title, channel, opportunity_id, experiment_id", ""),
+            Self::Correct(RecordId::Opportunity(_)) => (
+                "A correction of an opportunity",
+                "title, channel, note, experiment_id, next_followup, clear",
+                "title, channel, note",
+            ),
+            Self::Correct(RecordId::Action(_)) => ("A correction of an action", "summary, note, clear", "note"),
+            Self::Correct(RecordId::Experiment(_)) => {
+                ("A correction of an experiment", "name, target, closed, reopen", "")
             }
-            (Kind::Experiment, false) => {
-                ("A new experiment", &["name", "metric", "target", "unit", "days", "deadline"])
-            }
-            (Kind::Experiment, true) => ("A correction of an experiment", &["name", "target", "closed"]),
-            (Kind::Link, false) => ("A new link", &["url", "title", "channel", "opportunity_id", "experiment_id"]),
-            (Kind::Link, true) => ("A correction of a link", &["closed"]),
-        };
-        // A client that fills in every field sends `next_followup: null` with everything.
-        let is_filler =
-            |name| name == "next_followup" && !self.next_followup.as_ref().is_some_and(|it| it.sets_a_time());
-        match self
-            .given()
-            .into_iter()
-            .find(|(name, value)| value.is_some() && !takes.contains(name) && !is_filler(*name))
-        {
-            None => Ok(kind),
-            Some((name, _)) => {
-                Err(Error::invalid_request(format!("{job} takes no `{name}`, only: {}.", takes.join(", "))))
-            }
+            Self::Correct(RecordId::Link(_)) => (
+                "A correction of a link",
+                "title, channel, opportunity_id, experiment_id, clear, closed, reopen",
+                "title, channel, opportunity_id, experiment_id",
+            ),
         }
     }
 
-    pub fn marks(&self, kind: Kind) -> Marks {
-        let identity = [("type", Some(serde_json::json!(kind).to_string())), ("id", self.id.clone())];
-        let fields = self.given().into_iter().map(|(name, value)| match name {
-            "url" if kind == Kind::Opportunity => {
-                (name, value.map(|url| Place::parse(&url).map_or(url, |it| it.identity())))
+    /// As receipts hash it, quotes included.
+    fn type_mark(&self) -> &'static str {
+        match self {
+            Self::NewOpportunity | Self::Correct(RecordId::Opportunity(_)) => "\"opportunity\"",
+            Self::NewExperiment | Self::Correct(RecordId::Experiment(_)) => "\"experiment\"",
+            Self::NewLink | Self::Correct(RecordId::Link(_)) => "\"link\"",
+            Self::Correct(RecordId::Action(_)) => "\"action\"",
+        }
+    }
+}
+
+impl Args {
+    /// Refuses an argument that the job would otherwise ignore.
+    pub fn job(&self) -> Result<Job> {
+        let job = match (&self.id, self.kind) {
+            (Some(id), kind) => Job::Correct(record_id(id, kind)),
+            (None, Some(Kind::Opportunity)) => Job::NewOpportunity,
+            (None, Some(Kind::Experiment)) => Job::NewExperiment,
+            (None, Some(Kind::Link)) => Job::NewLink,
+            (None, None) => {
+                return Err(Error::invalid_input("type", "is required: opportunity, experiment or link. Or give `id`"));
             }
-            _ => (name, value),
-        });
-        Marks::new(self.idempotency_key.as_deref().unwrap_or_default(), fields.chain(identity))
+        };
+        let (what, takes, clears) = job.rules();
+        let is_among = |list: &str, name: &str| list.split(", ").any(|listed| listed == name);
+        // A client that fills in every field sends `next_followup: null` with everything.
+        let sets_followup = self.next_followup.as_ref().is_some_and(NextFollowup::sets_a_time);
+        let given: Vec<_> = self.given().into_iter().filter_map(|(name, value)| value.map(|_| name)).collect();
+        for name in given.iter().filter(|name| **name != "next_followup" || sets_followup) {
+            if !is_among(takes, name) {
+                return Err(Error::invalid_request(format!("{what} takes no `{name}`, only: {takes}.")));
+            }
+        }
+        for name in self.clear.iter().map(|field| field.name()) {
+            if !is_among(clears, name) {
+                return Err(Error::invalid_input("clear", format!("can't take {name} here, only: {clears}")));
+            }
+            if given.contains(&name) {
+                return Err(Error::invalid_request(format!("Give `{name}` or clear it, not both.")));
+            }
+        }
+        if self.closed && self.reopen {
+            return Err(Error::invalid_request("Give `closed` or `reopen`, not both."));
+        }
+        Ok(job)
     }
 
-    fn given(&self) -> [(&'static str, Option<String>); 15] {
-        [
+    /// The post or profile of a new opportunity.
+    pub fn place(&self) -> Result<Option<Place>> {
+        self.url.as_deref().map(Place::parse).transpose().map_err(|problem| Error::invalid_input("url", problem))
+    }
+
+    pub fn new_opportunity(&self) -> Result<Target> {
+        let missing = || Error::invalid_input("url", "or `contact` is required for an opportunity");
+        types::target(None, self.place()?.as_ref(), self.contact.as_deref())?.ok_or_else(missing)
+    }
+
+    pub fn canonical_channel(&self) -> Option<String> {
+        self.channel.as_deref().map(channel::canonical)
+    }
+
+    pub fn target_amount(&self) -> Result<Option<Amount>> {
+        match self.target.map(|target| target.0) {
+            Some(target) if target.is_zero() => Err(Error::invalid_input("target", "must be more than 0")),
+            target => Ok(target),
+        }
+    }
+
+    /// For a correction of an action, an experiment or a link.
+    pub fn patch(&self) -> Result<Patch> {
+        Ok(Patch {
+            title: owned(&self.title),
+            channel: self.canonical_channel(),
+            note: owned(&self.note),
+            summary: owned(&self.summary),
+            name: owned(&self.name),
+            target: self.target_amount()?,
+            opportunity: self.opportunity_id.clone(),
+            experiment: self.experiment_id.clone(),
+            closed: (self.closed || self.reopen).then_some(self.closed),
+            clear: self.clear.clone(),
+        })
+    }
+
+    pub fn receipt_id(&self) -> Option<String> {
+        self.idempotency_key.as_ref().map(|key| Receipt::id_for("track", key))
+    }
+
+    pub fn marks(&self, job: &Job) -> Marks {
+        let mut fields = self.given();
+        if let (Job::NewOpportunity, Ok(Some(place))) = (job, self.place()) {
+            fields.retain(|(name, _)| *name != "url");
+            fields.push(("url", Some(place.identity())));
+        }
+        fields.push(("type", Some(job.type_mark().into())));
+        fields.push(("id", self.id.clone()));
+        Marks::new(self.idempotency_key.as_deref().unwrap_or_default(), fields)
+    }
+
+    /// Receipts hash these texts, so the text for an argument must never change.
+    fn given(&self) -> Vec<(&'static str, Option<String>)> {
+        let cleared: Vec<_> = self.clear.iter().map(|field| field.name()).collect();
+        vec![
             ("url", self.url.clone()),
             ("contact", self.contact.as_deref().map(folded)),
-            ("title", self.title.clone()),
-            ("channel", self.channel.clone()),
-            ("note", self.note.clone()),
+            ("title", owned(&self.title)),
+            ("channel", owned(&self.channel)),
+            ("note", owned(&self.note)),
+            ("summary", owned(&self.summary)),
             ("next_followup", self.next_followup.as_ref().map(|followup| format!("{followup:?}"))),
             ("experiment_id", self.experiment_id.as_ref().map(ToString::to_string)),
             ("opportunity_id", self.opportunity_id.as_ref().map(ToString::to_string)),
-            ("name", self.name.clone()),
+            ("name", owned(&self.name)),
             ("metric", self.metric.as_deref().map(folded)),
             ("target", self.target.map(|target| target.0.to_string())),
-            ("unit", self.unit.clone()),
+            ("unit", owned(&self.unit)),
             ("days", self.days.map(|days| days.0.to_string())),
             ("deadline", self.deadline.map(|when| format!("{when:?}"))),
+            ("clear", (!cleared.is_empty()).then(|| cleared.join(","))),
             ("closed", self.closed.then(String::new)),
+            ("reopen", self.reopen.then(String::new)),
         ]
     }
 }
 
-impl Thing {
-    pub fn kind(&self) -> Kind {
-        match self {
-            Self::Opportunity(_) => Kind::Opportunity,
-            Self::Experiment(_) => Kind::Experiment,
-            Self::Link(_) => Kind::Link,
-        }
-    }
-
-    pub fn id(&self) -> &str {
-        match self {
-            Self::Opportunity(OpportunityId(id)) | Self::Experiment(ExperimentId(id)) | Self::Link(LinkCode(id)) => id,
-        }
+/// An id's prefix shows what it is. Without one, `type` says, so that the refusal names the right kind.
+fn record_id(id: &str, kind: Option<Kind>) -> RecordId {
+    match (RecordId::parse(id), kind) {
+        (RecordId::Link(_), Some(Kind::Opportunity)) => RecordId::Opportunity(OpportunityId(id.into())),
+        (RecordId::Link(_), Some(Kind::Experiment)) => RecordId::Experiment(ExperimentId(id.into())),
+        (RecordId::Link(_), _) => RecordId::Link(tag::code_in(&LinkCode(id.into()))),
+        (id, _) => id,
     }
 }

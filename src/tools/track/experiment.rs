@@ -1,57 +1,38 @@
-//! Starting, correcting or cancelling an experiment.
+//! Starting an experiment.
 
-use super::args::Thing;
-use super::{Args, Found, Made, Output};
+use super::{Args, Decided, Output};
 use crate::calls::Call;
-use crate::calls::views::ExperimentView;
-use crate::domain::amount::Amount;
+use crate::calls::correcting::Correctable;
 use crate::domain::change::Change;
-use crate::domain::experiment::{Cancelled, Experiment, Metric};
+use crate::domain::experiment::{Experiment, Metric, Scoreboard, is_count};
 use crate::domain::hints;
-use crate::domain::ids::ExperimentId;
+use crate::domain::ids::{ExperimentId, RecordId};
+use crate::domain::limits::owned;
 use crate::domain::time::{Time, days_after};
 use crate::error::{Error, Result};
 
 const DEFAULT_DAYS: f64 = 14.0;
 
-pub fn decide(call: &Call, args: &Args, found: Found) -> Result<Made> {
-    let target = args.target.map(|target| target.0);
-    if target == Some(Amount::ZERO) {
-        return Err(Error::invalid_input("target", "must be more than 0"));
-    }
-    let (experiment, created) = match found.experiments.into_values().next() {
-        Some(old) => (corrected(old, args, target, call.now), false),
-        None => (started(call, args, target)?, true),
-    };
-    let output = Output {
-        experiment: Some(ExperimentView::of(&experiment, call.now)),
-        created,
-        hints: hints::for_metric(&experiment.metric).filter(|_| created).into_iter().collect(),
-        ..Output::default()
-    };
-    let (mut change, thing) = (Change::default(), Thing::Experiment(experiment.id.clone()));
-    change.experiments.push(experiment);
-    Ok(Made { change, thing, output })
+pub fn decide(call: &Call, args: &Args) -> Result<Decided> {
+    let experiment = new_experiment(call, args)?;
+    let record = RecordId::Experiment(experiment.id.clone());
+    let hints = hints::for_metric(&experiment.metric).into_iter().collect();
+    let mut change = Change::default();
+    change.experiments.push(experiment.clone());
+    let shown = Correctable::Experiment(Box::new(experiment), Scoreboard::default()).shown(call);
+    Ok(Decided { change, record, output: Output { created: true, hints, ..Output::showing(shown) } })
 }
 
-fn corrected(mut experiment: Experiment, args: &Args, target: Option<Amount>, now: Time) -> Experiment {
-    experiment.name = args.name.clone().unwrap_or(experiment.name);
-    experiment.target = target.unwrap_or(experiment.target);
-    if args.closed && experiment.cancelled.is_none() {
-        experiment.cancelled = Some(Cancelled { at: now, clicks: experiment.clicks() });
-    }
-    experiment
-}
-
-fn started(call: &Call, args: &Args, target: Option<Amount>) -> Result<Experiment> {
+fn new_experiment(call: &Call, args: &Args) -> Result<Experiment> {
     let required =
         |field, example| Error::invalid_input(field, format!("is required for an experiment, like {example}"));
-    let name = args.name.clone().ok_or_else(|| required("name", "\"Answer CRM threads on Reddit\""))?;
+    let target = args.target_amount()?;
+    let name = owned(&args.name).ok_or_else(|| required("name", "\"Answer CRM threads on Reddit\""))?;
     let metric = args.metric.as_deref().ok_or_else(|| required("metric", "replied, clicks or signup"))?;
     let target = target.ok_or_else(|| required("target", "10"))?;
     let metric = Metric::new(metric, args.unit.as_deref());
-    // A stage or a click is counted already, so `count` says nothing new.
-    if metric.unit().is_none() && args.unit.as_ref().is_some_and(|unit| !unit.eq_ignore_ascii_case("count")) {
+    // A stage or a click is counted already, so the unit `count` says nothing new.
+    if metric.unit().is_none() && args.unit.as_deref().is_some_and(|unit| !is_count(unit)) {
         return Err(Error::invalid_request(
             "`unit` goes only with an outcome type. Leave it out for a stage or clicks.",
         ));
@@ -66,7 +47,8 @@ fn started(call: &Call, args: &Args, target: Option<Amount>) -> Result<Experimen
         created_at: call.now,
         deadline,
         cancelled: None,
-        figures: Default::default(),
+        pauses: Vec::new(),
+        corrections: Default::default(),
     })
 }
 

@@ -1,79 +1,95 @@
-//! Making or ending a short link.
+//! Making a short link.
 
-use super::args::Thing;
-use super::{Args, Found, Made, Output};
+use futures_util::future::try_join;
+
+use super::{Args, Decided, Output};
 use crate::calls::Call;
+use crate::calls::correcting::Shown;
 use crate::calls::views::LinkView;
 use crate::domain::change::Change;
-use crate::domain::hints;
-use crate::domain::ids::{LinkCode, RANDOM_WIDTH};
+use crate::domain::experiment::Experiment;
+use crate::domain::figures::catalog::Catalog;
+use crate::domain::ids::{LinkCode, RANDOM_WIDTH, RecordId};
+use crate::domain::limits::owned;
 use crate::domain::link::target::{self, Target};
-use crate::domain::link::{Clicks, Credit, Link, Tracked};
+use crate::domain::link::{Credit, Link, LinkWithClicks};
 use crate::domain::opportunity::Opportunity;
-use crate::domain::place;
-use crate::domain::place::channel;
-use crate::error::{Code, Error, Result};
+use crate::domain::{hints, place};
+use crate::error::{Error, Result};
+use crate::store::{Records, Want};
 
-pub fn decide(call: &Call, args: &Args, found: Found) -> Result<Made> {
-    let mut change = Change::new(found.catalog);
-    let old = found.link.as_ref().map(|tracked| &tracked.link);
-    let link = match old {
-        Some(old) if args.closed && !old.closed => {
-            change.catalog.close_link(&old.domain);
-            Link { closed: true, ..old.clone() }
-        }
-        Some(old) => old.clone(),
-        None => {
-            let mut link = new_link(call, args, found.dossier.as_ref().map(|dossier| &dossier.opportunity))?;
-            change.catalog.open_link(&link.domain)?;
-            link.reroute(&Clicks::default(), &mut change.catalog, call.now);
-            link
-        }
-    };
-    change.put_link(old, link.clone());
-    let (thing, created) = (Thing::Link(link.code.clone()), old.is_none());
-    let hints = [
-        hints::unreachable(&call.request.base_url).filter(|_| created),
-        found.experiments.values().find_map(|experiment| hints::ended(experiment, call.now)),
-    ];
-    let tracked = Tracked { link, clicks: found.link.map(|tracked| tracked.clicks).unwrap_or_default() };
-    let output = Output {
-        link: Some(LinkView::of(&tracked, &call.request.base_url)),
-        created,
-        hints: hints.into_iter().flatten().collect(),
-        ..Output::default()
-    };
-    Ok(Made { change, thing, output })
+/// What a call credits a link to. Each exists.
+#[derive(Default)]
+pub struct Named {
+    pub opportunity: Option<Opportunity>,
+    pub experiment: Option<Experiment>,
 }
 
-fn new_link(call: &Call, args: &Args, opportunity: Option<&Opportunity>) -> Result<Link> {
-    let Target { url, domain } = target(args)?;
-    Ok(Link {
+pub struct Input {
+    catalog: Catalog,
+    named: Named,
+}
+
+pub async fn read(records: &Records, args: &Args) -> Result<Input> {
+    let (batch, named) = try_join(records.get(vec![Want::Catalog]), read_named(records, args)).await?;
+    Ok(Input { catalog: batch.catalog()?, named })
+}
+
+pub async fn read_named(records: &Records, args: &Args) -> Result<Named> {
+    let mut wants = Vec::new();
+    wants.extend(args.opportunity_id.clone().map(Want::Opportunity));
+    wants.extend(args.experiment_id.clone().map(Want::Experiment));
+    let batch = records.get(wants).await?;
+    let mut named = Named::default();
+    if let Some(id) = &args.experiment_id {
+        named.experiment = Some(batch.experiment(id)?.ok_or_else(Error::experiment_not_found)?);
+    }
+    if let Some(id) = &args.opportunity_id {
+        let root = records.root(batch.opportunity(id)?).await?.filter(Opportunity::is_live);
+        named.opportunity = Some(root.ok_or_else(Error::opportunity_not_found)?);
+    }
+    Ok(named)
+}
+
+pub fn decide(call: &Call, args: &Args, Input { catalog, named }: Input) -> Result<Decided> {
+    let Target { url, domain } = checked_target(args)?;
+    let opportunity = named.opportunity.as_ref();
+    let link = Link {
         code: LinkCode(crate::random::text(RANDOM_WIDTH)),
         version: 0,
         project: call.project().id.clone(),
         url,
         domain,
-        title: args.title.clone(),
+        title: owned(&args.title),
         created_at: call.now,
         closed: false,
         suspended: call.workspace.suspended,
         own: Credit {
             opportunity: opportunity.map(|opportunity| opportunity.id.clone()),
-            channel: args.channel.as_deref().map(channel::canonical).or_else(|| opportunity?.state.channel.clone()),
+            channel: args.canonical_channel().or_else(|| opportunity?.state.channel.clone()),
             experiment: args.experiment_id.clone(),
         },
         offers: Vec::new(),
-        outcomes: 0,
-        route: Vec::new(),
-        rerouted: Default::default(),
-    })
+        corrections: Default::default(),
+        uses: Default::default(),
+    };
+    let mut change = Change::new(catalog);
+    change.put_link(None, link.clone())?;
+    let hints = [
+        hints::unreachable(&call.request.base_url),
+        hints::replaced_utm_content(&link.url),
+        named.experiment.and_then(|experiment| hints::ended(&experiment, call.now)),
+    ];
+    let record = RecordId::Link(link.code.clone());
+    let view = LinkView::of(&LinkWithClicks { link, clicks: Default::default() }, &call.request.base_url);
+    let shown = Shown { link: Some(view), ..Shown::default() };
+    let output = Output { created: true, hints: hints.into_iter().flatten().collect(), ..Output::showing(shown) };
+    Ok(Decided { change, record, output })
 }
 
-fn target(args: &Args) -> Result<Target> {
+fn checked_target(args: &Args) -> Result<Target> {
     let text = args.url.as_deref().ok_or_else(|| Error::invalid_input("url", "is required: where the link leads"))?;
     // A URL with another scheme is a target that is not allowed, and not a typing mistake.
     let url = place::web_url(text).or_else(|problem| url::Url::parse(text).map_err(|_| problem));
-    let checked = target::check(&url.map_err(|problem| Error::invalid_input("url", problem))?);
-    checked.map_err(|problem| Error { code: Code::LinkHostNotAllowed, ..Error::invalid_input("url", problem) })
+    Ok(target::check(&url.map_err(|problem| Error::invalid_input("url", problem))?)?)
 }

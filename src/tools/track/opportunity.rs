@@ -1,57 +1,93 @@
 //! Registering or correcting an opportunity.
 
-use super::args::Thing;
-use super::{Args, Found, Made, Output};
+use std::collections::BTreeSet;
+
+use futures_util::future::try_join;
+
+use super::args::Job;
+use super::{Args, Decided, Output};
 use crate::calls::Call;
-use crate::calls::arguments::types;
 use crate::calls::views::OpportunityView;
 use crate::domain::change::Change;
+use crate::domain::experiment::Scoreboard;
+use crate::domain::figures::catalog::Catalog;
 use crate::domain::hints;
+use crate::domain::ids::RecordId;
+use crate::domain::limits::owned;
 use crate::domain::opportunity::event::{Body, Edit};
+use crate::domain::opportunity::loaded::LoadedOpportunity;
 use crate::domain::opportunity::subject::Target;
-use crate::domain::place::Place;
-use crate::domain::place::channel;
+use crate::domain::time::Time;
 use crate::error::{Error, Result};
+use crate::store::{Records, Want};
 
-fn place(args: &Args) -> Result<Option<Place>> {
-    args.url.as_deref().map(Place::parse).transpose().map_err(|problem| Error::invalid_input("url", problem))
+pub struct Input {
+    catalog: Catalog,
+    loaded: LoadedOpportunity,
+    /// The experiment that the call names, and those that could leave no room for it.
+    scoreboard: Scoreboard,
 }
 
-pub fn subject(args: &Args) -> Result<Target> {
-    let missing = || Error::invalid_input("url", "or `contact` is required for an opportunity");
-    types::target(None, place(args)?.as_ref(), args.contact.as_deref())?.ok_or_else(missing)
+pub async fn read(records: &Records, args: &Args, target: &Target, now: Time) -> Result<Input> {
+    let salt = &records.project.salt;
+    let id = target.id(salt);
+    let named: BTreeSet<_> = args.experiment_id.iter().cloned().collect();
+    let batch = records.get(vec![Want::Catalog, Want::Opportunity(id.clone())]);
+    let (batch, mut scoreboard) = try_join(batch, records.scoreboard(&named)).await?;
+    if scoreboard.experiments.len() < named.len() {
+        return Err(Error::experiment_not_found());
+    }
+    let loaded = LoadedOpportunity::open(target, salt, records.root(batch.opportunity(&id)?).await?, now)?;
+    if named.iter().any(|joining| loaded.may_be_full_for(joining)) {
+        let open = loaded.opportunity.state.experiments.keys().filter(|id| id.is_open_at(now)).cloned().collect();
+        scoreboard.extend(records.scoreboard(&open).await?);
+        records.add_clicks(&mut scoreboard, None).await?;
+    }
+    Ok(Input { catalog: batch.catalog()?, loaded, scoreboard })
 }
 
-pub fn decide(call: &Call, args: &Args, found: Found) -> Result<Made> {
-    let dossier = found.dossier.ok_or_else(Error::opportunity_not_found)?;
-    // An agent that finds a thread again must not overwrite what someone wrote about it.
-    let (known, mut kept) = (&dossier.opportunity.state, Vec::new());
-    let mut text = |field, given: &Option<String>, known: &Option<String>| {
-        let would_overwrite = args.thing().is_none() && given.is_some() && known.is_some() && given != known;
-        kept.extend(would_overwrite.then_some(field));
-        given.clone().filter(|_| !would_overwrite)
-    };
-    let edit = Edit {
-        title: text("title", &args.title, &known.title),
-        channel: args.channel.as_deref().map(channel::canonical),
-        note: text("note", &args.note, &known.note),
-        followup: args.next_followup.as_ref().map(|it| it.resolve(call.project().timezone, call.now)).transpose()?,
+pub fn decide(call: &Call, args: &Args, Input { catalog, loaded, scoreboard }: Input) -> Result<Decided> {
+    call.require_seen(loaded.opportunity.version)?;
+    let known = &loaded.opportunity.state;
+    let followup = args.next_followup.as_ref().map(|it| it.resolve(call.project().timezone, call.now)).transpose()?;
+    let mut edit = Edit {
+        title: owned(&args.title),
+        channel: args.canonical_channel(),
+        note: owned(&args.note),
+        clear: args.clear.clone(),
+        followup,
         experiment: args.experiment_id.clone(),
+        receipt: args.receipt_id(),
         ..Edit::default()
     };
-    let mut change = Change::new(found.catalog);
-    let (_, opportunity) = dossier.record(Body::Edit(edit), call.by(), &found.experiments, call.now, &mut change)?;
+    // An agent that finds a thread again must not overwrite what someone wrote about it.
+    let mut kept = Vec::new();
+    if args.job()? == Job::NewOpportunity && known.has_events() {
+        for (field, given, known) in [("title", &mut edit.title, &known.title), ("note", &mut edit.note, &known.note)] {
+            if given.is_some() && known.is_some() && given != known {
+                *given = None;
+                kept.push(field);
+            }
+        }
+    }
+    let mut change = Change::new(catalog);
+    let (event, opportunity) =
+        loaded.record(Body::Edit(Box::new(edit)), call.by(), &scoreboard, call.now, &mut change)?;
+
+    let joined = args.experiment_id.as_ref().and_then(|id| scoreboard.experiments.get(id));
     let hints = [
         hints::for_kept(&kept),
-        place(args)?.as_ref().and_then(hints::share_link),
-        args.experiment_id.as_ref().and_then(|id| hints::ended(found.experiments.get(id)?, call.now)),
-        hints::personal_data([&args.title, &args.note].into_iter().flatten()),
+        args.place()?.as_ref().and_then(hints::share_link),
+        joined.and_then(|experiment| hints::ended(experiment, call.now)),
+        hints::past_followup(followup, call.now),
+        hints::personal_data([args.title.as_deref(), args.note.as_deref()]),
     ];
     let output = Output {
         opportunity: Some(OpportunityView::of(&opportunity)),
-        created: dossier.is_new,
+        action_id: Some(event.id),
+        created: !known.has_events(),
         hints: hints.into_iter().flatten().collect(),
         ..Output::default()
     };
-    Ok(Made { change, thing: Thing::Opportunity(opportunity.id), output })
+    Ok(Decided { change, record: RecordId::Opportunity(opportunity.id), output })
 }

@@ -25,7 +25,7 @@ async fn csv_shows_live_opportunities_and_every_action() {
     let app = TestApp::new().await;
     fill(&app).await;
     let opportunities = export(&app, Format::OpportunitiesCsv).await;
-    let headings = "id,url,contact,title,channel,stage,next_followup_at,last_action_at,events,note,created_at";
+    let headings = "id,url,contact,title,channel,stage,next_followup_at,last_action_at,events,note,created_at,merged";
     assert!(opportunities.starts_with(&format!("\u{FEFF}{headings}\r\n")));
     assert_eq!(column(&opportunities, "url"), [thread(1), thread(2)]);
     assert_eq!(column(&opportunities, "events"), ["1", "3"]);
@@ -78,7 +78,7 @@ async fn parts_are_bounded_and_leave_nothing_out() {
     for format in [Format::Jsonl, Format::OpportunitiesCsv] {
         let parts = parts(&app, format, None).await;
         assert!(parts.len() > 1 && parts.iter().all(|part| part.len() < PART_BYTES + 8000));
-        assert_eq!(parts.concat().lines().count(), if format == Format::Jsonl { 2 * 520 + 3 } else { 521 });
+        assert_eq!(parts.concat().lines().count(), if format == Format::Jsonl { 2 * 520 + 2 } else { 521 });
     }
     let whole = export(&app, Format::Jsonl).await;
     let dry_run = Options { dry_run: true, ..into_project("copy") };
@@ -92,7 +92,7 @@ async fn an_export_holds_no_secret_and_nothing_forgotten() {
     fill(&app).await;
     let logged = app.log(json!({ "contact": "Private", "action": { "summary": "Private matter" } })).await;
     // It gets as far as the tombstone, and the event stays in the table.
-    app.wire.inject(|operation, _| (operation == "BatchWriteItem").then_some(Fault::ServerError));
+    app.wire.fail_deletions();
     app.impatient().refused("forget", json!({ "opportunity_id": logged["opportunity"]["id"] })).await;
     assert!(json!(app.wire.items()).to_string().contains("Private matter"));
 

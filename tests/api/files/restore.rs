@@ -68,7 +68,7 @@ async fn a_file_that_is_not_whole_is_refused_and_makes_no_project() {
         ([&lines[..3], &lines[4..]].concat().concat(), "does not match"),
         (file.replace("Replied in", "Answered in"), "does not match"),
         (file.repeat(2), "comes after"),
-        (file.replacen("\"version\":1", "\"version\":2", 1), "format version 2"),
+        (file.replacen("\"version\":2", "\"version\":3", 1), "newer release"),
         (lines[1..].concat(), "does not start"),
         (format!("{}{{\"a\":\"{}\"}}", lines[0], "a".repeat(400_000)), "line 2 is longer"),
     ] {
@@ -133,19 +133,17 @@ async fn a_forged_record_is_refused_and_a_forged_state_is_not_believed() {
         ("opportunity", "version", json!(u32::MAX)),
         ("opportunity", "url", json!("javascript:alert(1)")),
         ("link", "code", json!("a#b")),
-        ("link", "route", json!(["pk"])),
-        ("link", "rerouted", json!({ "s.conv": "99" })),
-        ("link", "rerouted", json!({ "reddit.k": "79228162514264337593543950335" })),
+        ("link", "clicks", json!({ "during": { "pk": 1 } })),
+        ("link", "clicks", json!({ "people": u64::MAX })),
+        ("link", "own", json!({ "opportunity": "opp_#" })),
+        ("opportunity", "rehashed", json!({ "to": "../workspace", "is_moved": true })),
         ("experiment", "id", json!("exp_a#0")),
-        ("catalog", "channels", json!({ "a.b": "x" })),
     ] {
         let file = forged(&file, |lines| first(lines, kind)[field] = value);
         assert_eq!(refused(&new, &file, Options::default()).await.status, 400, "{kind} {field}");
     }
-    for (kind, cause) in [("opportunity", "lacks the opportunity"), ("experiment", "unknown place")] {
-        let file = forged(&file, |lines| lines.retain(|line| line["type"] != kind));
-        assert!(refused(&new, &file, Options::default()).await.message.contains(cause));
-    }
+    let repeated = forged(&file, |lines| lines.push(lines[1].clone()));
+    assert!(refused(&new, &repeated, Options::default()).await.message.contains("repeats a record"));
     let boastful = forged(&file, |lines| {
         first(lines, "link")["outcomes"] = 50.into();
         lines.iter_mut().filter(|line| line["type"] == "opportunity").for_each(|it| it["stage"] = "converted".into());
@@ -196,37 +194,59 @@ async fn lost_replies_and_throttling_count_nothing_twice() {
     assert_eq!(view(&new).await, view(&old).await);
 }
 
-/// An export that was read while the project changed has the first lines of one moment, and the rest of a later one.
+/// The sections of an export are read one after another, so each can show a later moment than the one before.
 #[tokio::test]
-async fn an_export_made_while_calls_came_in_gives_a_consistent_project() {
+async fn a_call_made_during_an_export_is_there_whole_or_not_at_all() {
     let (old, earlier, _) = exported().await;
-    let before = old.briefing().await;
-    let merge = earlier.lines().find(|line| line.contains("\"merge\"")).unwrap();
-    let merge: Value = serde_json::from_str(merge).unwrap();
-    old.ok("undo_action", json!({ "action_id": merge["id"] })).await;
-    let second = old.log(json!({ "url": thread(2), "stage": "converted", "outcome": { "type": "signup" } })).await;
-    let again = json!({ "from_id": merge["body"]["merge"]["from"], "into_id": second["opportunity"]["id"] });
-    old.ok("merge_opportunities", again).await;
-    let (later, after) = (export(&old, Format::Jsonl).await, old.briefing().await);
-
-    let (new, is_event) = (TestApp::new().await, |line: &Value| line["type"] == "event");
-    let earlier_events = earlier.lines().map(|line| serde_json::from_str(line).unwrap()).filter(is_event);
-    let torn = forged(&later, |lines| {
-        let events = lines.iter().position(is_event).unwrap()..=lines.iter().rposition(is_event).unwrap();
-        lines.splice(events, earlier_events);
-    });
-    import(&new, &torn).await;
-    for figures in ["funnel", "channels", "outcomes", "upcoming"] {
-        assert_eq!(new.briefing().await[figures], before[figures]);
+    let before = view(&old).await;
+    let calls = [
+        ("log_action", action(json!({ "url": thread(2), "stage": "converted", "idempotency_key": "known" }))),
+        ("log_action", action(json!({ "url": thread(3), "stage": "replied", "idempotency_key": "new" }))),
+        ("log_action", action(json!({ "outcome": { "type": "sale" }, "idempotency_key": "loose" }))),
+        ("track", json!({ "type": "link", "url": "https://acme.example.com/new", "idempotency_key": "link" })),
+    ];
+    for (tool, arguments) in &calls {
+        old.ok(tool, arguments.clone()).await;
     }
-    assert_eq!(new.log(json!({ "url": thread(2) })).await["opportunity"]["events"], 2);
+    let (later, after) = (export(&old, Format::Jsonl).await, view(&old).await);
 
-    // The first merge was read before it was undone, and the second after it was made.
-    let new = TestApp::new().await;
-    let both = forged(&later, |lines| {
-        lines.iter_mut().find(|line| line["id"] == merge["id"]).unwrap()["undone"] = false.into()
-    });
-    import(&new, &both).await;
-    assert_eq!(export(&new, Format::Jsonl).await, later);
-    assert_eq!(new.briefing().await["channels"], after["channels"]);
+    let sections = ["opportunity", "event", "link", "experiment", "receipt"];
+    for read_earlier in 1..sections.len() {
+        let is_early = |line: &Value| sections[..read_earlier].iter().any(|section| line["type"] == *section);
+        let early_lines = earlier.lines().map(|line| serde_json::from_str(line).unwrap()).filter(is_early);
+        let torn = forged(&later, |lines| {
+            lines.retain(|line| !is_early(line));
+            lines.splice(1..1, early_lines);
+        });
+        let new = TestApp::new().await;
+        import(&new, &torn).await;
+        assert_eq!(new.briefing().await["funnel"], before["get_briefing"]["funnel"]);
+
+        // Each retry is a replay if its call is there, and is recorded if it is not.
+        for (tool, arguments) in &calls {
+            new.ok(tool, arguments.clone()).await;
+        }
+        let retried = view(&new).await;
+        for figures in ["funnel", "channels", "outcomes"] {
+            assert_eq!(retried["get_briefing"][figures], after["get_briefing"][figures], "{read_earlier}");
+        }
+        assert_eq!(retried["list_links"]["links"].as_array().unwrap().len(), 2);
+    }
+}
+
+#[tokio::test]
+async fn an_export_that_a_forget_overtakes_is_refused() {
+    let app = TestApp::new().await;
+    import(&app, &sheet_of(510)).await;
+    let records = records(&app, "acme-crm").await;
+    let mut cursor = part(&records, Format::Jsonl, None).await.unwrap().next;
+    let found = app.ok("get_opportunity", json!({ "url": thread(1) })).await;
+    app.ok("forget", json!({ "opportunity_id": found["opportunity"]["id"] })).await;
+    let error = loop {
+        match part(&records, Format::Jsonl, Some(&cursor.expect("the export was let through"))).await {
+            Ok(part) => cursor = part.next,
+            Err(error) => break error,
+        }
+    };
+    assert!(error.message.contains("was forgotten while this export ran"));
 }

@@ -49,7 +49,7 @@ async fn rows_for_one_opportunity_lose_no_text_and_the_latest_stage_stands() {
          https://redd.it/1a1,,Theirs,contacted,2025-03-01,First\n,Ana,,,,Third\n,Ana,,,,Known\n"
     );
     let summary = import(&app, &sheet).await;
-    assert_eq!([&summary["imported"], &summary["already_imported"], &summary["new_opportunities"]], [4, 1, 0]);
+    assert_eq!([&summary["imported"], &summary["already_imported"], &summary["new_opportunities"]], [3, 2, 0]);
     let found = opportunity(&app, &url).await;
     assert_eq!([&found["title"], &found["stage"]], ["Ours", "replied"]);
     assert_eq!(found["note"], "Known\nFirst\nTitle: Theirs\nSecond\nThird");
@@ -122,7 +122,7 @@ async fn an_import_that_is_killed_and_run_again_keeps_the_calls_made_in_between(
             app.log(json!({ "url": thread(n), "stage": "converted" })).await;
         }
         let summary = import(&app, &sheet).await;
-        assert_eq!(summary["already_imported"], (49 * transactions).min(111));
+        assert_eq!(summary["already_imported"], (44 * transactions).min(111));
         let funnel = app.briefing().await["funnel"].take();
         assert_eq!([&funnel["contacted"], &funnel["replied"], &funnel["converted"]], [55, 53, 2]);
         assert_eq!(opportunity(&app, &thread(0)).await["note"], "Note 0\nMore");

@@ -93,6 +93,14 @@ impl Wire {
         self.inject(move |asked, _| (asked == operation).then(|| faults.next()).flatten());
     }
 
+    /// Every transaction that deletes an item fails.
+    pub fn fail_deletions(&self) {
+        self.inject(|_, request| {
+            let writes = request["TransactItems"].as_array()?;
+            writes.iter().any(|write| write["Delete"].is_object()).then_some(Fault::ServerError)
+        });
+    }
+
     pub fn heal(&self) {
         self.state().faults = None;
     }

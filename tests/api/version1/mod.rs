@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use url::form_urlencoded;
 
 use self::compare::differences;
-use self::intended::expected_today;
+use self::intended::{MERGED, comparable};
 use self::opened::{Opened, frozen_laptop, frozen_table};
 use crate::support::laptop::Laptop;
 use crate::support::{BROWSER, action};
@@ -92,6 +92,7 @@ async fn project_is_whole(opened: &Opened, import_sheet: impl AsyncFn() -> Value
 
     // Coming after the replays and the sheet, this also shows that they changed nothing.
     answers_as_then(opened, &SEEN["views"]).await;
+    spellings_of_one_post_are_merged(opened).await;
     answers_as_then(opened, &SEEN["undoing"]).await;
     links_redirect_and_count(opened).await;
 }
@@ -101,11 +102,27 @@ async fn answers_as_then(opened: &Opened, calls: &Value) {
     let mut found = Vec::new();
     for call in rows(calls) {
         let (tool, arguments) = (text(&call["tool"]), &call["arguments"]);
-        let expected = expected_today(tool, arguments, call["result"].clone());
         let result = opened.ok(tool, arguments).await;
+        let (expected, result) = comparable(tool, call["result"].clone(), result);
         found.extend(differences(&format!("{tool} {arguments} "), &expected, &result, &opened.ignored));
     }
     assert!(found.is_empty(), "{}", found.join("\n"));
+}
+
+async fn spellings_of_one_post_are_merged(opened: &Opened) {
+    for (from, into) in MERGED {
+        let found = opened.ok("get_opportunity", &json!({ "opportunity_id": from })).await;
+        assert_eq!(found["opportunity"]["id"], into);
+        assert_eq!(found["opportunity"]["stage"], "replied");
+        assert_eq!(found["merged"][0]["id"], from);
+        for id in [from, into] {
+            let then = rows(&SEEN["views"]).iter().find(|call| call["arguments"]["opportunity_id"] == id).unwrap();
+            for action in rows(&then["result"]["actions"]) {
+                let now = rows(&found["actions"]).iter().find(|now| now["id"] == action["id"]).unwrap();
+                assert_kept("action", action, now, &["channel", "opportunity_id"]);
+            }
+        }
+    }
 }
 
 async fn replays_give_the_first_result(opened: &Opened) {
@@ -129,7 +146,7 @@ async fn replays_give_the_first_result(opened: &Opened) {
 
 async fn links_redirect_and_count(opened: &Opened) {
     let listing = rows(&SEEN["views"]).iter().find(|view| view["tool"] == "list_links").unwrap();
-    let mut expected = expected_today("list_links", &listing["arguments"], listing["result"].clone());
+    let (mut expected, _) = comparable("list_links", listing["result"].clone(), Value::Null);
     for link in expected["links"].as_array_mut().unwrap() {
         let request = Request::get(format!("/l/{}", text(&link["code"]))).header("user-agent", BROWSER);
         let response = opened.send(request.body(String::new()).unwrap()).await;

@@ -3,13 +3,16 @@
 use chrono::Datelike;
 
 use crate::domain::amount::Amount;
+use crate::domain::correction::Corrections;
 use crate::domain::digest;
 use crate::domain::ids::{OpportunityId, RANDOM_WIDTH};
-use crate::domain::opportunity::event::{Action, Event};
+use crate::domain::link::Credit;
+use crate::domain::opportunity::event::{Action, Body, Event};
 use crate::domain::time::Time;
 use crate::files::jsonl::Line;
 
 const MAX_ID: usize = 100;
+const MAX_CORRECTIONS: u32 = 1_000_000;
 const MAX_AMOUNT: i64 = 1_000_000_000_000;
 
 /// The error names the field.
@@ -21,25 +24,26 @@ pub fn check(line: &Line) -> Result<(), &'static str> {
         Line::Opportunity(opportunity) => vec![
             ("id", is_opportunity_id(&opportunity.id)),
             ("version", opportunity.version > 0 && can_number(&opportunity.id, opportunity.version)),
+            ("id", opportunity.rehashed.iter().map(|it| &it.to).chain(&opportunity.merged_into).all(is_opportunity_id)),
             ("url", opportunity.url.as_deref().is_none_or(is_web_url)),
             ("time", is_time(opportunity.created_at) && is_time(opportunity.updated_at)),
         ],
         Line::Link { link, clicks } => vec![
             ("code", is_id(&link.code.0, "") && link.code.0.len() == RANDOM_WIDTH),
-            ("url", is_web_url(&link.url)),
-            ("count", clicks.booked.iter().chain(link.rerouted.iter()).all(|(_, amount)| is_amount(amount))),
-            ("count", is_amount(clicks.people.max(clicks.bots).into())),
+            ("url", is_web_url(&link.url) || (link.is_forgotten() && link.closed)),
+            ("count", clicks.during.values().chain([&clicks.people, &clicks.bots]).all(|n| is_amount((*n).into()))),
+            ("experiment", clicks.during.keys().all(|id| is_id(&id.0, "exp_"))),
+            ("credit", link.offers.iter().map(|(_, offer)| offer).chain([&link.own]).all(is_credit)),
+            ("credit", link.offers.iter().all(|(action, _)| is_id(&action.0, "act_"))),
+            ("correction", are_corrections(&link.corrections)),
         ],
         Line::Experiment(experiment) => vec![
             ("id", is_id(&experiment.id.0, "exp_")),
             ("target", is_amount(experiment.target)),
+            ("correction", are_corrections(&experiment.corrections)),
             ("time", is_time(experiment.created_at) && is_time(experiment.deadline)),
         ],
-        Line::Catalog(catalog) => vec![
-            ("number of names", catalog.is_within_limits()),
-            ("slot", catalog.channels.keys().chain(catalog.outcomes.keys()).all(|slot| is_id(slot, ""))),
-        ],
-        Line::End(_) => Vec::new(),
+        Line::Catalog {} | Line::End(_) => Vec::new(),
     };
     rules.into_iter().find(|(_, holds)| !holds).map_or(Ok(()), |(field, _)| Err(field))
 }
@@ -52,18 +56,39 @@ fn event_rules(event: &Event) -> Vec<(&'static str, bool)> {
         None => event.action().is_some() && event.id.0.len() < OpportunityId::new("", "", "").0.len(),
     };
     let mut rules = vec![("id", is_id(&event.id.0, "act_") && is_placed), ("time", is_time(event.at))];
-    let credited = event.action().and_then(|action| action.outcome.as_ref()).map(|outcome| outcome.credited.keys());
-    let mut experiments = credited.into_iter().flatten().chain(event.body.experiment());
+    if let Body::Merge { from } = &event.body {
+        rules.push(("merge", is_opportunity_id(from)));
+    }
+    let with_worth = event.action().and_then(|action| action.outcome.as_ref()).map(|outcome| outcome.worth.keys());
+    let mut experiments = with_worth.into_iter().flatten().chain(event.body.experiment());
     rules.push(("experiment", experiments.all(|id| is_id(&id.0, "exp_"))));
-    if let Some(Action { url, occurred_at, outcome, .. }) = event.action() {
-        let mut amounts = outcome.iter().flat_map(|outcome| outcome.value.iter().chain(outcome.credited.values()));
+    if let Some(Action { url, occurred_at, outcome, link, corrections, .. }) = event.action() {
+        let mut amounts = outcome.iter().flat_map(|outcome| outcome.value.iter().chain(outcome.worth.values()));
         rules.extend([
             ("url", url.as_deref().is_none_or(is_web_url)),
             ("time", is_time(*occurred_at)),
+            ("link", link.as_ref().is_none_or(|code| is_id(&code.0, ""))),
+            ("correction", are_corrections(corrections)),
             ("value", amounts.all(|amount| is_amount(*amount))),
         ]);
     }
     rules
+}
+
+fn is_credit(credit: &Credit) -> bool {
+    credit.opportunity.as_ref().is_none_or(is_opportunity_id)
+        && credit.experiment.as_ref().is_none_or(|id| is_id(&id.0, "exp_"))
+}
+
+/// Undoing a correction makes its values, or the original ones, the record's own.
+fn are_corrections(corrections: &Corrections) -> bool {
+    let mut patches = corrections.kept.iter().map(|correction| &correction.patch).chain([&corrections.original]);
+    corrections.last_number <= MAX_CORRECTIONS
+        && patches.all(|patch| {
+            let credit =
+                Credit { opportunity: patch.opportunity.clone(), experiment: patch.experiment.clone(), channel: None };
+            is_credit(&credit) && patch.target.is_none_or(is_amount)
+        })
 }
 
 fn is_id(id: &str, prefix: &str) -> bool {

@@ -6,7 +6,7 @@ use crate::domain::digest::digest;
 use crate::domain::opportunity::Opportunity;
 use crate::domain::opportunity::event::{Edit, Followup};
 use crate::domain::opportunity::stage::Stage;
-use crate::domain::opportunity::state::State;
+use crate::domain::opportunity::state::{State, followup_claim, stage_claim};
 use crate::domain::place::channel;
 use crate::domain::time::Time;
 use crate::files::sheet::Row;
@@ -15,7 +15,7 @@ const DIGEST_WIDTH: usize = 12;
 
 /// Stands for what the row says, wherever in the sheet it is. Its times go in as the sheet shows them, so that it
 /// is still the same row after the project's zone has changed.
-pub fn row_digest(row: &Row, zone: Tz) -> String {
+fn row_digest(row: &Row, zone: Tz) -> String {
     let shown = |time: Option<Time>| time.map(|time| time.with_timezone(&zone).format("%F %T").to_string());
     let fields = [
         Some(row.subject.id("").0),
@@ -29,41 +29,64 @@ pub fn row_digest(row: &Row, zone: Tz) -> String {
     digest(&fields.each_ref().map(|field| field.as_deref().unwrap_or_default()), DIGEST_WIDTH)
 }
 
-pub fn edit(row: &Row, digest: String, opportunity: &Opportunity) -> Edit {
+/// What a row adds to its opportunity.
+pub struct News {
+    pub edit: Edit,
+    /// The row's stage is older news than the opportunity's, which stands.
+    pub is_stage_behind: bool,
+}
+
+/// `None` if the row has come in before, or says nothing that earlier rows did not.
+pub fn news(row: &Row, opportunity: &Opportunity, zone: Tz) -> Option<News> {
     let state = &opportunity.state;
+    let digest = row_digest(row, zone);
+    if state.rows.contains(&digest) {
+        return None;
+    }
     let mut additions: Vec<_> = row.note.iter().cloned().collect();
-    let mut take = |label: &str, given: Option<String>, known: Option<&String>| match (given, known) {
+    let mut unless_known = |label: &str, given: Option<String>, known: Option<&String>| match (given, known) {
         (Some(given), Some(known)) if given != *known => {
             additions.push(format!("{label}: {given}"));
             None
         }
         (given, _) => given,
     };
-    let title = take("Title", row.title.clone(), state.title.as_ref());
-    // The channel that a URL suggests is a default, which the sheet may correct.
+    let title = unless_known("Title", row.title.clone(), state.title.as_ref());
+    // The channel that a URL suggests is only a default, which the sheet may correct.
     let chosen = state.channel.as_ref().filter(|_| state.channel != opportunity.initial_state().channel);
-    let channel = row.channel.as_deref().and_then(|name| take("Channel", Some(channel::canonical(name)), chosen));
-    // The fold holds a dated stage back by itself, and lets it through if the later news is undone.
-    let is_left_to_fold = row.last_contact.is_some() && row.stage != Some(Stage::Dropped);
-    Edit {
+    let channel = unless_known("Channel", row.channel.as_deref().map(channel::canonical), chosen);
+    let stage = row.stage.filter(|stage| !state.row_claims.contains(&stage_claim(*stage, row.last_contact)));
+    let is_stage_behind = stage.is_some_and(|stage| is_behind(stage, row.last_contact, state));
+    let edit = Edit {
         title,
         channel,
         note: longer_note(state.note.as_deref(), &additions),
-        stage: row.stage.filter(|_| is_left_to_fold || !is_behind(row, state)),
+        // The fold holds a dated stage back by itself, and lets it through if the later news is undone.
+        stage: stage.filter(|_| row.last_contact.is_some() || !is_stage_behind),
         last_contact: row.last_contact,
-        followup: row.followup.map(Followup::At),
-        experiment: None,
+        followup: row.followup.filter(|due| !state.row_claims.contains(&followup_claim(*due))).map(Followup::At),
         row: Some(digest),
-    }
+        ..Edit::default()
+    };
+    (state.rows.is_empty() || is_stage_behind || adds_to(state, &edit)).then_some(News { edit, is_stage_behind })
 }
 
-/// Whether the row's stage is old news. A sheet is often older than the project, so it takes a later date to move a
-/// stage backward or to reopen a dropped opportunity.
-pub fn is_behind(row: &Row, state: &State) -> bool {
-    match (row.stage, row.last_contact) {
-        (None, _) | (Some(Stage::Dropped), None) => false,
-        (Some(Stage::Dropped), dated) => state.stage != Stage::Dropped && dated < state.staged_at,
-        (Some(stage), dated) => state.has_outgrown(stage, dated.unwrap_or(Time::MIN_UTC)),
+fn adds_to(state: &State, edit: &Edit) -> bool {
+    let is_new = |given: &Option<String>, known: &Option<String>| given.is_some() && given != known;
+    is_new(&edit.title, &state.title)
+        || is_new(&edit.channel, &state.channel)
+        || edit.note.is_some()
+        || edit.stage.is_some()
+        || edit.followup.is_some()
+        || edit.last_contact > state.last_contact
+}
+
+/// A sheet is often older than the project, so a stage with no date counts as older than any other. Only a drop is
+/// taken without a date, since writing to someone who said no is the worse mistake.
+fn is_behind(stage: Stage, last_contact: Option<Time>, state: &State) -> bool {
+    match last_contact {
+        Some(date) => state.has_outgrown(stage, date),
+        None => stage != Stage::Dropped && state.has_outgrown(stage, Time::MIN_UTC),
     }
 }
 

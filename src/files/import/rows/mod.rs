@@ -17,6 +17,7 @@ use crate::domain::time::Time;
 use crate::error::Result;
 use crate::files::sheet::{self, Problem, Row};
 use crate::store::{Batch, Records};
+use crate::upgrade;
 
 /// What the edits are signed with.
 const BY: &str = "import";
@@ -30,12 +31,15 @@ pub struct Rows {
     pub already_imported: u64,
     /// Imported rows whose stage was older news than their opportunity's, which stands.
     pub stages_kept: u64,
+    /// The rows that were skipped because their person or post has been forgotten.
+    pub forgotten: Vec<String>,
     /// Why each skipped row was.
     pub problems: Vec<String>,
 }
 
 pub(super) async fn run(job: &mut Job<'_>, path: &Path, progress: &mut impl Progress) -> Result<Rows> {
     job.project.require_whole()?;
+    job.project = upgrade::advance(job.app, &job.workspace.id, &job.project, None, progress).await?;
     let (app, options) = (job.app, job.options);
     let reading = sheet::Options { zone: job.project.timezone, now: app.now(), order: options.order };
     let sheet = sheet::read(path, &reading).map_err(refusal)?;

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::edit::{edit, is_behind, row_digest};
+use super::edit::{News, news};
 use super::{BY, Rows, open, stored};
 use crate::domain::ids::OpportunityId;
 use crate::domain::opportunity::Opportunity;
@@ -34,9 +34,15 @@ pub async fn make<'a>(records: &Records, rows: &'a [Row], now: Time, progress: &
     let mut merged: HashMap<OpportunityId, Trial> = HashMap::new();
     progress.start("Checking rows", Some(rows.len() as u64));
     for groups in by_opportunity(rows, &records.project.salt).chunks(READ_AT_ONCE) {
-        let batch = records.get(groups.iter().map(|(id, _)| Want::Opportunity(id.clone())).collect()).await?;
+        let earlier = groups.iter().flat_map(|(_, rows)| earlier_ids(records, rows));
+        let ids = groups.iter().map(|(id, _)| id.clone()).chain(earlier);
+        let batch = records.get(ids.map(Want::Opportunity).collect()).await?;
         for (id, rows) in groups {
             let mut fresh = (stored(records, &batch, id).await?, 0);
+            for earlier in earlier_ids(records, rows) {
+                let tombstone = batch.opportunity(&earlier)?.filter(Opportunity::is_forgotten);
+                fresh.0 = fresh.0.or(tombstone);
+            }
             let (opportunity, taken) = match fresh.0.as_ref().filter(|root| root.family().count() > 1) {
                 Some(root) => merged.entry(root.id.clone()).or_insert(fresh),
                 None => &mut fresh,
@@ -52,6 +58,14 @@ pub async fn make<'a>(records: &Records, rows: &'a [Row], now: Time, progress: &
     }
     order.sort_by_key(|(round, _)| *round);
     Ok(Plan { order: order.into_iter().map(|(_, row)| row).collect(), counts })
+}
+
+/// Where these rows' tombstones would be if they were forgotten before an upgrade.
+fn earlier_ids(records: &Records, rows: &[&Row]) -> Vec<OpportunityId> {
+    if records.project.rebuilt_at.is_none() {
+        return Vec::new();
+    }
+    rows.iter().filter_map(|row| row.subject.general_id(&records.project.salt)).collect()
 }
 
 /// The rows of each go by their dates, so that the latest has the last word.
@@ -79,13 +93,16 @@ fn try_row(
     now: Time,
     counts: &mut Rows,
 ) -> Result<bool> {
-    let (dossier, digest) = (open(records, row, opportunity.clone(), now)?, row_digest(row, records.project.timezone));
-    let mut after = dossier.opportunity;
-    if after.state.rows.contains(&digest) {
-        counts.already_imported += 1;
+    if opportunity.as_ref().is_some_and(Opportunity::is_forgotten) {
+        counts.forgotten.push(row.number.to_string());
         return Ok(false);
     }
-    let edit = edit(row, digest, &after);
+    let loaded = open(records, row, opportunity.clone(), now)?;
+    let mut after = loaded.opportunity;
+    let Some(News { edit, is_stage_behind }) = news(row, &after, records.project.timezone) else {
+        counts.already_imported += 1;
+        return Ok(false);
+    };
     let problem = if edit.note.as_ref().is_some_and(|note| note.chars().count() > NOTE_LIMIT) {
         format!(
             "with what its opportunity has already, its note would pass {NOTE_LIMIT} characters; shorten one of them"
@@ -94,9 +111,9 @@ fn try_row(
         format!("its opportunity has {MAX_ROWS_EACH} rows already, which is the most; join some of them")
     } else {
         counts.imported += 1;
-        counts.new_opportunities += u64::from(dossier.is_new);
-        counts.stages_kept += u64::from(is_behind(row, &after.state));
-        after.state.apply(&Event::new(after.id.edit(0), now, BY, Body::Edit(edit)));
+        counts.new_opportunities += u64::from(!after.state.has_events());
+        counts.stages_kept += u64::from(is_stage_behind);
+        after.state.apply(&Event::new(after.id.edit(0), now, BY, Body::Edit(Box::new(edit))));
         *opportunity = Some(after);
         return Ok(true);
     };

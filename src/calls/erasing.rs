@@ -1,0 +1,226 @@
+//! The part of `forget` that no one transaction can hold. Each step commits by itself with its figures, and what is
+//! left to do can be read from the store, so repeating an interrupted `forget` goes on from there.
+
+use std::collections::BTreeMap;
+
+use tokio::task::yield_now;
+
+use super::Call;
+use crate::domain::change::Change;
+use crate::domain::ids::{LinkCode, OpportunityId};
+use crate::domain::link::Link;
+use crate::domain::opportunity::Opportunity;
+use crate::domain::opportunity::event::{Body, Event};
+use crate::error::Result;
+use crate::store::{Attempt, Records, Want, room_in};
+
+/// A link takes its own item, its tally, and the counters of a channel.
+const LINKS_AT_ONCE: usize = 25;
+const EVENTS_AT_ONCE: usize = 90;
+/// One more event can take its own item, a link with its tally, a share, and the counters of four names.
+const ITEMS_FOR_AN_EVENT: usize = 8;
+
+#[derive(Default)]
+pub struct ErasedLinks {
+    /// They were made for the opportunity.
+    pub erased: Vec<LinkCode>,
+    /// They had only adopted it, and go on working.
+    pub detached: Vec<LinkCode>,
+}
+
+/// Erases what is left of the opportunities that were buried together with `id`.
+pub async fn finish_opportunity(call: &Call<'_>, id: &OpportunityId) -> Result<ErasedLinks> {
+    let records = &call.records;
+    let buried = records.opportunity(id).await?.and_then(|tombstone| tombstone.erased).unwrap_or_default().with;
+    let family = records.opportunities(buried.clone()).await?;
+    // One that has been registered again since may have links of its own by now.
+    let forgotten: Vec<_> = family.iter().filter(|it| it.is_forgotten()).map(|it| it.id.clone()).collect();
+    let mut links = ErasedLinks::default();
+    // The links go first, so that they stop bringing people in.
+    erase_links(call, &forgotten, &mut links).await?;
+    for member in &family {
+        delete_events(call, member).await?;
+    }
+    // A call that read the opportunity just before it was buried may have made one more.
+    erase_links(call, &forgotten, &mut links).await?;
+    for code in &links.erased {
+        erase_channel_copies(call, code).await?;
+    }
+    mark_finished(call, &buried).await?;
+    Ok(links)
+}
+
+/// Builds a change from fresh reads and commits it, again if another call gets in between.
+async fn commit<T, Build>(call: &Call<'_>, build: impl Fn() -> Build) -> Result<T>
+where
+    Build: Future<Output = Result<(Change, T)>>,
+{
+    let attempt = |()| async {
+        let (change, result) = build().await?;
+        let is_committed = call.records.commit(&change).await?;
+        Ok(if is_committed { Attempt::Done(result) } else { Attempt::again("contention") })
+    };
+    let result = call.app.store.retry((), attempt).await;
+    // The embedded store never waits, so without this no other request would be served meanwhile.
+    yield_now().await;
+    result
+}
+
+async fn read_links(records: &Records, codes: Vec<LinkCode>) -> Result<(Change, BTreeMap<LinkCode, Link>)> {
+    let wants = codes.iter().cloned().map(Want::Link).chain([Want::Catalog]).collect();
+    let batch = records.get(wants).await?;
+    let mut links = BTreeMap::new();
+    for code in codes {
+        links.extend(batch.link_or_tombstone(&code)?.map(|link| (code, link)));
+    }
+    Ok((Change::new(batch.catalog()?), links))
+}
+
+async fn erase_links(call: &Call<'_>, forgotten: &[OpportunityId], done: &mut ErasedLinks) -> Result<()> {
+    let is_forgotten = |id: Option<&OpportunityId>| id.is_some_and(|id| forgotten.contains(id));
+    let tallies = call.records.tallies().await?.into_iter();
+    let codes: Vec<_> = tallies.filter(|it| is_forgotten(it.credit.opportunity.as_ref())).map(|it| it.code).collect();
+    for codes in codes.chunks(LINKS_AT_ONCE) {
+        let build = || async {
+            let (mut change, links) = read_links(&call.records, codes.to_vec()).await?;
+            for old in links.values() {
+                let mut new = if is_forgotten(old.made_for()) { old.tombstone() } else { old.clone() };
+                new.detach_from(forgotten);
+                change.put_link(Some(old), new)?;
+            }
+            let links = change.links.clone();
+            Ok((change, links))
+        };
+        for link in commit(call, build).await? {
+            if link.is_forgotten() { &mut done.erased } else { &mut done.detached }.push(link.code);
+        }
+    }
+    Ok(())
+}
+
+async fn delete_events(call: &Call<'_>, member: &Opportunity) -> Result<()> {
+    loop {
+        let mut events = call.records.erased_events(member).await?;
+        if events.is_empty() {
+            return Ok(());
+        }
+        // A transaction holds more events if few links are among them.
+        events.sort_by(|a, b| a.link().cmp(&b.link()));
+        replace_all(call, &events, Some(&member.id), |_| None).await?;
+    }
+}
+
+/// Clears a forgotten link's channel from the actions that took it from there. They can be anywhere in the project,
+/// so this reads on until the link's own count says that none is left.
+pub async fn erase_channel_copies(call: &Call<'_>, code: &LinkCode) -> Result<()> {
+    const PAGE: usize = 500;
+    let without_channel = |event: &Event| {
+        let mut event = event.clone();
+        if let Body::Action(action) = &mut event.body {
+            action.channel = None;
+        }
+        Some(event)
+    };
+    let mut after = String::new();
+    while call.records.links(vec![code.clone()]).await?.values().any(|link| link.uses.channel_copies > 0) {
+        let page = call.records.events_after(&after, PAGE).await?;
+        let Some(last) = page.last() else { break };
+        let last = last.record.id.0.clone();
+        let mut copies: Vec<_> = page.into_iter().map(|stored| stored.record).collect();
+        copies.retain(|event| event.link() == Some(code) && event.action().is_some_and(|it| it.copies_links_channel()));
+        if replace_all(call, &copies, None, without_channel).await? {
+            after = last;
+        }
+        yield_now().await;
+    }
+    Ok(())
+}
+
+/// Changes or erases events in a way that leaves their opportunities' states as they are.
+/// False if it stopped early because one of them was changed by someone else, so that they must be read again.
+async fn replace_all(
+    call: &Call<'_>,
+    mut events: &[Event],
+    owner: Option<&OpportunityId>,
+    replacement: fn(&Event) -> Option<Event>,
+) -> Result<bool> {
+    let records = &call.records;
+    while !events.is_empty() {
+        let next = &events[..events.len().min(EVENTS_AT_ONCE)];
+        let attempt = |is_retry: bool| async move {
+            if is_retry && !are_unchanged(records, next).await? {
+                return Ok(Attempt::Done(None));
+            }
+            let (change, count) = replace_some(records, next, owner, replacement).await?;
+            if records.commit(&change).await? {
+                return Ok(Attempt::Done(Some(count)));
+            }
+            Ok(Attempt::Again { state: true, cause: "contention".into() })
+        };
+        let Some(count) = call.app.store.retry(false, attempt).await? else { return Ok(false) };
+        events = &events[count..];
+        yield_now().await;
+    }
+    Ok(true)
+}
+
+async fn are_unchanged(records: &Records, events: &[Event]) -> Result<bool> {
+    let batch = records.get(events.iter().map(|event| Want::Event(event.id.clone())).collect()).await?;
+    for event in events {
+        if batch.event(&event.id)?.as_ref() != Some(event) {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+/// The change for as many of the first events as fit in a transaction, and their number.
+async fn replace_some(
+    records: &Records,
+    events: &[Event],
+    owner: Option<&OpportunityId>,
+    replacement: fn(&Event) -> Option<Event>,
+) -> Result<(Change, usize)> {
+    let (mut change, links) = read_links(records, events.iter().filter_map(Event::link).cloned().collect()).await?;
+    // If the owner's URL has been registered again, the new one's experiments decide where the shares count.
+    if let Some(owner) = owner
+        && let Some(root) = records.root_of(owner).await?.filter(Opportunity::is_live)
+    {
+        change.put_opportunity(Some(&root), root.clone());
+    }
+    let mut followed: BTreeMap<&LinkCode, Link> = BTreeMap::new();
+    let mut count = 0;
+    for event in events {
+        if count > 0 && room_in(&change) < ITEMS_FOR_AN_EVENT + 4 * followed.len() {
+            break;
+        }
+        let new = replacement(event);
+        change.replace_event(Some(event), new.as_ref());
+        if let Some(link) = event.link().and_then(|code| links.get(code)) {
+            followed.entry(&link.code).or_insert_with(|| link.clone()).follow(Some(event), new.as_ref());
+        }
+        count += 1;
+    }
+    for (code, link) in followed {
+        change.put_link(links.get(code), link)?;
+    }
+    Ok((change, count))
+}
+
+async fn mark_finished(call: &Call<'_>, buried: &[OpportunityId]) -> Result<()> {
+    for ids in buried.chunks(LINKS_AT_ONCE) {
+        let build = || async {
+            let mut change = Change::default();
+            for mut member in call.records.opportunities(ids.to_vec()).await? {
+                // If it has been buried anew with others, that `forget` is still to be finished.
+                if let Some(erased) = member.erased.as_mut().filter(|erased| erased.with == buried) {
+                    erased.with.clear();
+                    change.opportunities.push(member);
+                }
+            }
+            Ok((change, ()))
+        };
+        commit(call, build).await?;
+    }
+    Ok(())
+}

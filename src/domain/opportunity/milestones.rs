@@ -1,0 +1,67 @@
+//! Which stages an opportunity has ever reached, and when. Channels and experiments count these.
+
+use serde::{Deserialize, Serialize};
+
+use super::stage::Stage;
+use crate::domain::time::Time;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Milestone {
+    pub stage: Stage,
+    pub occurred_at: Time,
+    /// When it was recorded.
+    pub at: Time,
+}
+
+/// Each stage of the conversation that went further than any before it, and the first conversion.
+///
+/// The two are kept apart because someone can convert without a conversation, as a sign-up does.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Milestones(Vec<Milestone>);
+
+impl Milestones {
+    pub fn note(&mut self, milestone: Milestone) {
+        let is_new = match milestone.stage {
+            Stage::Dropped | Stage::Discovered => false,
+            Stage::Converted => self.conversion().is_none(),
+            stage => self.conversation().all(|earlier| earlier.stage < stage),
+        };
+        if is_new {
+            self.0.push(milestone);
+        }
+    }
+
+    /// As if both had been one opportunity all along.
+    pub fn join(&mut self, other: Milestones) {
+        let mut all = std::mem::take(&mut self.0);
+        all.extend(other.0);
+        all.sort_by_key(|milestone| milestone.at);
+        all.into_iter().for_each(|milestone| self.note(milestone));
+    }
+
+    /// The call that first took it to `goal`. A conversion stands for the stages before it only if a conversation
+    /// led up to it.
+    pub fn first_reaching(&self, goal: Stage) -> Option<&Milestone> {
+        if goal == Stage::Converted {
+            return self.conversion();
+        }
+        let in_conversation = self.conversation().find(|milestone| milestone.stage >= goal);
+        let by_converting = self.conversion().filter(|conversion| {
+            self.conversation().any(|talk| talk.at <= conversion.at || talk.occurred_at <= conversion.occurred_at)
+        });
+        in_conversation.into_iter().chain(by_converting).min_by_key(|milestone| milestone.at)
+    }
+
+    pub fn first_contact(&self) -> Option<Time> {
+        self.conversation().map(|milestone| milestone.occurred_at).min()
+    }
+
+    pub fn conversion(&self) -> Option<&Milestone> {
+        self.0.iter().find(|milestone| milestone.stage == Stage::Converted)
+    }
+
+    fn conversation(&self) -> impl Iterator<Item = &Milestone> {
+        self.0.iter().filter(|milestone| milestone.stage != Stage::Converted)
+    }
+}

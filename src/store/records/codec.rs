@@ -1,0 +1,165 @@
+//! A project's records as items, and back.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+use super::packing;
+use crate::domain::amount;
+use crate::domain::experiment::Experiment;
+use crate::domain::figures::catalog::Catalog;
+use crate::domain::format::version1;
+use crate::domain::ids::{ExperimentId, LinkCode, OpportunityId, ProjectId};
+use crate::domain::link::{Clicks, Credit, Link, LinkTally};
+use crate::domain::opportunity::Opportunity;
+use crate::domain::opportunity::event::Event;
+use crate::domain::receipt::Receipt;
+use crate::error::{Error, Result};
+use crate::store::item::{self, Item};
+use crate::store::keys::{self, Entries, Key};
+use crate::store::schema::TIMELINE;
+
+const PACKED: &str = "d";
+const VERSION: &str = "version";
+/// On the item under an opportunity's id, if the opportunity itself is stored under another.
+const MOVED_TO: &str = "moved_to";
+
+/// The attributes of a link's tally. Each experiment's clicks are under that experiment's id.
+pub const PEOPLE: &str = "people";
+pub const BOTS: &str = "bots";
+const FORGOTTEN: &str = "forgotten";
+const CREDIT: [&str; 3] = ["opportunity", "channel", "experiment"];
+
+pub fn opportunity_item(project: &ProjectId, opportunity: &Opportunity) -> Result<Item> {
+    let key = keys::opportunity(project, opportunity.stored_under());
+    packed_item(&key, opportunity, TIMELINE.projected, keys::opportunity_entries(project, opportunity))
+}
+
+pub fn event_item(project: &ProjectId, event: &Event) -> Result<Item> {
+    packed_item(&keys::event(project, event), event, &[], keys::event_entries(project, event))
+}
+
+pub fn link_item(link: &Link) -> Result<Item> {
+    item::encode(&keys::link(&link.code), link, keys::link_entries(link))
+}
+
+pub fn experiment_item(project: &ProjectId, experiment: &Experiment) -> Result<Item> {
+    item::encode(&keys::experiment(project, &experiment.id), experiment, Vec::new())
+}
+
+pub fn receipt_item(project: &ProjectId, receipt: &Receipt) -> Result<Item> {
+    item::encode(&keys::receipt(project, &receipt.id), receipt, Vec::new())
+}
+
+pub fn catalog_item(project: &ProjectId, catalog: &Catalog) -> Result<Item> {
+    item::encode(&keys::catalog(project), catalog, Vec::new())
+}
+
+/// What leads from a moved opportunity's own id to where it is stored. `None` if it has not moved.
+pub fn pointer_item(project: &ProjectId, opportunity: &Opportunity) -> Option<Item> {
+    if *opportunity.stored_under() == opportunity.id {
+        return None;
+    }
+    let mut pointer = item::bare(&keys::opportunity(project, &opportunity.id));
+    pointer.insert(MOVED_TO.into(), item::string(&opportunity.stored_under().0));
+    Some(pointer)
+}
+
+pub fn moved_to(item: &Item) -> Option<OpportunityId> {
+    item::text(item, MOVED_TO).map(|id| OpportunityId(id.into()))
+}
+
+pub fn opportunity(item: &Item) -> Result<Opportunity> {
+    unpacked(item, TIMELINE.projected, version1::reshape_opportunity)
+}
+
+pub fn event(item: &Item) -> Result<Event> {
+    unpacked(item, &[], version1::reshape_event)
+}
+
+/// The version and the fields in `outside` are attributes of their own, where conditions and indexes can reach them.
+fn packed_item(key: &Key, record: &impl Serialize, outside: &[&str], entries: Entries) -> Result<Item> {
+    let Ok(Value::Object(mut fields)) = serde_json::to_value(record) else {
+        return Err(Error::internal("a record does not encode"));
+    };
+    let mut item = item::bare(key);
+    item.insert(VERSION.into(), item::number(fields.shift_remove(VERSION).unwrap_or_default()));
+    for name in outside {
+        if let Some(Value::String(text)) = fields.shift_remove(*name) {
+            item.insert((*name).into(), item::string(text));
+        }
+    }
+    if fields["id"] == keys::id_in(key) {
+        fields.shift_remove("id");
+    }
+    item.insert(PACKED.into(), item::string(packing::pack(fields)?));
+    item.extend(entries.into_iter().map(|(name, value)| (name.to_owned(), item::string(value))));
+    Ok(item)
+}
+
+/// Only an upgrade meets an item of version 1, which is not packed.
+fn unpacked<Record: DeserializeOwned>(item: &Item, outside: &[&str], reshape: fn(&mut Value)) -> Result<Record> {
+    let unreadable = item::unreadable::<Record>;
+    item::refuse_newer(item)?;
+    let Some(packed) = item::text(item, PACKED) else {
+        let mut record: Value = item::decode(item.clone())?;
+        reshape(&mut record);
+        return serde_json::from_value(record).map_err(|_| unreadable());
+    };
+    let mut fields = packing::unpack(packed).ok_or_else(unreadable)?;
+    fields.entry("id").or_insert_with(|| keys::id_in(&Key::of(item)).into());
+    fields.insert(VERSION.into(), item::version(item).into());
+    for name in outside {
+        fields.insert((*name).into(), item::text(item, name).into());
+    }
+    serde_json::from_value(Value::Object(fields)).map_err(|_| unreadable())
+}
+
+/// Every field of an item by its full name, for showing how two items differ.
+pub fn readable(item: &Item) -> Map<String, Value> {
+    let mut fields: Map<String, Value> = serde_dynamo::from_item(item.clone()).unwrap_or_default();
+    let packed = fields.shift_remove(PACKED);
+    fields.extend(packed.as_ref().and_then(Value::as_str).and_then(packing::unpack).unwrap_or_default());
+    fields
+}
+
+/// `None` for a link that was forgotten.
+pub fn tally(item: &Item) -> Option<LinkTally> {
+    if item.contains_key(FORGOTTEN) {
+        return None;
+    }
+    let count = |name: &str| amount::to_count(item::amount(item, name));
+    let experiments = item.keys().filter(|name| name.starts_with("exp_") && !name.contains('.'));
+    let during = experiments.map(|id| (ExperimentId(id.clone()), count(id))).collect();
+    let [opportunity, channel, experiment] = CREDIT.map(|name| item::text(item, name).map(str::to_owned));
+    Some(LinkTally {
+        code: LinkCode(keys::id_in(&Key::of(item))),
+        credit: Credit {
+            opportunity: opportunity.map(OpportunityId),
+            channel,
+            experiment: experiment.map(ExperimentId),
+        },
+        clicks: Clicks { people: count(PEOPLE), bots: count(BOTS), during },
+    })
+}
+
+/// The attributes by which a tally holds its copy of the link's credit.
+pub fn credit_attributes(credit: Credit) -> impl Iterator<Item = (&'static str, Option<String>)> {
+    let Credit { opportunity, channel, experiment } = credit;
+    CREDIT.into_iter().zip([opportunity.map(|id| id.0), channel, experiment.map(|id| id.0)])
+}
+
+pub fn tally_item(link: &Link, clicks: &Clicks) -> Item {
+    let mut tally = item::bare(&keys::tally(&link.project, &link.code));
+    if link.is_forgotten() {
+        tally.insert(FORGOTTEN.into(), item::number(1));
+        return tally;
+    }
+    for (name, value) in credit_attributes(link.credit()) {
+        tally.extend(value.map(|value| (name.to_owned(), item::string(value))));
+    }
+    tally.insert(PEOPLE.into(), item::number(clicks.people));
+    tally.insert(BOTS.into(), item::number(clicks.bots));
+    tally.extend(clicks.during.iter().map(|(experiment, count)| (experiment.0.clone(), item::number(count))));
+    tally
+}

@@ -1,0 +1,120 @@
+//! Links: following one, counting its clicks, and reading what came through them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use futures_util::future::try_join_all;
+
+use super::{Records, Want, codec, counter_names};
+use crate::domain::access::workspace::Project;
+use crate::domain::change::Reattached;
+use crate::domain::experiment::links::{Attachments, LinkResults};
+use crate::domain::experiment::{Metric, Scoreboard};
+use crate::domain::figures::{Counter, Figures};
+use crate::domain::ids::{LinkCode, OpportunityId};
+use crate::domain::link::{Link, LinkTally};
+use crate::domain::time::Time;
+use crate::error::{Error, Result};
+use crate::store::update::Update;
+use crate::store::write::Updated;
+use crate::store::{Store, item, keys};
+
+impl Store {
+    /// Of any project.
+    pub async fn link(&self, code: &LinkCode) -> Result<Option<Link>> {
+        self.table.get_one(keys::link(code)).await?.map(item::decode).transpose()
+    }
+
+    /// One plain update of one item counts it, so it is in every figure or in none.
+    pub async fn count_click(&self, link: &Link, now: Time) -> Result<()> {
+        let open = self.records(Project::known_by_id(link.project.clone())).experiments_ending_after(now).await?;
+        let mut click = Update::existing(keys::tally(&link.project, &link.code)).add(codec::PEOPLE, 1);
+        for experiment in open.values().filter(|it| it.metric == Metric::Clicks && it.covers(now, now)) {
+            click = click.add(&experiment.id.0, 1);
+        }
+        self.count(click).await
+    }
+
+    pub async fn count_bot_click(&self, link: &Link) -> Result<()> {
+        self.count(Update::existing(keys::tally(&link.project, &link.code)).add(codec::BOTS, 1)).await
+    }
+
+    async fn count(&self, click: Update) -> Result<()> {
+        match self.table.update(click).await? {
+            Updated::To(_) => Ok(()),
+            Updated::ConditionFailed => Err(Error::internal("a link has no tally")),
+            Updated::Unknown => Err(Error::unavailable("a click got no answer")),
+        }
+    }
+}
+
+impl Records {
+    /// Those that exist, forgotten ones too.
+    pub async fn links(&self, codes: Vec<LinkCode>) -> Result<BTreeMap<LinkCode, Link>> {
+        let batch = self.get(codes.iter().cloned().map(Want::Link).collect()).await?;
+        let mut links = BTreeMap::new();
+        for code in codes {
+            if let Some(link) = batch.link_or_tombstone(&code)? {
+                links.insert(code, link);
+            }
+        }
+        Ok(links)
+    }
+
+    /// Of every link that is not forgotten.
+    pub async fn tallies(&self) -> Result<Vec<LinkTally>> {
+        let items = self.store.table.query_all(keys::tallies(&self.project.id)).await?;
+        Ok(items.iter().filter_map(codec::tally).collect())
+    }
+
+    /// Adds the progress of the scoreboard's experiments on clicks, which no counter holds. Returns what that was
+    /// worked out from. `tallies` saves a read if the caller has them.
+    pub async fn add_clicks(&self, scoreboard: &mut Scoreboard, tallies: Option<&[LinkTally]>) -> Result<LinkResults> {
+        let on_clicks = |id| scoreboard.experiments.get(id).is_some_and(|it| it.metric == Metric::Clicks);
+        if !scoreboard.experiments.keys().any(on_clicks) {
+            return Ok(LinkResults::default());
+        }
+        let mut tallies = match tallies {
+            Some(tallies) => tallies.to_vec(),
+            None => self.tallies().await?,
+        };
+        tallies.retain(|tally| tally.clicks.during.keys().any(|id| scoreboard.experiments.contains_key(id)));
+        let opportunities = tallies.iter().filter_map(|tally| tally.credit.opportunity.clone()).collect();
+        let attachments = self.attachments(opportunities, &tallies).await?;
+        scoreboard.progress += attachments.click_progress(&tallies);
+        Ok(LinkResults { shares: Figures::default(), tallies, attachments })
+    }
+
+    /// The outcomes that came through links and belong to any of `reattached`, with all that decides where they count.
+    pub async fn shares(&self, reattached: &Reattached) -> Result<LinkResults> {
+        let project = &self.project.id;
+        // Shares are keyed by opportunity, so finding a link's means reading them all. That is seldom needed.
+        let ranges: Vec<_> = match reattached.links.is_empty() {
+            true => reattached.opportunities.iter().map(|id| keys::shares(project, Some(id))).collect(),
+            false => vec![keys::shares(project, None)],
+        };
+        let items = try_join_all(ranges.into_iter().map(|range| self.store.table.query_all(range))).await?;
+        let mut shares = Figures::default();
+        let mut owners = BTreeSet::new();
+        for (counter, amount) in counter_names::figures(items.iter().flatten()).iter() {
+            let Counter::Share(share, _) = counter else { continue };
+            let is_owners = share.opportunity.as_ref().is_some_and(|id| reattached.opportunities.contains(id));
+            if is_owners || reattached.links.contains(&share.link) {
+                owners.extend(share.opportunity.clone());
+                shares.add(counter.clone(), amount);
+            }
+        }
+        if shares.is_empty() {
+            return Ok(LinkResults::default());
+        }
+        let attachments = self.attachments(owners, &self.tallies().await?).await?;
+        Ok(LinkResults { shares, tallies: Vec::new(), attachments })
+    }
+
+    async fn attachments(&self, opportunities: BTreeSet<OpportunityId>, links: &[LinkTally]) -> Result<Attachments> {
+        let mut attachments = Attachments::of_links(links);
+        for root in self.roots_of(opportunities.into_iter().collect()).await?.values() {
+            attachments.add_opportunity(root);
+        }
+        Ok(attachments)
+    }
+}

@@ -1,0 +1,127 @@
+//! Reading the indexes. They lag, so they give only candidates: callers read the items and judge those.
+
+use futures_util::future::{try_join_all, try_join3};
+
+use super::{Records, Want};
+use crate::domain::ids::{ActionId, LinkCode, OpportunityId};
+use crate::domain::opportunity::stage::Stage;
+use crate::domain::time::Time;
+use crate::error::Result;
+use crate::store::item::{self, Item};
+use crate::store::keys::{self, Key, Lane, Range};
+use crate::store::schema::{AGENDA, TIMELINE};
+
+#[derive(Clone, Copy, Debug)]
+pub enum Timeline {
+    Opportunities,
+    Actions,
+    Links,
+}
+
+/// An entry of the timeline.
+#[derive(Debug)]
+pub struct Listed(Item);
+
+#[derive(Debug)]
+pub struct Agenda {
+    /// The warmest stage first, then the oldest.
+    pub due: Vec<OpportunityId>,
+    /// The soonest first.
+    pub upcoming: Vec<OpportunityId>,
+    /// The warmest stage first, then the newest.
+    pub waiting: Vec<OpportunityId>,
+}
+
+impl Listed {
+    /// Where it stands in the timeline, for the next page to start from.
+    pub fn position(&self) -> &str {
+        item::text(&self.0, TIMELINE.sort).unwrap_or_default()
+    }
+
+    /// False for the lingering entry of something that was forgotten, and then made again at `time`.
+    pub fn is_at(&self, time: Time) -> bool {
+        self.position().starts_with(&keys::timeline_start(time))
+    }
+
+    /// The id that the opportunity is stored under, which finds it in one read.
+    pub fn opportunity(&self) -> OpportunityId {
+        OpportunityId(self.id())
+    }
+
+    /// An opportunity's entry also stands for the action that opened it.
+    pub fn action(&self) -> ActionId {
+        let id = keys::id_at(self.position()).to_owned();
+        if id.starts_with("opp_") { OpportunityId(id).action(1) } else { ActionId(id) }
+    }
+
+    pub fn want_action(&self) -> Want {
+        Want::KnownEvent { id: self.action(), is_outcome_only: keys::is_outcome_only(&Key::of(&self.0)) }
+    }
+
+    pub fn link(&self) -> LinkCode {
+        LinkCode(self.id())
+    }
+
+    pub fn channel(&self) -> Option<&str> {
+        item::text(&self.0, "channel")
+    }
+
+    /// An opportunity's title, URL and contact.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        ["title", "url", "contact"].into_iter().filter_map(|name| item::text(&self.0, name))
+    }
+
+    fn id(&self) -> String {
+        keys::id_in(&Key::of(&self.0))
+    }
+}
+
+impl Records {
+    /// The newest first, from `before` back to `since`.
+    pub async fn timeline(
+        &self,
+        of: Timeline,
+        before: Option<&str>,
+        since: Option<Time>,
+        limit: usize,
+    ) -> Result<Vec<Listed>> {
+        let lanes: &[Lane] = match of {
+            Timeline::Opportunities => &[Lane::Opportunities, Lane::Both],
+            Timeline::Actions => &[Lane::Actions, Lane::Both],
+            Timeline::Links => &[Lane::Links],
+        };
+        let bounded = |lane: &Lane| {
+            let range = keys::timeline(&self.project.id, *lane).descending().before(before.unwrap_or_default());
+            range.after(&since.map(keys::timeline_start).unwrap_or_default())
+        };
+        let items = self.query_each(lanes.iter().map(bounded).collect(), limit).await?;
+        let mut listed: Vec<_> = items.into_iter().map(Listed).collect();
+        listed.sort_by(|a, b| b.position().cmp(a.position()));
+        listed.truncate(limit);
+        Ok(listed)
+    }
+
+    /// Up to `limit` of each list. Follow-ups until `end_of_today` are due.
+    pub async fn agenda(&self, end_of_today: Time, limit: usize) -> Result<Agenda> {
+        let project = &self.project.id;
+        let mut stages = Stage::ALL;
+        stages.sort_by(|a, b| b.cmp(a));
+        let today = |stage| keys::followup_entry(stage, end_of_today);
+        let due = stages.map(|stage| Range { high: today(stage), ..keys::followups(project, stage) });
+        let upcoming = stages.map(|stage| keys::followups(project, stage).after(&today(stage)));
+        let (due, mut upcoming, waiting) = try_join3(
+            self.query_each(due.into(), limit),
+            self.query_each(upcoming.into(), limit),
+            self.store.table.query(keys::waiting(project).descending(), limit),
+        )
+        .await?;
+        upcoming.sort_by_cached_key(|item| item::text(item, AGENDA.sort).map(|it| keys::followup_time(it).to_owned()));
+        let ids = |items: Vec<Item>| items.into_iter().take(limit).map(|item| Listed(item).opportunity()).collect();
+        Ok(Agenda { due: ids(due), upcoming: ids(upcoming), waiting: ids(waiting) })
+    }
+
+    async fn query_each(&self, ranges: Vec<Range>, limit: usize) -> Result<Vec<Item>> {
+        let pages = try_join_all(ranges.into_iter().map(|range| self.store.table.query(range, limit))).await?;
+        Ok(pages.into_iter().flatten().collect())
+    }
+}

@@ -1,0 +1,242 @@
+//! One project's records. Every item key comes from the project, so no id can reach outside it.
+//!
+//! All reads here are consistent, but for those of the indexes in `lists.rs`.
+
+mod archive;
+mod codec;
+mod commit;
+mod counter_names;
+mod counters;
+mod experiments;
+mod histories;
+mod links;
+mod lists;
+mod packing;
+pub mod rebuild;
+#[cfg(feature = "local")]
+pub mod restore;
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::OnceLock;
+
+pub use self::archive::{OpportunityPage, Stored, StoredLink};
+pub use self::commit::room_in;
+pub use self::lists::{Agenda, Listed, Timeline};
+use super::Store;
+use super::item::{self, Item};
+use super::keys::{self, Key};
+use crate::domain::access::workspace::{Project, Workspace};
+use crate::domain::experiment::Experiment;
+use crate::domain::figures::catalog::Catalog;
+use crate::domain::ids::{ActionId, ExperimentId, LinkCode, OpportunityId, ProjectId, WorkspaceId};
+use crate::domain::link::{Clicks, Link, LinkWithClicks};
+use crate::domain::opportunity::Opportunity;
+use crate::domain::opportunity::event::Event;
+use crate::domain::receipt::Receipt;
+use crate::error::{Error, Result};
+
+/// Well above the longest chain of merges.
+const MAX_HOPS: usize = 64;
+
+pub struct Records {
+    store: Store,
+    pub project: Project,
+    /// A workspace's item that is read along with the first batch, which saves a request.
+    workspace: Option<(Key, OnceLock<Option<Item>>)>,
+}
+
+/// A record to read in a batch.
+#[derive(Clone, Debug)]
+pub enum Want {
+    Catalog,
+    Opportunity(OpportunityId),
+    Event(ActionId),
+    /// An event of which it is known whether it is outcome-only, so that one item is read and not two.
+    KnownEvent {
+        id: ActionId,
+        is_outcome_only: bool,
+    },
+    Receipt(String),
+    Experiment(ExperimentId),
+    Link(LinkCode),
+    Clicks(LinkCode),
+}
+
+/// What one round trip brought. It is not a snapshot: a commit's conditions catch what changed meanwhile.
+pub struct Batch {
+    project: ProjectId,
+    items: HashMap<Key, Item>,
+}
+
+impl Store {
+    pub fn records(&self, project: Project) -> Records {
+        Records { store: self.clone(), project, workspace: None }
+    }
+}
+
+impl Records {
+    /// The first batch will also read this workspace.
+    pub fn with_workspace(self, workspace: &WorkspaceId) -> Self {
+        Self { workspace: Some((keys::workspace(workspace), OnceLock::new())), ..self }
+    }
+
+    /// The one given to [`Records::with_workspace`]. It is read now if there has been no batch.
+    pub async fn workspace(&self) -> Result<Option<Workspace>> {
+        self.get(Vec::new()).await?;
+        let item = self.workspace.as_ref().and_then(|(_, item)| item.get()?.clone());
+        item.map(item::decode).transpose()
+    }
+
+    pub async fn get(&self, wants: Vec<Want>) -> Result<Batch> {
+        let project = &self.project.id;
+        let unread_workspace = self.workspace.as_ref().filter(|(_, item)| item.get().is_none());
+        let mut wanted: Vec<_> = unread_workspace.iter().map(|(key, _)| key.clone()).collect();
+        for want in wants {
+            match want {
+                Want::Catalog => wanted.push(keys::catalog(project)),
+                Want::Opportunity(id) => wanted.push(keys::opportunity(project, &id)),
+                Want::Event(id) => wanted.extend(keys::event_by_id(project, &id)),
+                Want::KnownEvent { id, is_outcome_only } => wanted.push(keys::event_in(project, &id, is_outcome_only)),
+                Want::Receipt(id) => wanted.push(keys::receipt(project, &id)),
+                Want::Experiment(id) => wanted.push(keys::experiment(project, &id)),
+                Want::Link(code) => wanted.push(keys::link(&code)),
+                Want::Clicks(code) => wanted.push(keys::tally(project, &code)),
+            }
+        }
+        let mut items = self.store.table.get(wanted).await?;
+        if let Some((key, item)) = unread_workspace {
+            item.get_or_init(|| items.remove(key));
+        }
+        self.follow_pointers(&mut items).await?;
+        Ok(Batch { project: project.clone(), items })
+    }
+
+    /// Puts each moved opportunity in the place of the pointer that its id leads to.
+    async fn follow_pointers(&self, items: &mut HashMap<Key, Item>) -> Result<()> {
+        let target = |item: &Item| codec::moved_to(item).map(|id| keys::opportunity(&self.project.id, &id));
+        let moved = self.store.table.get(items.values().filter_map(target).collect()).await?;
+        items.retain(|_, item| match target(item) {
+            Some(key) => moved.get(&key).map(|opportunity| item.clone_from(opportunity)).is_some(),
+            None => true,
+        });
+        Ok(())
+    }
+
+    /// The record itself, which may be an alias or a tombstone.
+    pub async fn opportunity(&self, id: &OpportunityId) -> Result<Option<Opportunity>> {
+        self.get(vec![Want::Opportunity(id.clone())]).await?.opportunity(id)
+    }
+
+    /// Those that exist, in the order given.
+    pub async fn opportunities(&self, ids: Vec<OpportunityId>) -> Result<Vec<Opportunity>> {
+        let batch = self.get(ids.iter().cloned().map(Want::Opportunity).collect()).await?;
+        ids.iter().filter_map(|id| batch.opportunity(id).transpose()).collect()
+    }
+
+    /// Follows merges to the opportunity that `found` counts in. That may be a tombstone.
+    pub async fn root(&self, found: Option<Opportunity>) -> Result<Option<Opportunity>> {
+        let Some(mut current) = found else { return Ok(None) };
+        let start = current.id.clone();
+        for _ in 0..MAX_HOPS {
+            let next = match &current.merged_into {
+                Some(next) => next,
+                None if current.family().any(|id| *id == start) => return Ok(Some(current)),
+                // They were parted, or forgotten, between two of these reads.
+                None => &start,
+            };
+            let Some(next) = self.opportunity(next).await? else { return Ok(None) };
+            current = next;
+        }
+        Err(Error::conflict())
+    }
+
+    pub async fn root_of(&self, id: &OpportunityId) -> Result<Option<Opportunity>> {
+        self.root(self.opportunity(id).await?).await
+    }
+
+    /// For each of `ids` that exists, the opportunity that it counts in.
+    pub async fn roots_of(&self, ids: Vec<OpportunityId>) -> Result<BTreeMap<OpportunityId, Opportunity>> {
+        let batch = self.get(ids.iter().cloned().map(Want::Opportunity).collect()).await?;
+        let found: Vec<_> = ids.iter().map(|id| batch.opportunity(id)).collect::<Result<_>>()?;
+        let roots: Vec<_> = found.into_iter().map(|found| self.root(found)).collect();
+        let roots = futures_util::future::try_join_all(roots).await?;
+        Ok(ids.into_iter().zip(roots).filter_map(|(id, root)| Some((id, root?))).collect())
+    }
+
+    /// Adds to `batch` all that its aliases were merged into, for [`Batch::root`].
+    pub async fn add_roots(&self, batch: &mut Batch) -> Result<()> {
+        let mut asked = BTreeSet::new();
+        loop {
+            let mut missing = Vec::new();
+            for (_, item) in batch.items.iter().filter(|(key, _)| keys::is_opportunity(key)) {
+                let parent = codec::opportunity(item)?.merged_into;
+                let is_missing = |id: &OpportunityId| !batch.items.contains_key(&keys::opportunity(&batch.project, id));
+                missing.extend(parent.filter(|id| is_missing(id) && asked.insert(id.clone())).map(Want::Opportunity));
+            }
+            if missing.is_empty() {
+                return Ok(());
+            }
+            batch.items.extend(self.get(missing).await?.items);
+        }
+    }
+
+    /// The opportunities of one thread, aliases and tombstones among them.
+    pub async fn thread(&self, id: &OpportunityId, limit: usize) -> Result<Vec<Opportunity>> {
+        let items = self.store.table.query(keys::opportunities(&self.project.id, id.thread_prefix()), limit).await?;
+        items.iter().filter(|item| codec::moved_to(item).is_none()).map(codec::opportunity).collect()
+    }
+}
+
+impl Batch {
+    fn record<Record: serde::de::DeserializeOwned>(&self, key: &Key) -> Result<Option<Record>> {
+        self.items.get(key).cloned().map(item::decode).transpose()
+    }
+
+    pub fn catalog(&self) -> Result<Catalog> {
+        Ok(self.record(&keys::catalog(&self.project))?.unwrap_or_default())
+    }
+
+    pub fn opportunity(&self, id: &OpportunityId) -> Result<Option<Opportunity>> {
+        self.items.get(&keys::opportunity(&self.project, id)).map(codec::opportunity).transpose()
+    }
+
+    /// The opportunity that `found` counts in, as far as the batch shows.
+    pub fn root(&self, mut found: Opportunity) -> Result<Opportunity> {
+        for _ in 0..MAX_HOPS {
+            let Some(parent) = &found.merged_into else { break };
+            let Some(parent) = self.opportunity(parent)? else { break };
+            found = parent;
+        }
+        Ok(found)
+    }
+
+    pub fn event(&self, id: &ActionId) -> Result<Option<Event>> {
+        keys::event_by_id(&self.project, id).iter().find_map(|key| self.items.get(key)).map(codec::event).transpose()
+    }
+
+    pub fn receipt(&self, id: &str) -> Result<Option<Receipt>> {
+        self.record(&keys::receipt(&self.project, id))
+    }
+
+    pub fn experiment(&self, id: &ExperimentId) -> Result<Option<Experiment>> {
+        self.record(&keys::experiment(&self.project, id))
+    }
+
+    /// Links alone are keyed outside the project, so their owner is checked here.
+    pub fn link_or_tombstone(&self, code: &LinkCode) -> Result<Option<Link>> {
+        Ok(self.record::<Link>(&keys::link(code))?.filter(|link| link.project == self.project))
+    }
+
+    pub fn link(&self, code: &LinkCode) -> Result<Option<Link>> {
+        Ok(self.link_or_tombstone(code)?.filter(|link| !link.is_forgotten()))
+    }
+
+    pub fn clicks(&self, code: &LinkCode) -> Clicks {
+        let tally = self.items.get(&keys::tally(&self.project, code)).and_then(codec::tally);
+        tally.map(|tally| tally.clicks).unwrap_or_default()
+    }
+
+    pub fn link_with_clicks(&self, code: &LinkCode) -> Result<Option<LinkWithClicks>> {
+        Ok(self.link(code)?.map(|link| LinkWithClicks { link, clicks: self.clicks(code) }))
+    }
+}

@@ -1,0 +1,139 @@
+//! Filling a project from an export. It is marked meanwhile, so that no call uses it, and every write can be repeated.
+
+use chrono_tz::Tz;
+
+use super::codec;
+use crate::domain::access::workspace::{Project, Restore, Workspace};
+use crate::domain::experiment::Experiment;
+use crate::domain::ids::{ProjectId, WorkspaceId};
+use crate::domain::link::{Link, LinkWithClicks};
+use crate::domain::opportunity::Opportunity;
+use crate::domain::opportunity::event::Event;
+use crate::domain::receipt::Receipt;
+use crate::error::{Error, Result};
+use crate::store::Store;
+use crate::store::item::{self, Item};
+use crate::store::write::{BULK_TRANSACTION_BYTES, MAX_TRANSACTION_ITEMS, Write};
+
+/// Every key comes from its own project, but for those of links, which it never overwrites.
+pub struct Restorer {
+    store: Store,
+    workspace: WorkspaceId,
+    project: ProjectId,
+    mark: Restore,
+    batch: Vec<Write>,
+    batch_bytes: usize,
+}
+
+impl Store {
+    /// Goes on from an interrupted import of the same export, and clears away that of another.
+    /// `None` if the project holds anything else.
+    pub async fn restorer(&self, workspace: &WorkspaceId, project: &Project, digest: &str) -> Result<Option<Restorer>> {
+        let unfinished = |digest: &str| Some(Restore { digest: digest.into(), finished: false });
+        let remark = async |from: &Option<Restore>, to: Option<Restore>| {
+            let edit = |workspace: &mut Workspace| {
+                let project = workspace.project_mut(&project.id.0)?;
+                let was = std::mem::replace(&mut project.restore, to.clone());
+                if was == *from { Ok(()) } else { Err(overtaken()) }
+            };
+            self.update_workspace(workspace, edit).await.map(drop)
+        };
+        let (before, ours) = (&project.restore, unfinished(digest));
+        if !project.is_half_restored() {
+            remark(before, ours.clone()).await?;
+            // Only now is the answer sure to hold.
+            if !self.records(project.clone()).is_empty().await? {
+                return remark(&ours, before.clone()).await.map(|()| None);
+            }
+        } else if *before != ours {
+            // While it is being cleared, it is no export's to go on with.
+            remark(before, unfinished("")).await?;
+            self.empty_project(&project.id).await?;
+            remark(&unfinished(""), ours.clone()).await?;
+        }
+        let (store, workspace, project) = (self.paced(), workspace.clone(), project.id.clone());
+        Ok(ours.map(|mark| Restorer { store, workspace, project, mark, batch: Vec::new(), batch_bytes: 0 }))
+    }
+}
+
+impl Restorer {
+    pub async fn receipt(&mut self, receipt: &Receipt) -> Result<()> {
+        self.put(codec::receipt_item(&self.project, receipt)?).await
+    }
+
+    pub async fn event(&mut self, event: &Event) -> Result<()> {
+        self.put(codec::event_item(&self.project, event)?).await
+    }
+
+    pub async fn opportunity(&mut self, opportunity: &Opportunity) -> Result<()> {
+        if let Some(pointer) = codec::pointer_item(&self.project, opportunity) {
+            self.put(pointer).await?;
+        }
+        self.put(codec::opportunity_item(&self.project, opportunity)?).await
+    }
+
+    pub async fn experiment(&mut self, experiment: &Experiment) -> Result<()> {
+        self.put(codec::experiment_item(&self.project, experiment)?).await
+    }
+
+    /// A link works from here on, so one that an interrupted run wrote is left alone, with the clicks it got since.
+    pub async fn link(&mut self, LinkWithClicks { link, clicks }: LinkWithClicks) -> Result<()> {
+        self.flush().await?;
+        let suspended = self.workspace_if_ours().await?.suspended;
+        let link = Link { version: 0, project: self.project.clone(), suspended, ..link };
+        let writes = vec![Write::Put(codec::link_item(&link)?), Write::Replace(codec::tally_item(&link, &clicks))];
+        if self.store.transact_patiently(writes).await?
+            || self.store.link(&link.code).await?.is_some_and(|stored| stored.project == self.project)
+        {
+            return Ok(());
+        }
+        Err(Error::invalid_request(format!("Another project has just taken the code {}. Import again.", link.code)))
+    }
+
+    /// Ends the import, and returns the project, which is marked for the rebuild that must follow.
+    /// `format` is that of the export.
+    pub async fn finish(mut self, salt: &str, zone: Tz, format: u32) -> Result<Project> {
+        self.flush().await?;
+        let finish = |workspace: &mut Workspace| {
+            let project = workspace.project_mut(&self.project.0)?;
+            if project.restore.as_ref() != Some(&self.mark) {
+                return Err(overtaken());
+            }
+            project.salt = salt.into();
+            project.timezone = zone;
+            project.format = format;
+            project.is_rebuilding = true;
+            project.restore = Some(Restore { finished: true, ..self.mark.clone() });
+            Ok(())
+        };
+        let workspace = self.store.update_workspace(&self.workspace, finish).await?;
+        workspace.project(&self.project.0, None).cloned()
+    }
+
+    /// In transactions. Batch writes would cost half, but the embedded engine syncs each of their items to disk.
+    async fn put(&mut self, item: Item) -> Result<()> {
+        self.batch_bytes += item::size(&item);
+        self.batch.push(Write::Replace(item));
+        let is_full = self.batch.len() >= MAX_TRANSACTION_ITEMS || self.batch_bytes >= BULK_TRANSACTION_BYTES;
+        if is_full { self.flush().await } else { Ok(()) }
+    }
+
+    async fn flush(&mut self) -> Result<()> {
+        if !self.batch.is_empty() {
+            self.workspace_if_ours().await?;
+            self.store.transact_patiently(std::mem::take(&mut self.batch)).await?;
+        }
+        self.batch_bytes = 0;
+        Ok(())
+    }
+
+    async fn workspace_if_ours(&self) -> Result<Workspace> {
+        let workspace = self.store.workspace(&self.workspace).await?;
+        let is_ours = workspace.project(&self.project.0, None)?.restore.as_ref() == Some(&self.mark);
+        if is_ours { Ok(workspace) } else { Err(overtaken()) }
+    }
+}
+
+fn overtaken() -> Error {
+    Error::invalid_request("Another import into this project got there first, so this one has stopped.")
+}

@@ -1,0 +1,125 @@
+//! What a `log_action` reads. Most calls need one round trip for it.
+
+use std::collections::BTreeSet;
+
+use futures_util::future::try_join;
+
+use super::{Args, Input, replay};
+use crate::domain::change::Reattached;
+use crate::domain::experiment::links::LinkResults;
+use crate::domain::experiment::{Experiment, Metric, Scoreboard};
+use crate::domain::link::Link;
+use crate::domain::opportunity::loaded::LoadedOpportunity;
+use crate::domain::opportunity::recording::LogActionInput;
+use crate::domain::opportunity::subject::Target;
+use crate::domain::time::{LEEWAY, Time};
+use crate::error::{Code, Error, Result};
+use crate::store::{Batch, Records, Want};
+
+pub async fn read(records: &Records, args: &Args, now: Time) -> Result<Input> {
+    let target = args.target()?;
+    let named = target.as_ref().map(|target| target.id(&records.project.salt));
+    let since = earliest_occurrence(records, args, now);
+    let mut wants = vec![Want::Catalog];
+    wants.extend(args.receipt_id().map(Want::Receipt));
+    wants.extend(named.clone().map(Want::Opportunity));
+    wants.extend(args.link_code().map(Want::Link));
+    let (batch, mut scoreboard) = try_join(records.get(wants), likely_scoreboard(records, args, since)).await?;
+    if let Some(id) = args.receipt_id()
+        && let Some(receipt) = batch.receipt(&id)?
+    {
+        return Ok(Input::Replay(Box::new(replay::answer(records, args, named.as_ref(), &receipt, now).await?)));
+    }
+
+    let named_experiment = match &args.experiment_id {
+        Some(id) => Some(scoreboard.experiments.get(id).cloned().ok_or_else(Error::experiment_not_found)?),
+        None => None,
+    };
+    let link = link(args, &batch)?;
+    let opportunity = opportunity(records, target.as_ref(), link.as_ref(), &batch, now).await?;
+    if let Some(loaded) = opportunity.as_ref().filter(|_| may_move_experiments(args)) {
+        let joined = loaded.opportunity.state.experiments.keys();
+        let unread = joined.filter(|id| id.is_open_at(since) && !scoreboard.experiments.contains_key(id));
+        let unread: BTreeSet<_> = unread.cloned().collect();
+        scoreboard.extend(records.scoreboard(&unread).await?);
+    }
+    let link_results = match &named_experiment {
+        Some(named) => link_results(records, named, opportunity.as_ref(), link.as_ref(), &mut scoreboard).await?,
+        None => LinkResults::default(),
+    };
+    let catalog = batch.catalog()?;
+    let names_opportunity = named.is_some();
+    Ok(Input::New(Box::new(LogActionInput { catalog, opportunity, names_opportunity, link, scoreboard, link_results })))
+}
+
+fn may_move_experiments(args: &Args) -> bool {
+    args.stage().is_some() || args.outcome.is_some() || args.experiment_id.is_some()
+}
+
+/// No experiment that ended before this can count the action. The zone may be a guess, so this allows for any.
+fn earliest_occurrence(records: &Records, args: &Args, now: Time) -> Time {
+    match args.action.occurred_at {
+        Some(when) => now.min(when.resolve(records.project.timezone) - LEEWAY),
+        None => now,
+    }
+}
+
+async fn likely_scoreboard(records: &Records, args: &Args, since: Time) -> Result<Scoreboard> {
+    if !may_move_experiments(args) {
+        return Ok(Scoreboard::default());
+    }
+    records.likely_scoreboard(args.experiment_id.as_ref(), since, args.outcome.is_some()).await
+}
+
+fn link(args: &Args, batch: &Batch) -> Result<Option<Link>> {
+    let Some(code) = args.link_code() else { return Ok(None) };
+    let message = "This project has no link with that `link_code`, and nothing was recorded. \
+                   Repeat the call without `link_code`.";
+    batch.link(&code)?.ok_or_else(|| Error::new(404, Code::LinkNotFound, message)).map(Some)
+}
+
+/// The opportunity that the call names, or else its link's, unless that has been forgotten.
+async fn opportunity(
+    records: &Records,
+    target: Option<&Target>,
+    link: Option<&Link>,
+    batch: &Batch,
+    now: Time,
+) -> Result<Option<LoadedOpportunity>> {
+    let salt = &records.project.salt;
+    if let Some(target) = target {
+        let stored = records.root(batch.opportunity(&target.id(salt))?).await?;
+        return LoadedOpportunity::open(target, salt, stored, now).map(Some);
+    }
+    let Some(id) = link.and_then(|link| link.credit().opportunity) else { return Ok(None) };
+    let stored = records.root_of(&id).await?;
+    Ok(LoadedOpportunity::open(&Target::Id(id), salt, stored, now).ok())
+}
+
+/// The earlier clicks or outcomes that naming `experiment` could bring into it, so that the result can show them.
+async fn link_results(
+    records: &Records,
+    experiment: &Experiment,
+    opportunity: Option<&LoadedOpportunity>,
+    link: Option<&Link>,
+    scoreboard: &mut Scoreboard,
+) -> Result<LinkResults> {
+    let mut clicks = LinkResults::default();
+    if experiment.metric == Metric::Clicks || opportunity.is_some_and(|it| it.may_be_full_for(&experiment.id)) {
+        clicks = records.add_clicks(scoreboard, None).await?;
+    }
+    if !matches!(experiment.metric, Metric::Outcome { .. }) {
+        return Ok(clicks);
+    }
+    let mut joining = Reattached::default();
+    if let Some(LoadedOpportunity { opportunity, .. }) = opportunity
+        && opportunity.may_have_shares()
+        && !opportunity.state.experiments.contains_key(&experiment.id)
+    {
+        joining.opportunities.extend(opportunity.family().cloned());
+    }
+    if let Some(link) = link.filter(|link| link.uses.shared_outcomes > 0 && link.credit().experiment.is_none()) {
+        joining.links.push(link.code.clone());
+    }
+    records.shares(&joining).await
+}

@@ -1,0 +1,69 @@
+//! The phase of a rebuild that walks the events.
+
+use std::collections::BTreeSet;
+
+use futures_util::future::try_join;
+
+use super::pass::{Pass, Stop};
+use crate::domain::experiment::links::Attachments;
+use crate::domain::format::version1;
+use crate::domain::link::Uses;
+use crate::domain::opportunity::event::{Body, Event};
+use crate::domain::place::channel;
+use crate::store::Want;
+use crate::store::rebuild::Mends;
+
+const PAGE: usize = 500;
+
+pub async fn recount(pass: &mut Pass<'_>) -> Result<(), Stop> {
+    pass.start("Counting events");
+    let records = pass.records;
+    let (experiments, tallies) = try_join(records.all_experiments(), records.tallies()).await?;
+    let attachments = Attachments::of_links(&tallies);
+    loop {
+        let page = records.events_after(&pass.after(), PAGE).await?;
+        if page.is_empty() {
+            return Ok(());
+        }
+        let owners = page.iter().filter_map(|stored| stored.record.id.opportunity()).map(Want::Opportunity);
+        let codes: BTreeSet<_> = page.iter().filter_map(|stored| stored.record.link().cloned()).collect();
+        let (owners, links) = try_join(records.get(owners.collect()), records.links(Vec::from_iter(codes))).await?;
+        for stored in &page {
+            let mut event = with_current_channel(stored.record.clone());
+            let mut mends = Mends::default();
+            let owner = match event.id.opportunity() {
+                Some(owner) => owners.opportunity(&owner)?.filter(|owner| owner.owns(&event)),
+                None => None,
+            };
+            if owner.is_none() && event.id.opportunity().is_some() {
+                mends.differences.push(format!("{}: its opportunity is forgotten or missing", event.id));
+                mends.delete_event(stored);
+                pass.add(&event.id.0, mends).await?;
+                continue;
+            }
+            let link = event.link().and_then(|code| links.get(code));
+            if records.project.format == 1 {
+                version1::complete_event(&mut event, owner.as_ref(), link, &experiments);
+            }
+            mends.event(&records.project.id, stored, &event)?;
+            mends.figures = event.contribution();
+            // For an event on an opportunity, this has to wait until that is folded.
+            if owner.is_none() {
+                mends.figures += attachments.outcome_progress(&event.contribution());
+            }
+            mends.link_uses.extend(link.map(|link| (link.code.clone(), Uses::of(&event))));
+            pass.add(&event.id.0, mends).await?;
+        }
+    }
+}
+
+/// A name that was free text may be a platform's by now.
+fn with_current_channel(mut event: Event) -> Event {
+    let name = match &mut event.body {
+        Body::Action(action) => &mut action.channel,
+        Body::Edit(edit) => &mut edit.channel,
+        Body::Merge { .. } => return event,
+    };
+    *name = name.as_deref().map(channel::canonical);
+    event
+}

@@ -1,0 +1,53 @@
+//! The phases of a rebuild, in their order. Each walks one kind of record, and relies on those before it.
+
+use super::pass::{Pass, Stop};
+use super::{addresses, events, links, opportunities};
+
+/// A checkpoint holds the number of its phase, so a release must not reorder these within a format version.
+const PHASES: [Phase; 6] =
+    [Phase::Counters, Phase::Links, Phase::Addresses, Phase::Events, Phase::Opportunities, Phase::LinkFigures];
+
+#[derive(Clone, Copy)]
+enum Phase {
+    /// Deletes the counters. Every later phase adds what its records contribute.
+    Counters,
+    /// Drops what links took from actions that no longer stand, and sets their counts to zero.
+    Links,
+    /// Moves or merges the opportunities whose URLs have another identity now.
+    Addresses,
+    /// Brings events to the current format, and deletes those that `forget` left behind.
+    Events,
+    /// Folds each history again.
+    Opportunities,
+    /// Counts what links contribute, now that their own counts are complete.
+    LinkFigures,
+}
+
+pub async fn run(pass: &mut Pass<'_>) -> Result<(), Stop> {
+    while let Some(phase) = PHASES.get(pass.checkpoint().phase) {
+        match phase {
+            Phase::Counters => clear_counters(pass).await?,
+            Phase::Links => links::mend(pass).await?,
+            Phase::Addresses => addresses::settle(pass).await?,
+            Phase::Events => events::recount(pass).await?,
+            Phase::Opportunities => opportunities::refold(pass).await?,
+            Phase::LinkFigures => links::recount(pass).await?,
+        }
+        pass.next_phase().await?;
+    }
+    Ok(())
+}
+
+async fn clear_counters(pass: &mut Pass<'_>) -> Result<(), Stop> {
+    pass.catalog.domains.clear();
+    pass.catalog.shared_names.clear();
+    while pass.is_writing() {
+        let deletions = pass.records.counter_deletions().await?;
+        if deletions.is_empty() {
+            break;
+        }
+        pass.add("", deletions).await?;
+        pass.commit().await?;
+    }
+    Ok(())
+}
