@@ -25,13 +25,13 @@ class OnLambda(unittest.TestCase):
         key = json.loads(growthlog(self.env, "init", "--project", "acme", "--timezone", "UTC", "--json"))["key"]
         self.function = self.enterContext(function(self.env, key, self.folder / "log"))
 
-    def call(self, tool: str, status: int = 200, **arguments: object) -> Json:
+    def call(self, tool: str, status: int = 200, /, **arguments: object) -> Json:
         response = self.function.post(f"/v1/tools/{tool}", arguments)
         self.assertEqual(response.status, status, f"{tool}: {response.text}\n{self.function.log.read_text()[-2000:]}")
         result: Json = json.loads(response.text)
         return result
 
-    def log(self, summary: str, status: int = 200, **arguments: object) -> Json:
+    def log(self, summary: str, status: int = 200, /, **arguments: object) -> Json:
         return self.call("log_action", status, action={"summary": summary}, **arguments)
 
     def column(self, tool: str, field: str, **arguments: object) -> list[Any]:
