@@ -3,16 +3,17 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
 
 use tempfile::NamedTempFile;
 
-use super::Context;
 use super::context::machine_zone;
 use super::output::{plain, print_json};
 use super::progress::Bar;
+use super::{Context, sheet_report};
 use crate::error::{Error, Result};
 use crate::files::import::{self, Content, LinkChange, MAX_EXPORT_BYTES, Options, Restored, Rows, Summary};
-use crate::files::sheet::DateOrder;
+use crate::files::sheet::{Choices, DateOrder, Field, Status};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -33,18 +34,55 @@ pub struct Args {
     /// Read 03/02/2027 as March 2
     #[arg(long)]
     month_first: bool,
+    /// Say what a column holds, as in "Who=name" or "Score=ignore"; may be repeated
+    #[arg(long = "column", value_name = "HEADING=FIELD", value_parser = assignment::<Field>)]
+    columns: Vec<(String, Field)>,
+    /// Say which stage a word means, as in "Done=converted"; may be repeated
+    #[arg(long = "stage", value_name = "WORD=STAGE", value_parser = assignment::<Status>)]
+    stages: Vec<(String, Status)>,
+    /// The encoding of a CSV file, such as gbk or windows-1252 [default: utf-8]
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<String>,
+}
+
+impl Args {
+    fn options(&self) -> Options {
+        let order = match (self.day_first, self.month_first) {
+            (true, _) => Some(DateOrder::DayFirst),
+            (_, true) => Some(DateOrder::MonthFirst),
+            _ => None,
+        };
+        let choices = Choices {
+            order,
+            columns: self.columns.iter().cloned().collect(),
+            stages: self.stages.iter().cloned().collect(),
+            encoding: self.encoding.clone(),
+        };
+        Options {
+            project: self.project.clone(),
+            zone: machine_zone(),
+            dry_run: self.dry_run,
+            skip_invalid: self.skip_invalid,
+            choices,
+        }
+    }
+}
+
+/// Splits at the last `=`, since a heading may have one of its own.
+fn assignment<T: FromStr<Err = String>>(text: &str) -> Result<(String, T), String> {
+    let (word, meaning) = text.rsplit_once('=').ok_or("it needs an = between the sheet's word and its meaning")?;
+    Ok((word.trim().to_owned(), meaning.parse()?))
 }
 
 pub async fn run(context: Context, args: Args) -> Result<()> {
-    let Args { file, project, dry_run, skip_invalid, day_first, month_first } = args;
-    let order = day_first.then_some(DateOrder::DayFirst).or(month_first.then_some(DateOrder::MonthFirst));
-    let options = Options { project, zone: machine_zone(), dry_run, skip_invalid, order };
+    let options = args.options();
+    let file = args.file;
     let copy =
         spool(&file).map_err(|error| Error::invalid_request(format!("Can't read {}: {error}.", file.display())))?;
     let path = copy.as_ref().map_or(&*file, NamedTempFile::path);
     let workspace = context.workspace_or_first().await?;
     let result = import::run(&context.app, &workspace, path, &options, &mut Bar::new()).await;
-    let summary = result.inspect_err(|error| explain(error, context.output.json))?;
+    let summary = result.inspect_err(|error| explain(error, &options, context.output.json))?;
     if let Content::Sheet(rows) = &summary.content {
         rows.forgotten.iter().for_each(|row| eprintln!("Skipped row {row}: it was erased with `forget`"));
         rows.problems.iter().for_each(|problem| eprintln!("Skipped {}", plain(problem)));
@@ -66,12 +104,22 @@ fn spool(path: &Path) -> io::Result<Option<NamedTempFile>> {
 }
 
 /// What the error's own line leaves out.
-fn explain(error: &Error, as_json: bool) {
+fn explain(error: &Error, options: &Options, as_json: bool) {
     if as_json {
         print_json(&error.to_json());
     }
-    let problems = error.details.get("problems").and_then(|problems| problems.as_array());
-    problems.into_iter().flatten().filter_map(|it| it.as_str()).for_each(|problem| eprintln!("{}", plain(problem)));
+    if let Some(reading) = error.details.get("reading")
+        && options.dry_run
+        && !as_json
+        && let Ok(report) = serde_json::from_value(reading.clone())
+    {
+        eprintln!("{}\n", sheet_report::lines(&report).join("\n"));
+    }
+    if let Some(problems) = error.details.get("problems").and_then(|problems| problems.as_array()) {
+        for problem in problems.iter().filter_map(|problem| problem.as_str()) {
+            eprintln!("{}", plain(problem));
+        }
+    }
     if error.cause.is_some() {
         eprintln!("The import may be half done. Run it again to finish it: nothing is added twice.");
     }
@@ -101,9 +149,15 @@ fn sheet_lines(verb: &str, place: &str, rows: &Rows) -> Vec<String> {
         ("Rows left out because they were forgotten", rows.forgotten.len() as u64),
         ("Problems, whose rows were skipped", rows.problems.len() as u64),
     ];
-    let details = details.into_iter().filter(|(_, count)| *count > 0).map(|(what, count)| format!("  {what}: {count}"));
     let plural = if rows.imported == 1 { "" } else { "s" };
-    [format!("{verb} {} row{plural} into {place}.", rows.imported)].into_iter().chain(details).collect()
+    let mut lines = vec![format!("{verb} {} row{plural} into {place}.", rows.imported)];
+    for (what, count) in details {
+        if count > 0 {
+            lines.push(format!("  {what}: {count}"));
+        }
+    }
+    lines.extend(sheet_report::lines(&rows.reading));
+    lines
 }
 
 fn export_lines(verb: &str, place: &str, restored: &Restored) -> Vec<String> {

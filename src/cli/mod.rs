@@ -11,6 +11,7 @@ mod output;
 mod progress;
 mod projects;
 mod serve;
+mod sheet_report;
 mod today;
 mod upgrade;
 mod workspaces;

@@ -12,7 +12,7 @@ use serde::Serialize;
 
 pub use self::restore::{LinkChange, MAX_EXPORT_BYTES, Restored};
 pub use self::rows::Rows;
-use super::sheet::DateOrder;
+use super::sheet::Choices;
 use crate::accounts;
 use crate::app::App;
 use crate::domain::access::workspace::{Project, Workspace};
@@ -28,7 +28,8 @@ pub struct Options {
     pub zone: Tz,
     pub dry_run: bool,
     pub skip_invalid: bool,
-    pub order: Option<DateOrder>,
+    /// How to read a sheet.
+    pub choices: Choices,
 }
 
 /// What was done, or in a dry run what would be.

@@ -5,30 +5,50 @@
 
 use std::borrow::Cow;
 
+use encoding_rs::Encoding;
+
 use super::header::Header;
 use super::line::{Cell, Line, Lines, Source};
-use super::table::Reading;
+use super::table_reader::TableReader;
 use super::{Location, MAX_COLUMNS, SheetError};
 
 /// The last wins a tie, so that a sheet of one column keeps the commas in its cells.
 const DELIMITERS: [char; 4] = [',', ';', '|', '\t'];
 const LINE_ENDS: [char; 2] = ['\r', '\n'];
 
-pub fn read(bytes: &[u8], reading: &mut Reading) -> Result<(), SheetError> {
-    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
-    if let Some(at) = text.find(|c| c == '\0' || (malformed && c == char::REPLACEMENT_CHARACTER)) {
-        return Err(SheetError::NotText { line: text[..at].matches('\n').count() + 1 });
-    }
+pub fn read(bytes: &[u8], reader: &mut TableReader) -> Result<(), SheetError> {
+    let choices = &reader.options.choices;
+    let text = decode(bytes, choices.encoding.as_deref())?;
     let (delimiters, text) = match declared_delimiter(&text) {
         Some((delimiter, rest)) => (vec![delimiter], rest),
         None => (DELIMITERS.to_vec(), &*text),
     };
     let splitter = |delimiter| Splitter { rest: text, delimiter, row: 0, header: None };
-    let found = delimiters.iter().filter_map(|&by| Some((by, Header::find(splitter(by).map_while(Result::ok))?)));
-    let Some((delimiter, header)) = found.max_by_key(|(_, header)| header.quality()) else {
-        return Err(splitter(delimiters[0]).next().and_then(Result::err).unwrap_or(SheetError::NoHeader));
+    let mut found = Vec::new();
+    for &delimiter in &delimiters {
+        if let Some(header) = Header::find(splitter(delimiter).map_while(Result::ok), choices) {
+            found.push((delimiter, header));
+        }
+    }
+    let Some((delimiter, header)) = found.into_iter().max_by_key(|(_, header)| header.quality()) else {
+        // A first line that can't be split says more than that no headings were found.
+        splitter(delimiters[0]).next().transpose()?;
+        return Err(SheetError::NoHeader);
     };
-    reading.add(&mut Splitter { header: Some(&header), ..splitter(delimiter) }, &header, None)
+    reader.add(&mut Splitter { header: Some(&header), ..splitter(delimiter) }, &header, None)
+}
+
+fn decode<'a>(bytes: &'a [u8], label: Option<&str>) -> Result<Cow<'a, str>, SheetError> {
+    let label = label.unwrap_or("utf-8");
+    let Some(encoding) = Encoding::for_label_no_replacement(label.as_bytes()) else {
+        return Err(SheetError::UnknownEncoding(label.to_owned()));
+    };
+    let (text, encoding, is_malformed) = encoding.decode(bytes);
+    if let Some(at) = text.find(|c| c == '\0' || (is_malformed && c == char::REPLACEMENT_CHARACTER)) {
+        let line = text[..at].matches('\n').count() + 1;
+        return Err(SheetError::NotText { line, encoding: encoding.name() });
+    }
+    Ok(text)
 }
 
 /// The delimiter of Excel's `sep=;` line, and the text after that line, which Excel neither shows nor counts.
@@ -102,8 +122,11 @@ impl<'a> Splitter<'a> {
             return None;
         }
         self.rest = rest;
+        if is_closed {
+            return Some(inside.replace("\"\"", "\"").into());
+        }
         // With more text after them, the quotes are the writer's own: "Best CRM" thread.
-        Some(if is_closed { inside.replace("\"\"", "\"").into() } else { whole[..whole.len() - rest.len()].into() })
+        Some(whole[..whole.len() - rest.len()].into())
     }
 
     fn split_at_delimiter(&self, text: &'a str) -> (&'a str, &'a str) {

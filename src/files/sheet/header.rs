@@ -1,114 +1,145 @@
-//! Finds the row of headings, and says which column holds which field.
+//! Finds the row of headings.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use super::headings::{self, Guess};
 use super::line::{Cell, Line};
-use super::words::{self, Field};
-use crate::domain::text::same_word;
+use super::{Choices, Field, NOTE_LIMIT, statuses};
+use crate::domain::text::{excerpt, same_word};
 
 /// How many rows with something in them may stand above the headings.
 const MAX_TITLE_ROWS: usize = 100;
 
-/// The columns of growthlog's own export that are its bookkeeping, and the headings by which that export is known.
-const BOOKKEEPING: [&str; 3] = ["id", "events", "created_at"];
-const EXPORT_MARKS: [&str; 2] = ["next_followup_at", "last_action_at"];
+const URL_FIELDS: [Field; 3] = [Field::Url, Field::Profile, Field::Website];
+const NAME_FIELDS: [Field; 3] = [Field::Name, Field::FirstName, Field::LastName];
+/// With those for URLs and names, the fields whose headings mark a header. "Email" is as often a value as a heading.
+const TELLING_FIELDS: [Field; 6] =
+    [Field::Title, Field::Stage, Field::Channel, Field::LastContact, Field::Followup, Field::Note];
 
 #[derive(Clone, Debug)]
 pub struct Header {
     pub row: usize,
-    headings: BTreeMap<usize, String>,
-    columns: BTreeMap<Field, usize>,
-    is_export: bool,
+    /// By column.
+    pub headings: BTreeMap<usize, String>,
+    /// By column, for the headings that are known.
+    pub guesses: BTreeMap<usize, Guess>,
+    /// The column whose heading names each field best.
+    best_columns: BTreeMap<Field, usize>,
 }
 
 impl Header {
     /// The first line that is plainly a header, or else the likeliest one before the data.
-    pub fn find(lines: impl Iterator<Item = Line>) -> Option<Self> {
+    pub fn find(lines: impl Iterator<Item = Line>, choices: &Choices) -> Option<Self> {
         let mut likeliest: Option<Self> = None;
         for line in lines.take(MAX_TITLE_ROWS + 1) {
-            match Self::of(&line) {
-                Some(header) if header.is_plain() => return Some(header),
-                Some(header) if likeliest.as_ref().is_none_or(|found| found.is_title_of(&header)) => {
-                    likeliest = Some(header);
+            if let Some(header) = Self::of(&line, choices) {
+                if header.is_plain() {
+                    return Some(header);
                 }
-                _ if likeliest.as_ref().is_some_and(|header| header.fits(&line)) => break,
-                _ => {}
+                if likeliest.as_ref().is_none_or(|earlier| earlier.is_title_of(&header)) {
+                    likeliest = Some(header);
+                    continue;
+                }
+            }
+            if likeliest.as_ref().is_some_and(|header| header.fits(&line)) {
+                break;
             }
         }
         likeliest
     }
 
-    /// The line read as headings, if one of them is for a URL or a name.
-    fn of(line: &Line) -> Option<Self> {
-        let mut known: Vec<_> =
-            line.cells.iter().filter_map(|cell| Some((words::heading(&cell.text)?, cell.column))).collect();
-        known.sort_unstable();
-        known.dedup_by_key(|((field, _), _)| *field);
-        let columns: BTreeMap<_, _> = known.into_iter().map(|((field, _), column)| (field, column)).collect();
-        if !columns.contains_key(&Field::Url) && !columns.contains_key(&Field::Name) {
-            // Beside other known headings, a column such as "Post" may hold the links.
-            columns.get(&Field::Title).filter(|_| columns.len() > 1)?;
+    /// The line read as headings, if one of them says whom or what a row is about.
+    fn of(line: &Line, choices: &Choices) -> Option<Self> {
+        let mut header = Self {
+            row: line.number,
+            headings: BTreeMap::new(),
+            guesses: BTreeMap::new(),
+            best_columns: BTreeMap::new(),
+        };
+        for cell in &line.cells {
+            header.headings.insert(cell.column, on_one_line(&cell.text));
+            let Some(guess) = headings::read(&cell.text, choices) else { continue };
+            header.guesses.insert(cell.column, guess);
+            if header.best(guess.field).is_none_or(|(best, _)| guess < best) {
+                header.best_columns.insert(guess.field, cell.column);
+            }
         }
-        let headings: BTreeMap<_, _> = line.cells.iter().map(|cell| (cell.column, one_line(&cell.text))).collect();
-        let is_export = EXPORT_MARKS.iter().chain(&BOOKKEEPING).all(|mark| headings.values().any(|text| text == mark));
-        Some(Self { row: line.number, headings, columns, is_export })
+        let has_subject = header.has_any(&URL_FIELDS) || header.has_any(&NAME_FIELDS);
+        // Beside other known headings, a column such as "Post" may hold the links, and an email may do for a name.
+        let has_title = header.has_any(&[Field::Title]) && header.is_plain();
+        let has_email = header.has_any(&[Field::Email]) && header.has_any(&TELLING_FIELDS);
+        (has_subject || has_title || has_email).then_some(header)
+    }
+
+    /// The guess and the column of the heading that names a field best. Of two such pairs, the lesser is the better.
+    pub fn best(&self, field: Field) -> Option<(Guess, usize)> {
+        let column = *self.best_columns.get(&field)?;
+        Some((self.guesses[&column], column))
+    }
+
+    pub fn has_any(&self, fields: &[Field]) -> bool {
+        fields.iter().any(|field| self.best_columns.contains_key(field))
     }
 
     /// Whether this is one known word, such as "Contacts", that only stands over the real headings.
     fn is_title_of(&self, later: &Self) -> bool {
-        let is_likelier = later.headings.len() > 1 || later.columns.contains_key(&Field::Url);
+        let is_likelier = later.headings.len() > 1 || later.has_any(&URL_FIELDS);
         self.headings.len() == 1 && (is_likelier || later.row == self.row + 1)
     }
 
+    /// Whether it names two fields, which a row of data hardly does.
     fn is_plain(&self) -> bool {
-        self.columns.len() > 1
+        let others = NAME_FIELDS.iter().chain(&TELLING_FIELDS).filter(|field| self.best_columns.contains_key(field));
+        usize::from(self.has_any(&URL_FIELDS)) + others.count() > 1
     }
 
-    /// The header that takes over at this line, if it repeats this one or starts another table.
-    pub fn successor(&self, line: &Line) -> Option<Self> {
-        let mut subjects = [Field::Url, Field::Name].into_iter().filter_map(|field| self.cell(line, field));
-        if !subjects.all(|cell| words::heading(&cell.text).is_some()) || self.fits(line) {
+    /// Whether a line only says these headings again.
+    pub fn is_repeated_by(&self, line: &Line) -> bool {
+        let repeats = |cell: &Cell| {
+            self.heading(cell.column).is_some_and(|heading| same_word(heading, headings::without_colon(&cell.text)))
+        };
+        line.cells.iter().all(repeats)
+    }
+
+    /// The header of another table, if one starts at this line.
+    pub fn successor(&self, line: &Line, choices: &Choices) -> Option<Self> {
+        let mut subjects = URL_FIELDS.iter().chain(&NAME_FIELDS).filter_map(|field| self.cell(line, *field));
+        let names_someone = subjects.any(|cell| headings::read(&cell.text, choices).is_none());
+        if names_someone || self.fits(line) {
             return None;
         }
-        let repeats = |cell: &Cell| self.heading(cell.column).is_some_and(|heading| same_word(heading, &cell.text));
-        if line.cells.iter().all(repeats) {
-            return Some(self.clone());
-        }
-        Self::of(line).filter(Self::is_plain)
+        Self::of(line, choices).filter(Self::is_plain)
     }
 
     /// Whether a line is plainly data of this table, wherever it stands.
     pub fn fits(&self, line: &Line) -> bool {
-        self.cell(line, Field::Url).is_some_and(|cell| cell.url().is_some())
-            || self.cell(line, Field::Stage).is_some_and(|cell| words::stage(&cell.text).is_some())
+        let has_url = URL_FIELDS.iter().filter_map(|field| self.cell(line, *field)).any(|cell| cell.url().is_some());
+        has_url || self.cell(line, Field::Stage).is_some_and(|cell| statuses::is_stage(&cell.text))
     }
 
     /// How well the line reads as headings, to choose between ways of splitting it.
     pub fn quality(&self) -> impl Ord + use<> {
         let length: usize = self.headings.values().map(String::len).sum();
-        (self.columns.len(), self.headings.len(), std::cmp::Reverse(length))
+        (self.best_columns.len(), self.headings.len(), Reverse(length))
     }
 
     pub fn last_column(&self) -> usize {
         self.headings.keys().next_back().copied().unwrap_or_default()
     }
 
+    /// The line's cell under the best heading for a field, if it has a value.
     pub fn cell<'a>(&self, line: &'a Line, field: Field) -> Option<&'a Cell> {
-        let is_free_text = matches!(field, Field::Name | Field::Title | Field::Note);
-        line.cell(*self.columns.get(&field)?).filter(|cell| is_free_text || !words::is_none(&cell.text))
+        let column = *self.best_columns.get(&field)?;
+        line.cell(column).filter(|cell| cell.has_value_for(field))
     }
 
     pub fn heading(&self, column: usize) -> Option<&str> {
         self.headings.get(&column).map(String::as_str)
     }
-
-    /// Whether a column is for no field, so that its cells belong in the note.
-    pub fn is_extra(&self, column: usize) -> bool {
-        let is_bookkeeping = self.is_export && self.heading(column).is_some_and(|text| BOOKKEEPING.contains(&text));
-        !is_bookkeeping && !self.columns.values().any(|known| *known == column)
-    }
 }
 
-fn one_line(heading: &str) -> String {
-    heading.trim_end_matches([':', '：']).split_whitespace().collect::<Vec<_>>().join(" ")
+fn on_one_line(heading: &str) -> String {
+    let words: Vec<_> = headings::without_colon(heading).split_whitespace().collect();
+    excerpt(&words.join(" "), NOTE_LIMIT)
 }

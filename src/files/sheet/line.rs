@@ -1,7 +1,7 @@
 //! A row's cells as text, whichever kind of file they came from.
 
 use super::problem::{letters, shown};
-use super::{Location, SheetError, words};
+use super::{Field, Location, SheetError, words};
 use crate::files::formula::unguarded;
 
 /// A cell that holds something.
@@ -28,6 +28,12 @@ impl Cell {
         shown.into_iter().chain(self.link.as_deref()).find(|text| is_url(text))
     }
 
+    /// A word such as "none" is no URL, stage or date, but it may be a name, a title or a note.
+    pub fn has_value_for(&self, field: Field) -> bool {
+        let is_name = matches!(field, Field::Name | Field::FirstName | Field::MiddleName | Field::LastName);
+        is_name || matches!(field, Field::Title | Field::Note) || !words::is_none(&self.text)
+    }
+
     pub fn is_number(&self) -> bool {
         self.text.chars().all(|c| c.is_ascii_digit() || matches!(c, '.' | ',' | '%'))
     }
@@ -39,7 +45,7 @@ impl Location {
             Some(heading) => format!("{} ({})", letters(cell.column), shown(heading)),
             None => letters(cell.column),
         };
-        Self { sheet: sheet.map(shown), row, column, value: shown(&cell.text) }
+        Self { sheet: sheet.map(shown), row, column: Some(column), value: shown(&cell.text) }
     }
 }
 

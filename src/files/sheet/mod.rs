@@ -1,12 +1,32 @@
-//! Reads and checks the CSV or xlsx sheet that someone kept by hand.
+//! Reads and checks a CSV or xlsx sheet: one that someone kept by hand, or another product's export.
+//!
+//! [`read`] turns the file into a [`Draft`] in these steps:
+//! 1. `delimited` or `xlsx` splits it into lines of cells.
+//! 2. `header` finds the row of headings, whose words are in `headings`.
+//! 3. `survey` looks over the values, and `columns` then gives each column its field.
+//! 4. `entry_reader` checks each line. `table_reader` drives this step and the one before.
+//!
+//! [`Draft::into_sheet`] then decides with `people` whom each entry is about, and makes the rows.
 
+mod choices;
+mod columns;
 mod dates;
 mod delimited;
+mod draft;
+mod entry;
+mod entry_reader;
 mod header;
+mod headings;
+mod identity;
 mod line;
+mod note;
+mod people;
 mod problem;
-mod row;
+mod report;
+mod statuses;
+mod survey;
 mod table;
+mod table_reader;
 mod words;
 mod xlsx;
 
@@ -17,8 +37,11 @@ use std::path::Path;
 use chrono::{DateTime, Utc};
 use chrono_tz::Tz;
 
-pub use self::dates::DateOrder;
+pub use self::choices::{Choices, DateOrder, Field, Status};
+pub use self::draft::Draft;
+pub use self::people::StoredOpportunity;
 pub use self::problem::{Location, Problem, SheetError};
+pub use self::report::{ColumnReport, Notice, NoticeKind, Report, RowNumber, StageReport};
 use crate::domain::opportunity::stage::Stage;
 use crate::domain::opportunity::subject::Subject;
 
@@ -32,23 +55,34 @@ pub const MAX_COLUMNS: usize = 16_384;
 pub const MAX_UNPACKED_BYTES: u64 = 256 << 20;
 /// How many times its own size a large xlsx file may unpack to. Real ones reach about 20.
 pub const MAX_UNPACKED_RATIO: u64 = 100;
+/// The most different people who may have one name and no URL. Each row is compared with all of its namesakes.
+pub const MAX_NAMESAKES: usize = 1000;
 /// In characters, as for every note.
 pub const NOTE_LIMIT: usize = 2000;
 
-#[derive(Clone, Copy, Debug)]
+const URL_LIMIT: usize = 2000;
+const NAME_LIMIT: usize = 100;
+const TITLE_LIMIT: usize = 200;
+const CHANNEL_LIMIT: usize = 100;
+
+const ZIP_SIGNATURE: &[u8] = b"PK\x03\x04";
+/// How an .xls file starts, and also an xlsx file that has a password.
+const COMPOUND_FILE_SIGNATURE: &[u8] = b"\xD0\xCF\x11\xE0";
+
+#[derive(Clone, Debug)]
 pub struct Options {
     /// The zone of times that name none.
     pub zone: Tz,
     pub now: DateTime<Utc>,
-    /// How to read `01/02/2027`. Without it, each column has to show its own order.
-    pub order: Option<DateOrder>,
+    pub choices: Choices,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Sheet {
     pub rows: Vec<Row>,
     /// A row with a problem is not in `rows`.
     pub problems: Vec<Problem>,
+    pub report: Report,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -58,31 +92,36 @@ pub struct Row {
     pub subject: Subject,
     pub title: Option<String>,
     pub stage: Option<Stage>,
+    /// The person asked not to be contacted. Such a row's stage is `dropped`, and it has no follow-up.
+    pub do_not_contact: bool,
     pub channel: Option<String>,
     pub last_contact: Option<DateTime<Utc>>,
     pub followup: Option<DateTime<Utc>>,
     pub note: Option<String>,
 }
 
-/// Reads every row of a file, whose content and not its name says whether it is text or a workbook.
-pub fn read(path: &Path, options: &Options) -> Result<Sheet, SheetError> {
+/// Reads every row of a file. Its content, not its name, says whether it is text or a workbook.
+pub fn read(path: &Path, options: &Options) -> Result<Draft, SheetError> {
     let mut file = BufReader::new(File::open(path)?);
     let size = file.get_ref().metadata()?.len();
     if size > MAX_BYTES {
         return Err(SheetError::TooLarge);
     }
-    let mut reading = table::Reading::new(options);
-    match file.fill_buf()? {
-        [b'P', b'K', 3, 4, ..] => xlsx::read(file, size, &mut reading)?,
-        [0xD0, 0xCF, 0x11, 0xE0, ..] => return Err(SheetError::OldOrLocked),
-        _ => {
-            // A pipe states no size.
-            let mut bytes = Vec::with_capacity(size as usize);
-            if file.take(MAX_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_BYTES {
-                return Err(SheetError::TooLarge);
-            }
-            delimited::read(&bytes, &mut reading)?;
-        }
+    let start = file.fill_buf()?;
+    if start.starts_with(COMPOUND_FILE_SIGNATURE) {
+        return Err(SheetError::OldOrLocked);
     }
-    Ok(reading.sheet)
+    let mut reader = table_reader::TableReader::new(options);
+    if start.starts_with(ZIP_SIGNATURE) {
+        xlsx::read(file, size, &mut reader)?;
+    } else {
+        // A pipe states no size, so the limit is checked again.
+        let mut bytes = Vec::with_capacity(size as usize);
+        file.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
+        if bytes.len() as u64 > MAX_BYTES {
+            return Err(SheetError::TooLarge);
+        }
+        delimited::read(&bytes, &mut reader)?;
+    }
+    reader.finish()
 }

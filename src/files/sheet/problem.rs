@@ -2,7 +2,7 @@
 
 use std::{fmt, io};
 
-use super::{MAX_BYTES, MAX_COLUMNS, MAX_ROWS, MAX_UNPACKED_BYTES, MAX_UNPACKED_RATIO};
+use super::{MAX_BYTES, MAX_COLUMNS, MAX_ROWS, MAX_UNPACKED_BYTES, MAX_UNPACKED_RATIO, RowNumber};
 use crate::domain::text::excerpt;
 
 const SHOWN_CHARACTERS: usize = 60;
@@ -12,8 +12,17 @@ const SHOWN_CHARACTERS: usize = 60;
 pub enum SheetError {
     #[error("the file can't be read: {0}")]
     Io(#[from] io::Error),
-    #[error("line {line} is not UTF-8 text, or holds a NUL byte; save the sheet as \"CSV UTF-8\" or as xlsx")]
-    NotText { line: usize },
+    #[error("the file changed while it was being read")]
+    Changed,
+    #[error(
+        "line {line} is not {encoding} text, or holds a NUL byte; name the file's encoding, as in --encoding gbk or \
+         --encoding windows-1252, or save the sheet as \"CSV UTF-8\" or as xlsx"
+    )]
+    NotText { line: usize, encoding: &'static str },
+    #[error("--encoding \"{}\" is not known; use a name such as gbk, big5, shift_jis or windows-1252", shown(.0))]
+    UnknownEncoding(String),
+    #[error("--column names the heading \"{}\", which the sheet doesn't have", shown(.0))]
+    NoSuchColumn(String),
     #[error("the file is an old .xls workbook or has a password; save it as xlsx without a password")]
     OldOrLocked,
     #[error("the file is not a readable xlsx workbook ({0}); save it again as xlsx or as \"CSV UTF-8\"")]
@@ -29,7 +38,10 @@ pub enum SheetError {
     TooManyRows,
     #[error("row {row} has more than {MAX_COLUMNS} columns; remove those that are not needed")]
     TooManyColumns { row: usize },
-    #[error("no row of headings was found; put one above the data, with a column headed \"URL\" or \"Name\"")]
+    #[error(
+        "no row of headings was found; put one above the data, with a column headed \"URL\" or \"Name\", or \
+         pass --column \"HEADING=name\""
+    )]
     NoHeader,
     #[error("{0} opens a quote that is not closed, and would swallow the rows below it; close or remove the quote")]
     UnclosedQuote(Box<Location>),
@@ -53,10 +65,16 @@ pub struct Location {
     /// Named only in a workbook that has several.
     pub sheet: Option<String>,
     pub row: usize,
-    /// The column's letters, then its heading if it has one: `C (Stage)`.
-    pub column: String,
+    /// The column's letters, then its heading if it has one: `C (Stage)`. `None` for a whole row.
+    pub column: Option<String>,
     /// The start of what the cell holds.
     pub value: String,
+}
+
+impl Location {
+    pub(super) fn of_row(at: &RowNumber, value: &str) -> Self {
+        Self { sheet: at.sheet.as_deref().map(shown), row: at.row, column: None, value: shown(value) }
+    }
 }
 
 impl fmt::Display for Location {
@@ -64,8 +82,21 @@ impl fmt::Display for Location {
         if let Some(sheet) = &self.sheet {
             write!(f, "sheet \"{sheet}\", ")?;
         }
-        write!(f, "row {}, column {}: \"{}\"", self.row, self.column, self.value)
+        write!(f, "row {}", self.row)?;
+        if let Some(column) = &self.column {
+            write!(f, ", column {column}")?;
+        }
+        write!(f, ": \"{}\"", self.value)
     }
+}
+
+/// A flag to paste into a shell: `--stage "Done=STAGE"`. The sheet's text is quoted so that the shell runs none of it.
+pub(super) fn flag(name: &str, text: &str, meaning: &str) -> String {
+    let text = shown(text);
+    if text.contains(['"', '$', '`', '\\', '!']) {
+        return format!("{name} '{}={meaning}'", text.replace('\'', r"'\''"));
+    }
+    format!("{name} \"{text}={meaning}\"")
 }
 
 /// Short, on one line, and with nothing that a terminal would obey.

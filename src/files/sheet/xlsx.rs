@@ -9,17 +9,21 @@ use calamine::{DataRef, Hyperlink, Reader, SheetType, SheetVisible, Xlsx, XlsxCe
 
 use super::header::Header;
 use super::line::{Cell, Line, Lines, Source};
-use super::table::Reading;
-use super::{Location, MAX_BYTES, MAX_COLUMNS, MAX_UNPACKED_BYTES, MAX_UNPACKED_RATIO, Problem, SheetError, words};
+use super::table_reader::TableReader;
+use super::{Location, MAX_BYTES, MAX_COLUMNS, MAX_UNPACKED_BYTES, MAX_UNPACKED_RATIO, SheetError, statuses};
 
 /// Any workbook may unpack to this much, however well it is packed.
 const SMALL_BYTES: u64 = 8 << 20;
+
+const ON_HIDDEN_SHEET: &str = "is on a hidden sheet, none of which was read; unhide the sheet or delete it";
+const ON_SHEET_WITHOUT_HEADINGS: &str =
+    "is on a sheet with no \"URL\" or \"Name\" heading, none of which was read; add headings or delete it";
 
 type Archive = BufReader<File>;
 /// A row and a column, both from 0.
 type Position = (u32, u32);
 
-pub fn read(mut file: Archive, size: u64, reading: &mut Reading) -> Result<(), SheetError> {
+pub fn read(mut file: Archive, size: u64, reader: &mut TableReader) -> Result<(), SheetError> {
     check_unpacked_size(&mut file, size)?;
     let mut book = Xlsx::new(file).map_err(bad)?;
     let sheets: Vec<_> = book.sheets_metadata().iter().filter(|s| s.typ == SheetType::WorkSheet).cloned().collect();
@@ -27,31 +31,47 @@ pub fn read(mut file: Archive, size: u64, reading: &mut Reading) -> Result<(), S
     for sheet in &sheets {
         let name = (sheets.len() > 1).then_some(sheet.name.as_str());
         let mut source = Worksheet::open(&mut book, &sheet.name)?;
-        let header = Header::find(source.lines()?.map_while(Result::ok));
-        has_header |= header.is_some();
-        let cause = match &header {
+        let header = Header::find(source.lines()?.map_while(Result::ok), &reader.options.choices);
+        match header {
             Some(header) if sheet.visible == SheetVisible::Visible => {
-                reading.add(&mut source, header, name)?;
-                continue;
+                has_header = true;
+                reader.add(&mut source, &header, name)?;
             }
-            Some(_) => "is on a hidden sheet, none of which was read; unhide the sheet or delete it",
+            Some(header) => {
+                has_header = true;
+                if let Some(at) = first_cell(&mut source, name, |line| line.number > header.row)? {
+                    reader.add_problem(at, ON_HIDDEN_SHEET);
+                }
+            }
             None => {
-                "is on a sheet with no \"URL\" or \"Name\" heading, none of which was read; add headings or delete it"
+                if let Some(at) = first_cell(&mut source, name, looks_like_data)? {
+                    reader.add_problem(at, ON_SHEET_WITHOUT_HEADINGS);
+                }
             }
-        };
-        let is_data = |line: &Line| header.as_ref().map_or_else(|| looks_like_data(line), |h| line.number > h.row);
-        if let Some(line) = source.lines()?.find(|line| line.as_ref().map_or(true, is_data)).transpose()? {
-            let at = Location::new(name, line.number, &line.cells[0], None);
-            reading.sheet.problems.push(Problem { at, cause: cause.to_owned() });
         }
     }
     if has_header { Ok(()) } else { Err(SheetError::NoHeader) }
 }
 
+/// Where the data of a sheet that is not read starts, if it has any.
+fn first_cell(
+    source: &mut Worksheet,
+    sheet: Option<&str>,
+    is_data: impl Fn(&Line) -> bool,
+) -> Result<Option<Location>, SheetError> {
+    for line in source.lines()? {
+        let line = line?;
+        if is_data(&line) {
+            return Ok(Some(Location::new(sheet, line.number, &line.cells[0], None)));
+        }
+    }
+    Ok(None)
+}
+
 /// Tells a list of people or posts from a cover, a legend or a summary, where a stage would come first.
 fn looks_like_data(line: &Line) -> bool {
     line.cells.iter().any(|cell| cell.url().is_some())
-        || line.cells[1..].iter().any(|cell| words::stage(&cell.text).is_some())
+        || line.cells[1..].iter().any(|cell| statuses::is_stage(&cell.text))
 }
 
 /// Unpacks every part into nothing, since the sizes that an archive states may be false.
@@ -100,8 +120,8 @@ fn web_link(link: Hyperlink) -> Option<(Position, String)> {
 impl Source for Worksheet<'_> {
     fn lines(&mut self) -> Result<Lines<'_>, SheetError> {
         let reader = self.book.worksheet_cells_reader(self.name).map_err(bad)?;
-        let (links, merges) = (&self.links, &self.merges);
-        let mut rows = Rows { reader, links, merges, merged: Vec::new(), next: None, bytes: 0 };
+        let mut rows =
+            Rows { reader, links: &self.links, merges: &self.merges, merged: Vec::new(), next: None, bytes: 0 };
         rows.advance()?;
         Ok(Box::new(std::iter::from_fn(move || rows.line().transpose())))
     }

@@ -77,3 +77,16 @@ fn today_lines_up_wide_text_and_obeys_none_of_it() {
                 Thu 6 Mar 2031  discovered  email     Bo\n";
     assert!(page.contains(list), "{page}");
 }
+
+#[test]
+fn an_import_shows_how_it_read_a_sheet_and_takes_corrections() {
+    let laptop = Laptop::new();
+    let sheet = "Wer,Status,Company,City\nAna,Done,Acme,Oslo\nAna,New,Globex,\n";
+    let (succeeded, _, stderr) = laptop.run("import - --dry-run --column Wer=name", sheet);
+    assert!(!succeeded && stderr.contains("Done → not understood (1 row)"), "{stderr}");
+    let shown = laptop.ok("import - --column Wer=name --stage Done=converted --encoding latin1", sheet);
+    for line in ["Wer → name", "Into the note: City", "Done → converted (1 row)", "row 3: Ana → Ana (Globex)"] {
+        assert!(shown.contains(line), "{shown}");
+    }
+    assert!(laptop.run("import - --column Wer=nome", "").2.contains("first_name"));
+}

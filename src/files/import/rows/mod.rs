@@ -2,11 +2,13 @@
 
 mod edit;
 mod plan;
+mod project;
 mod write;
 
 use std::path::Path;
 
 use serde::Serialize;
+use serde_json::json;
 
 use super::{Job, Progress, refusal};
 use crate::domain::ids::OpportunityId;
@@ -15,7 +17,7 @@ use crate::domain::opportunity::loaded::LoadedOpportunity;
 use crate::domain::opportunity::subject::Target;
 use crate::domain::time::Time;
 use crate::error::Result;
-use crate::files::sheet::{self, Problem, Row};
+use crate::files::sheet::{self, Problem, Report, Row};
 use crate::store::{Batch, Records};
 use crate::upgrade;
 
@@ -35,20 +37,25 @@ pub struct Rows {
     pub forgotten: Vec<String>,
     /// Why each skipped row was.
     pub problems: Vec<String>,
+    /// How the columns, the stages and the people were read.
+    pub reading: Report,
 }
 
 pub(super) async fn run(job: &mut Job<'_>, path: &Path, progress: &mut impl Progress) -> Result<Rows> {
     job.project.require_whole()?;
     job.project = upgrade::advance(job.app, &job.workspace.id, &job.project, None, progress).await?;
-    let (app, options) = (job.app, job.options);
-    let reading = sheet::Options { zone: job.project.timezone, now: app.now(), order: options.order };
-    let sheet = sheet::read(path, &reading).map_err(refusal)?;
+    let app = job.app;
+    let options = job.options;
+    let reading = sheet::Options { zone: job.project.timezone, now: app.now(), choices: options.choices.clone() };
+    let draft = sheet::read(path, &reading).map_err(refusal)?;
     let records = app.store.records(job.project.clone());
+    let sheet = draft.into_sheet(&project::opportunities(&records, progress).await?);
     let plan::Plan { order, mut counts } = plan::make(&records, &sheet.rows, reading.now, progress).await?;
+    counts.reading = sheet.report;
     counts.problems.splice(..0, sheet.problems.iter().map(Problem::to_string));
     if !counts.problems.is_empty() && !options.skip_invalid {
         let cause = "the sheet has bad rows; mend them, or pass --skip-invalid to import the others";
-        return Err(refusal(cause).with("problems", counts.problems));
+        return Err(refusal(cause).with("problems", counts.problems).with("reading", json!(counts.reading)));
     }
     if !options.dry_run {
         job.make_project().await?;

@@ -1,29 +1,56 @@
-//! Reading the sheets that people keep by hand.
+//! Reading the sheets that people keep by hand, and what the tests of sheets share.
+
+mod choices;
+mod exports;
+mod people;
 
 use std::io::{Cursor, Write};
 use std::path::Path;
 
 use chrono::{DateTime, Utc};
 use growthlog::domain::{opportunity::stage::Stage, opportunity::subject::Subject, place::Place};
-use growthlog::files::sheet::{self, DateOrder, Options, Row, Sheet, SheetError};
+use growthlog::files::sheet::{self, Choices, DateOrder, Options, Row, Sheet, SheetError};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-const LEADS: &str = include_str!("../cases/sheets/leads.csv");
-const WORKBOOK: &[u8] = include_bytes!("../cases/sheets/leads.xlsx");
+const LEADS: &str = include_str!("../../cases/sheets/leads.csv");
+const WORKBOOK: &[u8] = include_bytes!("../../cases/sheets/leads.xlsx");
 
 fn time(utc: &str) -> Option<DateTime<Utc>> {
     Some(format!("{utc}:00Z").parse().unwrap())
 }
 
-fn read_path(path: &Path, order: Option<DateOrder>) -> Result<Sheet, SheetError> {
-    sheet::read(path, &Options { zone: chrono_tz::Asia::Shanghai, now: time("2027-02-01T12:00").unwrap(), order })
+fn read_path(path: &Path, choices: Choices) -> Result<Sheet, SheetError> {
+    let options = Options { zone: chrono_tz::Asia::Shanghai, now: time("2027-02-01T12:00").unwrap(), choices };
+    Ok(sheet::read(path, &options)?.into_sheet(&[]))
+}
+
+fn read_with(bytes: impl AsRef<[u8]>, choices: Choices) -> Result<Sheet, SheetError> {
+    let mut file = tempfile::NamedTempFile::new().unwrap();
+    file.write_all(bytes.as_ref()).unwrap();
+    read_path(file.path(), choices)
 }
 
 fn read(bytes: impl AsRef<[u8]>, order: Option<DateOrder>) -> Result<Sheet, SheetError> {
-    let mut file = tempfile::NamedTempFile::new().unwrap();
-    file.write_all(bytes.as_ref()).unwrap();
-    read_path(file.path(), order)
+    read_with(bytes, Choices { order, ..Choices::default() })
+}
+
+fn sample(name: &str) -> Vec<u8> {
+    std::fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases/sheets").join(name)).unwrap()
+}
+
+/// Each row as `URL or contact | title | stage`.
+fn outline(rows: &[Row]) -> Vec<String> {
+    let outline = |row: &Row| {
+        let subject = match &row.subject {
+            Subject::Place(place) => place.url.split_once("://").unwrap().1.trim_start_matches("www."),
+            Subject::Contact(contact) => contact,
+        };
+        let stage = row.stage.map_or("-", Stage::name);
+        let flag = if row.do_not_contact { ", do not contact" } else { "" };
+        format!("{subject} | {} | {stage}{flag}", row.title.as_deref().unwrap_or("-"))
+    };
+    rows.iter().map(outline).collect()
 }
 
 fn rows(bytes: impl AsRef<[u8]>) -> Vec<Row> {
@@ -45,7 +72,17 @@ fn assert_problems(sheet: &Sheet, expected: &[&str]) {
 }
 
 fn about(subject: Subject) -> Row {
-    Row { number: 0, subject, title: None, stage: None, channel: None, last_contact: None, followup: None, note: None }
+    Row {
+        number: 0,
+        subject,
+        title: None,
+        stage: None,
+        do_not_contact: false,
+        channel: None,
+        last_contact: None,
+        followup: None,
+        note: None,
+    }
 }
 
 fn post(number: u8) -> Row {
@@ -92,6 +129,7 @@ fn a_sheet_reads_the_same_however_it_was_saved() {
         format!("Contacts\nKept by Ann, 2027\n\n{LEADS},,,\n\n{heading}\nTotal,3\n"),
         LEADS.replace(",,", ",n/a,"),
         LEADS.replace(' ', "\u{A0}").replace("replied", "Ｒｅｐｌｉｅｄ"),
+        LEADS.replace("forum", "ｆｏｒｕｍ."),
         format!("```csv\n{LEADS}```\n"),
         LEADS.replace(heading, chinese).replace("replied", "已回复").replace("contacted", "Reached Out"),
     ] {
@@ -124,6 +162,16 @@ fn an_export_reads_back() {
 }
 
 #[test]
+fn an_exports_later_columns_stay_out_of_the_note() {
+    let export = "id,url,contact,title,stage,next_followup_at,last_action_at,events,note,created_at,merged,author,\
+                  community,variant,do_not_contact\n\
+                  opp_1,https://example.com/posts/1,,,replied,,,2,,2027-01-01,opp_3,ann,example.com,b,false\n\
+                  opp_2,,Bo,CTO,dropped,,,2,,2027-01-01,,,,,true";
+    let bo = Row { title: text("CTO"), stage: Some(Stage::Dropped), do_not_contact: true, ..person("Bo") };
+    assert_eq!(rows(export), [Row { stage: Some(Stage::Replied), ..post(1) }, bo]);
+}
+
+#[test]
 fn dates_are_read_in_any_spelling() {
     for (spellings, utc) in [
         (
@@ -131,6 +179,8 @@ fn dates_are_read_in_any_spelling() {
             "01:00",
         ),
         ("2027-01-13 14:30|1/13/27 2:30 PM|2027年1月13日 下午2点30分|2027-01-13T01:30:00-05:00|46400.6041667", "06:30"),
+        ("January 13, 2027 8:30 AM (GMT+2)|January 13, 2027 1:30 AM (EST)|January 13, 2027 12:30 AM (CST)", "06:30"),
+        ("January 13, 2027 12:00 (GMT+5:30) → 13:00|2027/01/13 6:30 → 2027/01/14 7:30 (UTC)|1/13/2027 2:30pm", "06:30"),
     ] {
         for date in spellings.split('|') {
             assert_eq!(rows(format!("Name;Due\nAnn;{date}"))[0].followup, time(&format!("2027-01-13T{utc}")), "{date}");
@@ -156,7 +206,8 @@ fn the_order_of_day_and_month_is_never_guessed() {
 fn bad_rows_are_named_and_the_others_kept() {
     let (fits, long) = ("名".repeat(100), "名".repeat(101));
     let rows = "\n,Ann,hmm\n,Bo,,2027-02-03\n,Cy,,Jan 2\n,Di,,27-01-02\n,,won\nftp://example.com";
-    let sheet = format!(",Zed,won\nURL,Name,Stage,Last contact\n{rows}\n,{fits}\n,{long}\n,Ed,,,{}", "x".repeat(2000));
+    let sheet =
+        format!(",Zed,won\nURL,Name,Stage,Last contact,Note\n{rows}\n,{fits}\n,{long}\n,Ed,,,{}", "x".repeat(2001));
     let sheet = read(sheet, None).unwrap();
     assert_eq!(sheet.rows, [Row { number: 10, ..person(&fits) }]);
     let expected = [
@@ -168,7 +219,7 @@ fn bad_rows_are_named_and_the_others_kept() {
         "row 8, column C (Stage): \"won\" is in a row with neither a URL nor a name",
         "row 9, column A (URL)",
         "row 11, column B (Name)",
-        "row 12, column E",
+        "row 12, column E (Note)",
     ];
     assert_problems(&sheet, &expected);
 }
@@ -199,7 +250,7 @@ fn a_workbook_gives_its_dates_links_and_merged_cells_from_every_sheet() {
 
 #[test]
 fn what_a_workbook_holds_besides_is_reported() {
-    let sheet = read(include_bytes!("../cases/sheets/strays.xlsx"), None).unwrap();
+    let sheet = read(include_bytes!("../../cases/sheets/strays.xlsx"), None).unwrap();
     assert_eq!(sheet.rows, [Row { number: 2, ..person("Ann") }]);
     let expected = [
         "sheet \"Leads\", row 3, column B (Follow-up): \"=B2+3\" is not a date",
@@ -221,7 +272,7 @@ fn an_unreadable_file_says_how_to_mend_it() {
 fn a_file_past_a_limit_is_refused() {
     let large = tempfile::NamedTempFile::new().unwrap();
     large.as_file().set_len(sheet::MAX_BYTES + 1).unwrap();
-    assert!(matches!(read_path(large.path(), None), Err(SheetError::TooLarge)));
+    assert!(matches!(read_path(large.path(), Choices::default()), Err(SheetError::TooLarge)));
     assert!(refusal(format!("Name\n{}", "a\n".repeat(sheet::MAX_ROWS + 1))).contains("more than 200000 rows"));
     assert!(refusal(format!("Name,Note\n{}", "a,".repeat(sheet::MAX_COLUMNS))).contains("more than 16384 columns"));
 

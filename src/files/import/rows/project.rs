@@ -1,0 +1,49 @@
+//! Reads what the project holds, so that a sheet's rows can be matched with the people in it.
+
+use std::collections::HashMap;
+
+use crate::domain::opportunity::Opportunity;
+use crate::domain::opportunity::subject::Subject;
+use crate::domain::place::Place;
+use crate::error::Result;
+use crate::files::import::Progress;
+use crate::files::sheet::StoredOpportunity;
+use crate::store::Records;
+
+const READ_AT_ONCE: usize = 1000;
+
+pub async fn opportunities(records: &Records, progress: &mut impl Progress) -> Result<Vec<StoredOpportunity>> {
+    progress.start("Reading the project", None);
+    let mut stored: Vec<StoredOpportunity> = Vec::new();
+    // Each merged opportunity's place in `stored`, and the place of the one that it was merged into.
+    let mut merged = Vec::new();
+    let mut roots = HashMap::new();
+    let mut next_after = Some(String::new());
+    while let Some(after) = next_after {
+        let page = records.opportunities_after(&after, READ_AT_ONCE).await?;
+        next_after = page.next_after;
+        progress.advance(page.opportunities.len() as u64);
+        for opportunity in page.opportunities.into_iter().map(|it| it.record) {
+            let Some(subject) = subject_of(&opportunity) else { continue };
+            if opportunity.is_live() {
+                roots.extend(opportunity.family().skip(1).map(|member| (member.clone(), stored.len())));
+            } else {
+                merged.push((opportunity.id, stored.len()));
+            }
+            let state = opportunity.state;
+            stored.push(StoredOpportunity { subject, title: state.title, note: state.note, merged_into: None });
+        }
+    }
+    for (id, index) in merged {
+        stored[index].merged_into = roots.get(&id).copied();
+    }
+    Ok(stored)
+}
+
+/// `None` for one that was forgotten.
+fn subject_of(opportunity: &Opportunity) -> Option<Subject> {
+    match &opportunity.url {
+        Some(url) => Place::parse(url).ok().map(Subject::Place),
+        None => opportunity.contact.clone().map(Subject::Contact),
+    }
+}

@@ -1,0 +1,121 @@
+//! Makes the rows of a sheet from its entries, once it is known what the project holds.
+
+use std::collections::{BTreeSet, HashMap};
+
+use super::entry::Entry;
+use super::note::{self, Origin};
+use super::people::{self, StoredOpportunity, subject_key};
+use super::{Choices, Problem, Report, Row, Sheet, TITLE_LIMIT};
+use crate::domain::opportunity::subject::Subject;
+use crate::domain::place::channel;
+use crate::domain::text::{excerpt, folded};
+
+/// A file that has been read and checked, but whose rows are not yet matched with opportunities.
+#[derive(Debug)]
+pub struct Draft {
+    pub(super) entries: Vec<Entry>,
+    pub(super) problems: Vec<Problem>,
+    pub(super) report: Report,
+    choices: Choices,
+}
+
+impl Draft {
+    pub(super) fn new(choices: Choices) -> Self {
+        Self { entries: Vec::new(), problems: Vec::new(), report: Report::default(), choices }
+    }
+
+    /// `stored` is all that the project holds, so that nobody is added twice or taken for a namesake.
+    pub fn into_sheet(self, stored: &[StoredOpportunity]) -> Sheet {
+        let Self { entries, mut problems, mut report, choices } = self;
+        let matches = people::identify(&entries, stored, &choices);
+        let mut placed = Vec::new();
+        for (mut entry, found) in entries.into_iter().zip(matches) {
+            match found {
+                Ok(found) => {
+                    report.people.extend(found.notice(&entry));
+                    choose_title(&mut entry, &found.subject);
+                    entry.note.fit_alone(&mut report);
+                    placed.push((entry, found.subject));
+                }
+                Err(problem) => problems.push(*problem),
+            }
+        }
+        fit_notes(&mut placed, stored, &mut report);
+        let rows = placed.into_iter().map(|(entry, subject)| row(entry, subject)).collect();
+        Sheet { rows, problems, report }
+    }
+}
+
+/// The title is the row's own, or else the name beside a URL, or else a link's label. The others stay in the note.
+fn choose_title(entry: &mut Entry, subject: &Subject) {
+    let mut used = Vec::new();
+    match (subject, &entry.page, &entry.name) {
+        (Subject::Place(place), Some(page), _) if *place == page.place => used.push(Origin::Url),
+        (Subject::Contact(contact), _, Some(name)) if folded(contact).starts_with(&folded(name)) => {
+            used.push(Origin::Name);
+        }
+        _ => {}
+    }
+    for (origin, text) in [(Origin::Name, &entry.name), (Origin::LinkLabel, &entry.link_label)] {
+        if let Some(text) = text
+            && entry.title.is_none()
+            && !used.contains(&Origin::Name)
+        {
+            entry.title = Some(excerpt(text, TITLE_LIMIT));
+            used.push(origin);
+        }
+    }
+    entry.note.lines.retain(|line| !used.contains(&line.origin));
+}
+
+/// Makes each opportunity's rows fit beside each other and beside the note that it has.
+fn fit_notes(placed: &mut [(Entry, Subject)], stored: &[StoredOpportunity], report: &mut Report) {
+    let mut receivers = HashMap::new();
+    for opportunity in stored {
+        let receiver = opportunity.merged_into.map_or(opportunity, |index| &stored[index]);
+        receivers.insert(subject_key(&opportunity.subject), receiver);
+    }
+    let mut groups: HashMap<_, Vec<_>> = HashMap::new();
+    for (entry, subject) in placed {
+        let subject = receivers.get(&subject_key(subject)).map_or(&*subject, |receiver| &receiver.subject);
+        groups.entry(subject_key(subject)).or_default().push(entry);
+    }
+    for (key, entries) in groups {
+        let stored = receivers.get(&key).copied();
+        if stored.is_none() && entries.len() == 1 {
+            continue;
+        }
+        let fixed = fixed_texts(&entries, stored);
+        let mut notes: Vec<_> = entries.into_iter().map(|entry| &mut entry.note).collect();
+        note::fit_together(&mut notes, &fixed, report);
+    }
+}
+
+/// The stored note, and the lines that an import adds to it for a second title or channel.
+fn fixed_texts(entries: &[&mut Entry], stored: Option<&StoredOpportunity>) -> Vec<String> {
+    let mut texts: Vec<_> = stored.and_then(|it| it.note.clone()).into_iter().collect();
+    let stored_title = stored.and_then(|it| it.title.as_ref());
+    let titles: BTreeSet<_> = entries.iter().filter_map(|entry| entry.title.as_ref()).chain(stored_title).collect();
+    if titles.len() > 1 {
+        let others = titles.into_iter().filter(|title| Some(*title) != stored_title);
+        texts.extend(others.map(|title| format!("Title: {title}")));
+    }
+    for name in entries.iter().filter_map(|entry| entry.channel.as_deref()) {
+        texts.push(format!("Channel: {}", channel::canonical(name)));
+    }
+    texts
+}
+
+fn row(entry: Entry, subject: Subject) -> Row {
+    Row {
+        number: entry.at.row,
+        subject,
+        title: entry.title,
+        stage: entry.stage,
+        do_not_contact: entry.do_not_contact,
+        channel: entry.channel,
+        last_contact: entry.last_contact,
+        followup: entry.followup,
+        note: entry.note.into_text(),
+    }
+}

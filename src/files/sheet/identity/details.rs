@@ -1,0 +1,210 @@
+//! The details that tell people of one name apart: emails, ids, phone numbers, companies and pages.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::page::{Page, PageKind};
+use crate::domain::place::Place;
+use crate::domain::text::folded;
+use crate::files::sheet::{Field, statuses, words};
+
+/// Shorter runs of digits are extensions or placeholders.
+const MIN_PHONE_DIGITS: usize = 6;
+/// Only this many last digits are compared, since a number is written with or without its country's prefix.
+const COMPARED_PHONE_DIGITS: usize = 9;
+/// Words that people add to a company's name or leave off.
+const COMPANY_FORMS: [&str; 11] = ["the", "inc", "llc", "ltd", "limited", "co", "corp", "gmbh", "ag", "plc", "pty"];
+
+/// In the order in which they are tried for a nickname.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Kind {
+    /// Given beside a name that lacks it.
+    LastName,
+    Company,
+    Email,
+    Phone,
+    /// With its heading, since ids from two products can't be compared.
+    Id(String),
+    /// With its platform, since one person may have a profile on each.
+    Profile(String),
+    Page,
+}
+
+/// For each kind, the values in the form in which they are compared, each with the form in which it is shown.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Details(BTreeMap<Kind, BTreeMap<String, String>>);
+
+/// What the details of two people who have one name say about them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Likeness {
+    Different,
+    /// They have no kind of detail in common.
+    Unknown,
+    /// They share a company or a site, and nothing tells them apart.
+    Likely,
+    Same,
+}
+
+impl Details {
+    /// Takes what a cell, or a line of a stored note, says about the person.
+    pub fn add(&mut self, field: Field, heading: &str, text: &str) {
+        let text = text.chars().map(words::narrow).collect::<String>();
+        if words::is_none(&text) || is_rounded_number(&text) {
+            return;
+        }
+        // A spreadsheet may write a whole number, such as an id or a phone number, as 101.0.
+        let text = text.strip_suffix(".0").unwrap_or(&text);
+        match field {
+            Field::LastName => self.insert(Kind::LastName, folded(text), text),
+            Field::Company => self.add_company(text),
+            Field::Email => self.add_emails(text),
+            Field::Phone => self.add_phones(text),
+            Field::Id => self.add_id(heading, text),
+            Field::Url | Field::Profile | Field::Website | Field::OtherUrl => {
+                for place in several_values(text).filter_map(|url| Place::parse(url).ok()) {
+                    self.add_page(&Page::new(place));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    pub fn add_page(&mut self, page: &Page) {
+        let kind = match page.kind {
+            PageKind::Profile => Kind::Profile(page.place.channel.clone()),
+            PageKind::Site | PageKind::Post => Kind::Page,
+        };
+        let address = page.place.url.split_once("://").map_or(&*page.place.url, |(_, address)| address);
+        self.insert(kind, page.place.identity(), address.trim_start_matches("www.").trim_end_matches('/'));
+    }
+
+    fn add_company(&mut self, text: &str) {
+        // Notion writes a related page as "Acme (https://www.notion.so/…)".
+        let name = text.split_once(" (http").map_or(text, |(name, _)| name);
+        let mut words = words::split(&folded(name));
+        words.retain(|word| !COMPANY_FORMS.contains(&word.as_str()));
+        self.insert(Kind::Company, words.concat(), name);
+    }
+
+    fn add_emails(&mut self, text: &str) {
+        let parts = text.split(|c: char| c.is_whitespace() || ",;:<>()".contains(c));
+        for email in parts.filter(|part| part.contains('@')) {
+            self.insert(Kind::Email, email.to_lowercase(), email);
+        }
+    }
+
+    fn add_phones(&mut self, text: &str) {
+        for number in several_values(text).flat_map(|value| value.split([',', ';'])) {
+            let digits: String = number.chars().filter(char::is_ascii_digit).collect();
+            if digits.len() >= MIN_PHONE_DIGITS {
+                let end = &digits[digits.len().saturating_sub(COMPARED_PHONE_DIGITS)..];
+                self.insert(Kind::Phone, end.to_owned(), number);
+            }
+        }
+    }
+
+    fn add_id(&mut self, heading: &str, text: &str) {
+        // A column headed "Twitter" may only say whether the person is there.
+        let is_yes_or_no = text.contains(char::is_alphabetic) && statuses::is_yes(text).is_some();
+        if is_yes_or_no {
+            return;
+        }
+        // A handle is written as "@ann" or as the address of its profile.
+        let last_part = text.trim_end_matches('/').rsplit('/').next().unwrap_or(text);
+        let id = last_part.trim_start_matches('@');
+        self.insert(Kind::Id(words::key(heading)), id.to_lowercase(), id);
+    }
+
+    fn insert(&mut self, kind: Kind, compared: String, shown: &str) {
+        if !compared.is_empty() {
+            let shown = shown.split_whitespace().collect::<Vec<_>>().join(" ");
+            self.0.entry(kind).or_default().entry(compared).or_insert(shown);
+        }
+    }
+
+    pub fn extend(&mut self, other: &Self) {
+        for (kind, values) in &other.0 {
+            for (compared, shown) in values {
+                self.insert(kind.clone(), compared.clone(), shown);
+            }
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn kinds(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn emails(&self) -> impl Iterator<Item = &String> {
+        self.0.get(&Kind::Email).into_iter().flat_map(BTreeMap::keys)
+    }
+
+    pub fn has_page(&self, page: &Page) -> bool {
+        let identity = page.place.identity();
+        self.0.values().any(|values| values.contains_key(&identity))
+    }
+
+    /// What is left to compare when it is in doubt whose page this is.
+    pub fn without_page(&self, page: &Page) -> Self {
+        let identity = page.place.identity();
+        let mut rest = self.clone();
+        rest.0.retain(|_, values| !values.contains_key(&identity));
+        rest
+    }
+
+    /// What could stand in the brackets of a nickname, the best first.
+    pub fn labels(&self) -> impl Iterator<Item = &str> {
+        self.0.values().flat_map(BTreeMap::values).map(String::as_str)
+    }
+
+    pub fn shares_an_id_with(&self, other: &Self) -> bool {
+        self.agreements(other).any(|(kind, agrees)| agrees && matches!(kind, Kind::Id(_)))
+    }
+
+    pub fn compare(&self, other: &Self) -> Likeness {
+        let mut agreeing = BTreeSet::new();
+        let mut differing = BTreeSet::new();
+        for (kind, agrees) in self.agreements(other) {
+            if agrees {
+                agreeing.insert(kind)
+            } else {
+                differing.insert(kind)
+            };
+        }
+        let is_account = |kind: &&Kind| matches!(kind, Kind::Id(_) | Kind::Profile(_));
+        if agreeing.iter().any(is_account) || agreeing.contains(&Kind::Email) {
+            return Likeness::Same;
+        }
+        // A phone number outlasts a job and its email, but a family or an office may share one.
+        let is_colleague = agreeing.contains(&Kind::Company) && differing.contains(&Kind::Email);
+        let is_someone_else = is_colleague || differing.iter().any(is_account) || differing.contains(&Kind::LastName);
+        if agreeing.contains(&Kind::Phone) && !is_someone_else {
+            return Likeness::Same;
+        }
+        if !differing.is_empty() {
+            return Likeness::Different;
+        }
+        if agreeing.is_empty() { Likeness::Unknown } else { Likeness::Likely }
+    }
+
+    /// Each kind of detail that both have, and whether they have a value of it in common.
+    fn agreements<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = (&'a Kind, bool)> {
+        self.0.iter().filter_map(|(kind, ours)| {
+            let theirs = other.0.get(kind)?;
+            let (fewer, more) = if ours.len() <= theirs.len() { (ours, theirs) } else { (theirs, ours) };
+            Some((kind, fewer.keys().any(|value| more.contains_key(value))))
+        })
+    }
+}
+
+/// Excel saves a long number as 8.60257E+10, which many different ids and phone numbers then have in common.
+fn is_rounded_number(text: &str) -> bool {
+    (text.contains("E+") || text.contains("e+")) && text.replace(',', ".").parse::<f64>().is_ok()
+}
+
+/// Google Contacts puts several values in one cell, with ` ::: ` between them.
+pub fn several_values(text: &str) -> impl Iterator<Item = &str> {
+    text.split(":::").map(str::trim).filter(|value| !value.is_empty())
+}

@@ -1,0 +1,9 @@
+//! The evidence of who someone is, and how two people's evidence compares.
+
+mod details;
+mod names;
+mod page;
+
+pub use self::details::{Details, Likeness, several_values};
+pub use self::names::{are_alike, join_name, nickname};
+pub use self::page::{Page, PageKind};
