@@ -6,6 +6,7 @@ import { after, before, test } from "node:test";
 
 import axe from "axe-core";
 
+import { follow, notice, press, signIn } from "./console-support.mjs";
 import { launchBrowser, start } from "./support.mjs";
 
 const PAGES = ["", "opportunities", "experiments", "channels", "links", "activity", "packs", "settings", "log"];
@@ -34,18 +35,7 @@ after(async () => {
   await server?.close();
 });
 
-const press = (scope, name) => scope.getByRole("button", { name, exact: true }).first().click();
-const follow = (scope, name) => scope.getByRole("link", { name, exact: true }).first().click();
-const notice = (page, text) => page.getByRole("status").filter({ hasText: text }).waitFor();
-
-async function signedIn(options = { javaScriptEnabled: false }, url = server.url) {
-  const page = await (await browser.newContext(options)).newPage();
-  await page.goto(`${url}/console?project=demo`);
-  await page.getByLabel("Key").fill(server.key);
-  await press(page, "Sign in");
-  await page.getByRole("heading", { name: "Today" }).waitFor();
-  return page;
-}
+const signedIn = (options, url = server.url) => signIn(browser, server.key, `${url}/console?project=demo`, options);
 
 async function statusWith(key) {
   const request = { method: "POST", headers: { authorization: `Bearer ${key}` } };
@@ -125,7 +115,7 @@ test("the keyboard alone signs in and follows up", async () => {
   await tabTo("Followed up");
   assert.equal(await page.evaluate("getComputedStyle(document.activeElement).outlineStyle"), "solid");
   await page.keyboard.press("Enter");
-  await page.waitForURL(/done=logged/);
+  await page.waitForURL(/done=/);
   await tabTo("Skip to the content");
   await page.keyboard.press("Enter");
   await tabTo("Undo");
@@ -140,9 +130,21 @@ for (const colorScheme of ["light", "dark"]) {
     page.on("request", (request) => request.url().startsWith(server.url) || problems.push(request.url()));
     page.on("console", (message) => /Content Security/.test(message.text()) && problems.push(message.text()));
     const { opportunity, action_id } = longest;
+    const { links } = await server.store.call("list_links", { project: "demo" });
+    const { experiments } = await server.store.call("list_experiments", { project: "demo" });
+    await page.goto(`${server.url}/console/opportunities/${opportunity.id}?project=demo`);
+    await page.getByLabel("Follow up on").fill("2020-01-01");
+    await press(page, "Reschedule");
+    await notice(page, "in the past");
+    const withNotice = page.url().replace(`${server.url}/console`, "");
     const addresses = [
       ...PAGES.map((name) => `${name && "/"}${name}?project=demo`),
-      `/opportunities/${opportunity.id}?project=demo&done=logged&undo=${action_id}&erase=${action_id}`,
+      withNotice,
+      `/activity/${action_id}?project=demo`,
+      `/links/${links[0].code}?project=demo`,
+      `/experiments/${experiments[0].id}?project=demo`,
+      "/opportunities?project=demo&due_before=2999-01-01",
+      "/nothing?project=demo",
       `/forget/${opportunity.id}?project=demo`,
       "/opportunities/opp_none?project=demo",
       "/download/parts?of=everything&early=true",

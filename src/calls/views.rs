@@ -126,7 +126,7 @@ pub struct OpportunityView {
     /// Whether it counted in the experiment that was asked about.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub counted: Option<bool>,
-    /// As it was read. The console sends it back with a form.
+    /// As it was read. The console makes its changes conditional on it.
     #[serde(skip)]
     pub version: u32,
 }
@@ -169,6 +169,9 @@ pub struct ActionView {
     /// The latest first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub corrections: Vec<CorrectionView>,
+    /// As it was read. The console makes its changes conditional on it.
+    #[serde(skip)]
+    pub version: u32,
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -208,6 +211,7 @@ impl ActionView {
             credential: event.by.clone(),
             undone: event.undone,
             corrections: CorrectionView::list(&RecordId::Action(event.id.clone()), &action.corrections),
+            version: event.version,
         })
     }
 }
@@ -250,7 +254,7 @@ pub struct ExperimentView {
     /// The latest first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub corrections: Vec<CorrectionView>,
-    /// As it was read. The console sends it back with a form.
+    /// As it was read. The console makes its changes conditional on it.
     #[serde(skip)]
     pub version: u32,
 }
@@ -293,7 +297,7 @@ pub struct LinkView {
     /// The latest first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub corrections: Vec<CorrectionView>,
-    /// As it was read. The console sends it back with a form.
+    /// As it was read. The console makes its changes conditional on it.
     #[serde(skip)]
     pub version: u32,
 }

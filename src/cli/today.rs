@@ -1,7 +1,5 @@
 //! `growthlog today`: the briefing as a page for a terminal.
 
-use chrono::Datelike;
-use chrono_tz::Tz;
 use comfy_table::{CellAlignment, ColumnConstraint, Row, Table, Width, presets};
 use serde_json::json;
 
@@ -9,13 +7,12 @@ use super::Context;
 use super::output::plain;
 use crate::calls::Request;
 use crate::calls::views::{Brief, ExperimentView};
-use crate::domain::experiment::Status;
+use crate::console::words::{self, Calendar};
 use crate::domain::figures::Attribution;
 use crate::domain::figures::Funnel;
 use crate::domain::figures::channels::ChannelTotal;
 use crate::domain::figures::outcomes::OutcomeTotal;
 use crate::domain::text::excerpt;
-use crate::domain::time::{Time, today};
 use crate::error::Result;
 use crate::tools;
 use crate::tools::get_briefing::{GetBriefing, Output};
@@ -43,21 +40,22 @@ pub async fn run(context: Context, args: Args) -> Result<()> {
     let request = Request { project: args.project, ..context.request(workspace.id.clone(), "cli") };
     let reply = tools::invoke::<GetBriefing>(&context.app, &request, json!({ "limit": args.limit })).await?;
     let project = workspace.project(&reply.project.id.0, None)?;
-    let page = Page { zone: project.timezone, now: context.app.now() };
+    let page = Page { calendar: Calendar { zone: project.timezone, now: context.app.now() } };
     let mut sections = page.sections(&reply.output);
     if sections.is_empty() {
         let others: Vec<_> = workspace.projects.iter().filter(|it| it.id != project.id).map(|it| &*it.slug).collect();
         sections.push(EMPTY.into());
         sections.extend((!others.is_empty()).then(|| format!("Other projects, for --project: {}", others.join(", "))));
     }
-    let date = today(page.now, page.zone).format("%A %-d %B %Y");
-    context.output.either(&reply, &format!("{}: {date} ({})\n\n{}", project.slug, page.zone, sections.join("\n\n")));
+    let date = page.calendar.today_in_full();
+    context
+        .output
+        .either(&reply, &format!("{}: {date} ({})\n\n{}", project.slug, project.timezone, sections.join("\n\n")));
     Ok(())
 }
 
 struct Page {
-    zone: Tz,
-    now: Time,
+    calendar: Calendar,
 }
 
 impl Page {
@@ -84,72 +82,64 @@ impl Page {
 
     /// `to_act_on` adds each one's last action and its address, which is never cut short.
     fn opportunities(&self, list: &[Brief], to_act_on: bool) -> Vec<String> {
-        let row = |brief: &Brief| {
-            let named = &brief.named;
-            let name = [&named.title, &named.contact, &named.url].into_iter().flatten().next().cloned();
-            let stage = brief.stage.name().replace('_', " ");
-            let channel = excerpt(brief.channel.as_deref().unwrap_or("-"), 20);
-            let when = brief.next_followup_at.map(|at| self.when(at.0));
-            when.into_iter().chain([stage, channel, name.unwrap_or_default()]).collect()
-        };
+        let rows = columns(list.iter().map(|brief| self.cells(brief)), &[]);
         let mut lines = Vec::new();
-        for (line, Brief { named, last_action, .. }) in columns(list.iter().map(row), &[]).into_iter().zip(list) {
-            let last =
-                last_action.as_ref().map(|it| format!("{}, {}: {}", self.day(it.occurred_at.0), it.kind, it.summary));
-            let address = named.url.clone().or(named.contact.clone().filter(|_| named.title.is_some()));
-            lines.push(line);
-            lines.extend(last.into_iter().chain(address).filter(|_| to_act_on).map(|it| format!("    {}", plain(&it))));
+        for (row, brief) in rows.into_iter().zip(list) {
+            lines.push(row);
+            if !to_act_on {
+                continue;
+            }
+            if let Some(last) = &brief.last_action {
+                let day = self.calendar.day(last.occurred_at.0);
+                lines.push(indented(&format!("{day}, {}: {}", last.kind, last.summary)));
+            }
+            lines.extend(brief.named.url.as_deref().map(indented));
         }
         lines
+    }
+
+    fn cells(&self, brief: &Brief) -> Vec<String> {
+        let mut cells = Vec::new();
+        cells.extend(brief.next_followup_at.map(|due| self.calendar.due(due.0)));
+        cells.push(words::stage(brief.stage).to_lowercase());
+        cells.push(excerpt(brief.channel.as_deref().unwrap_or("-"), 20));
+        cells.push(words::opportunity(&brief.named));
+        cells
     }
 
     fn experiments(&self, experiments: &[ExperimentView]) -> Vec<String> {
         let mut lines = Vec::new();
-        for ExperimentView { progress, name, unit, status, pace_needed, pace_so_far, .. } in experiments {
-            let (needed, ends) = (pace_needed.unwrap_or_default(), self.day(progress.deadline_at.0));
-            let pace = if *pace_so_far >= needed { "on pace" } else { "behind" };
-            let standing = match status {
-                Status::Running => format!("{pace}: {pace_so_far:.1} a day so far, {needed:.1} needed until {ends}"),
-                Status::Met => "met".into(),
-                Status::Missed => format!("missed on {ends}"),
-                Status::Cancelled => "cancelled".into(),
-            };
-            let unit = unit.as_ref().map(|unit| format!(" ({unit})")).unwrap_or_default();
-            let count = format!("{}{unit}: {} of {}", progress.metric, progress.current, progress.target);
-            lines.extend([plain(name), format!("    {}, {standing}", plain(&count))]);
+        for experiment in experiments {
+            let mut standing = words::outlook(experiment).to_owned();
+            if let Some(needed) = experiment.pace_needed {
+                let so_far = words::per_day(experiment.pace_so_far);
+                standing += &format!(": {so_far} so far, {} needed", words::per_day(needed));
+            }
+            let deadline = self.calendar.day(experiment.progress.deadline_at.0);
+            lines.push(plain(&experiment.name));
+            lines.push(indented(&format!("{} {}", words::progress(experiment), words::goal(experiment))));
+            lines.push(indented(&format!("{standing}. Deadline: {deadline}")));
         }
         lines
     }
+}
 
-    fn when(&self, time: Time) -> String {
-        let local = time.with_timezone(&self.zone);
-        match (local.date_naive() - today(self.now, self.zone)).num_days() {
-            -1 => "1 day late".into(),
-            days @ ..0 => format!("{} days late", -days),
-            0 => local.format("today %R").to_string(),
-            1 => local.format("tomorrow %R").to_string(),
-            _ => format!("{} {}", local.format("%a"), self.day(time)),
-        }
-    }
-
-    fn day(&self, time: Time) -> String {
-        let day = today(time, self.zone);
-        day.format(if day.year() == today(self.now, self.zone).year() { "%-d %b" } else { "%-d %b %Y" }).to_string()
-    }
+fn indented(text: &str) -> String {
+    format!("    {}", plain(text))
 }
 
 fn funnel(funnel: &Funnel) -> Vec<String> {
     let Funnel { discovered, contacted, replied, willing_to_talk, converted, dropped } = funnel;
     let counts = [discovered, contacted, replied, willing_to_talk, converted, dropped];
-    let row = counts.iter().any(|&&count| count > 0).then(|| counts.map(u64::to_string).into());
+    let row = counts.iter().any(|&&count| count > 0).then(|| counts.map(|count| words::whole(*count)).into());
     headed(&["discovered", "contacted", "replied", "willing to talk", "converted", "dropped"], row, &[0, 1, 2, 3, 4, 5])
 }
 
 fn channels(channels: &[ChannelTotal]) -> Vec<String> {
     let row = |it: &ChannelTotal| {
-        let rate = it.reply_rate.map_or("-".into(), |rate| format!("{:.0}%", rate * 100.0));
+        let rate = it.reply_rate.map_or("-".into(), words::percent);
         let [contacted, replied, converted, clicks] =
-            [it.contacted, it.replied, it.converted, it.clicks].map(|count| count.to_string());
+            [it.contacted, it.replied, it.converted, it.clicks].map(words::whole);
         vec![it.channel.clone(), contacted, replied, rate, converted, clicks, it.verdict.to_string()]
     };
     let headings = ["", "contacted", "replied", "rate", "converted", "clicks", "reply rate is"];
@@ -159,9 +149,9 @@ fn channels(channels: &[ChannelTotal]) -> Vec<String> {
 fn outcomes(outcomes: &[OutcomeTotal]) -> Vec<String> {
     let row = |it: &OutcomeTotal| {
         let value = it.value.as_ref().filter(|value| value.as_f64() != Some(0.0));
-        let value = value.map(|value| format!("{value} {}", it.unit.as_deref().unwrap_or_default()));
+        let value = value.map(|value| words::amount(value, it.unit.as_deref()));
         let source = if it.attribution == Attribution::Direct { "traced to a source" } else { "source unknown" };
-        vec![it.count.to_string(), it.kind.clone(), source.into(), value.unwrap_or_default()]
+        vec![words::whole(it.count), it.kind.clone(), source.into(), value.unwrap_or_default()]
     };
     columns(outcomes.iter().map(row), &[0])
 }

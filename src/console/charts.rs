@@ -2,9 +2,8 @@
 
 use maud::{Markup, html};
 
-use super::parts::{float, percent};
+use super::words::{float, percent};
 use crate::calls::views::ExperimentView;
-use crate::domain::experiment::Status;
 use crate::domain::time::{Time, days_between};
 
 fn at(share: f64) -> String {
@@ -23,12 +22,12 @@ pub fn bar(class: &str, share: f64, mark: Option<f64>) -> Markup {
 }
 
 /// How far an experiment has come, and how much of its time has gone, each from 0 to 1.
-pub struct Pace {
+pub struct Course {
     pub done: f64,
     pub elapsed: f64,
 }
 
-impl Pace {
+impl Course {
     pub fn of(experiment: &ExperimentView, now: Time) -> Self {
         let (progress, start) = (&experiment.progress, experiment.created_at.0);
         let elapsed = days_between(start, now) / days_between(start, progress.deadline_at.0);
@@ -53,18 +52,6 @@ impl Pace {
                 circle.dot cx=(x) cy=(y) r="5" {}
             }
         }
-    }
-}
-
-/// A word on how an experiment is doing, and the class of its colour.
-pub fn outlook(experiment: &ExperimentView, pace: &Pace) -> (&'static str, &'static str) {
-    match experiment.status {
-        Status::Running if pace.done >= pace.elapsed => ("On pace", "good"),
-        Status::Running if pace.elapsed < 0.1 => ("Just started", "plain"),
-        Status::Running => ("Behind pace", "warn"),
-        Status::Met => ("Met", "good"),
-        Status::Missed => ("Missed", "bad"),
-        Status::Cancelled => ("Cancelled", "plain"),
     }
 }
 

@@ -1,10 +1,17 @@
-//! Drawing forms. One that was refused is drawn again with what was typed into it.
+//! Drawing forms. One that comes back is drawn again with what was typed into it.
 
 use maud::{Markup, html};
 
-use super::fields::{Fields, NONCE};
+use super::fields::{Fields, JOB, NONCE, SEEN, SHOWN_AT, fingerprint};
+use super::sent::{Sent, Setback};
+use super::snapshot::Snapshot;
 use super::view::View;
 use crate::domain::text::excerpt;
+
+/// The id of the form that has come back.
+pub const RETURNED: &str = "returned";
+/// Of a date, a time or a number.
+const SHORT_FIELD: usize = 30;
 
 pub struct Form<'a> {
     view: &'a View<'a>,
@@ -12,12 +19,30 @@ pub struct Form<'a> {
     job: &'a str,
     /// What it is about: an opportunity, an action, a key.
     id: &'a str,
+    snapshot: Option<&'a Snapshot>,
 }
+
+/// One of the choices of a `select`: its value, and its label.
+pub type Choice = (String, String);
 
 impl View<'_> {
     pub fn form<'a>(&'a self, job: &'a str, id: &'a str) -> Form<'a> {
-        Form { view: self, job, id }
+        Form { view: self, job, id, snapshot: None }
     }
+
+    /// A form that changes a record. Its fields start with the record's values, and it says which values it saw.
+    pub fn form_on<'a>(&'a self, job: &'a str, snapshot: &'a Snapshot) -> Form<'a> {
+        Form { view: self, job, id: &snapshot.id, snapshot: Some(snapshot) }
+    }
+}
+
+pub fn hidden(name: &str, value: &str) -> Markup {
+    html! { input type="hidden" name=(name) value=(value); }
+}
+
+/// A whole form that was sent, for a page that can only offer to send it again.
+pub fn carried(form: &Fields) -> Markup {
+    html! { @for (name, value) in form.iter() { (hidden(name, value)) } }
 }
 
 impl Form<'_> {
@@ -30,9 +55,9 @@ impl Form<'_> {
         self.element("one", html! { button class=(class) { (label) } })
     }
 
-    /// Behind a heading that opens it. A refused form is open, so that it can be mended.
+    /// Behind a heading that opens it. One that has come back is open, so that it can be mended.
     pub fn folded(&self, heading: &str, content: Markup) -> Markup {
-        html! { details.fold open[self.is_refused()] { summary { (heading) } (self.around(content)) } }
+        html! { details.fold open[self.has_come_back()] { summary { (heading) } (self.around(content)) } }
     }
 
     fn element(&self, class: &str, content: Markup) -> Markup {
@@ -40,25 +65,58 @@ impl Form<'_> {
         // Naming the project keeps the form with it, even if the default changes before it is sent.
         let action = view.request.address(view.keeps, &view.project.slug);
         html! {
-            form class=(class) method="post" action=(action) {
-                input type="hidden" name="do" value=(self.job);
-                @if !self.id.is_empty() { input type="hidden" name="id" value=(self.id); }
-                input type="hidden" name=(NONCE) value=(view.nonce);
+            form id=[self.has_come_back().then_some(RETURNED)] class=(class) method="post" action=(action) {
+                (hidden(JOB, self.job))
+                @if !self.id.is_empty() { (hidden("id", self.id)) }
+                (hidden(NONCE, &view.nonce))
+                // On a page that has just said why a form came back, sending it again is a choice and not a slip.
+                @if view.sent.form().is_none() { (hidden(SHOWN_AT, &fingerprint(view.request.full_address()))) }
+                (self.seen_values())
                 (content)
             }
         }
     }
 
-    pub fn is_refused(&self) -> bool {
-        self.refused().is_some()
+    fn seen_values(&self) -> Markup {
+        // A form keeps what it saw at first until the person has been told what changed since.
+        let earlier = self.as_sent().filter(|_| !self.was_stale());
+        html! {
+            @for (name, current) in self.snapshot.into_iter().flat_map(Snapshot::fingerprints) {
+                @let seen = earlier.and_then(|form| form.seen(name)).unwrap_or(&current);
+                (hidden(&format!("{SEEN}{name}"), seen))
+            }
+        }
     }
 
-    fn refused(&self) -> Option<&Fields> {
-        self.view.sent.refused().filter(|form| form.get("do") == self.job && form.get("id") == self.id)
+    pub fn has_come_back(&self) -> bool {
+        self.as_sent().is_some()
+    }
+
+    fn as_sent(&self) -> Option<&Fields> {
+        self.view.sent.form().filter(|form| form.get(JOB) == self.job && form.get("id") == self.id)
+    }
+
+    fn was_stale(&self) -> bool {
+        matches!(self.view.sent, Sent::Returned(Setback::Stale(_), _))
     }
 
     pub fn field<'a>(&'a self, label: &'a str, name: &'a str) -> Field<'a> {
-        Field { label, name, typed: self.refused().map(|form| form.get(name)), ..Field::default() }
+        let stored = self.snapshot.and_then(|snapshot| snapshot.initial(name));
+        let mut field = Field { label, name, initial: stored.unwrap_or_default(), ..Field::default() };
+        let Some(sent) = self.as_sent() else { return field };
+        // A field that the person left alone must show the newer value, or sending it again would put the old one back.
+        let is_outdated = stored.is_some() && self.was_stale() && !sent.is_edited(name);
+        if !is_outdated {
+            field.typed = Some(sent.get(name));
+        }
+        field.is_at_fault = self.faulty_argument().is_some_and(|path| path == name);
+        field
+    }
+
+    /// The argument that the refusal names, without the objects around it.
+    fn faulty_argument(&self) -> Option<&str> {
+        let path = self.view.sent.error()?.details.get("field")?.as_str()?;
+        path.rsplit('.').next()
     }
 }
 
@@ -71,12 +129,13 @@ pub struct Field<'a> {
     example: Option<&'a str>,
     list: Option<&'a str>,
     required: bool,
+    is_at_fault: bool,
 }
 
 impl<'a> Field<'a> {
     /// Of a form that only changes the page's address.
     pub fn filter(view: &'a View, label: &'a str, name: &'a str) -> Self {
-        Self { label, name, initial: view.request.query.get(name), ..Self::default() }
+        Self { label, name, typed: Some(view.request.query.get(name)), ..Self::default() }
     }
 
     pub fn initial(self, initial: &'a str) -> Self {
@@ -96,16 +155,24 @@ impl<'a> Field<'a> {
         Self { required: true, ..self }
     }
 
-    fn value(&self) -> &str {
-        self.typed.unwrap_or(self.initial)
+    /// A stored value is never cut. What was typed is, but only past what a browser lets anyone type.
+    fn value(&self, limit: usize) -> String {
+        match self.typed {
+            Some(typed) => excerpt(&typed.replace("\r\n", "\n"), limit),
+            None => self.initial.to_owned(),
+        }
+    }
+
+    fn invalid(&self) -> Option<&str> {
+        self.is_at_fault.then_some("true")
     }
 
     pub fn text(self, limit: usize) -> Markup {
         html! {
             label {
                 (self.label)
-                input type="text" name=(self.name) value=(excerpt(self.value(), limit)) maxlength=(limit)
-                    placeholder=[self.example] list=[self.list] required[self.required];
+                input type="text" name=(self.name) value=(self.value(limit)) maxlength=(limit)
+                    placeholder=[self.example] list=[self.list] required[self.required] aria-invalid=[self.invalid()];
             }
         }
     }
@@ -115,50 +182,56 @@ impl<'a> Field<'a> {
             label {
                 (self.label)
                 textarea name=(self.name) rows="2" maxlength=(limit) placeholder=[self.example]
-                    required[self.required] {
-                    (excerpt(self.value(), limit))
+                    required[self.required] aria-invalid=[self.invalid()] {
+                    (self.value(limit))
                 }
             }
         }
     }
 
     pub fn date(self) -> Markup {
-        self.typed_as("date", None)
+        self.input("date", None)
+    }
+
+    pub fn time(self) -> Markup {
+        self.input("time", None)
     }
 
     pub fn number(self) -> Markup {
-        self.typed_as("number", Some("any"))
+        self.input("number", Some("any"))
     }
 
-    fn typed_as(&self, kind: &str, step: Option<&str>) -> Markup {
+    fn input(&self, kind: &str, step: Option<&str>) -> Markup {
         html! {
             label {
                 (self.label)
-                input type=(kind) name=(self.name) value=(excerpt(self.value(), 30)) step=[step]
-                    required[self.required];
+                input type=(kind) name=(self.name) value=(self.value(SHORT_FIELD)) step=[step]
+                    required[self.required] aria-invalid=[self.invalid()];
             }
         }
     }
 
-    /// Each option is a value and its label.
-    pub fn select<'o>(self, options: impl IntoIterator<Item = (&'o str, impl AsRef<str>)>) -> Markup {
+    /// Each choice is a value and its label.
+    pub fn select(self, choices: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>) -> Markup {
+        let choices: Vec<_> = choices.into_iter().collect();
+        let chosen = self.value(100);
+        // Without its own option, a value would silently turn into the first choice.
+        let is_unlisted = !chosen.is_empty() && choices.iter().all(|(value, _)| value.as_ref() != chosen);
         html! {
             label {
                 (self.label)
-                select name=(self.name) {
-                    @for (value, label) in options {
-                        option value=(value) selected[value == self.value()] { (label.as_ref()) }
+                select name=(self.name) aria-invalid=[self.invalid()] {
+                    @for (value, label) in &choices {
+                        option value=(value.as_ref()) selected[value.as_ref() == chosen] { (label.as_ref()) }
                     }
+                    @if is_unlisted { option value=(chosen) selected { (chosen) } }
                 }
             }
         }
     }
 
     pub fn checkbox(self) -> Markup {
-        html! {
-            label {
-                input type="checkbox" name=(self.name) value="true" checked[!self.value().is_empty()]; (self.label)
-            }
-        }
+        let is_checked = !self.value(SHORT_FIELD).is_empty();
+        html! { label { input type="checkbox" name=(self.name) value="true" checked[is_checked]; (self.label) } }
     }
 }

@@ -1,12 +1,15 @@
 //! Downloads. One that does not fit in a reply comes in parts. Where the next part starts is known only once a part
 //! is made, and a file can hold no link, so it is left in a cookie for the page that leads on.
 
+use axum::http::HeaderMap;
 use axum::http::header::{CACHE_CONTROL, CONTENT_DISPOSITION, CONTENT_ENCODING, CONTENT_TYPE, SET_COOKIE};
-use axum::http::{HeaderMap, Uri};
 use axum::response::{IntoResponse, Redirect, Response};
 use maud::{Markup, html};
 
+use super::fields::Fields;
+use super::forms::Done;
 use super::frame::{self, Section};
+use super::notice::Notice;
 use super::page::Page;
 use super::parts;
 use super::request::PageRequest;
@@ -15,7 +18,7 @@ use crate::domain::digest::digest;
 use crate::error::{Error, Result};
 use crate::files::download;
 use crate::files::export::Format;
-use crate::web::{SignedIn, address, cookies};
+use crate::web::{address, cookies};
 
 pub const FILE: &str = "/console/download";
 pub const PARTS: &str = "/console/download/parts";
@@ -82,8 +85,7 @@ pub fn links(view: &View) -> Markup {
     }
 }
 
-pub async fn file(signed_in: SignedIn, uri: Uri) -> Response {
-    let request = PageRequest::new(signed_in, uri);
+pub async fn file(request: PageRequest) -> Response {
     make_file(&request).await.unwrap_or_else(|error| request.refusal(&error))
 }
 
@@ -110,18 +112,18 @@ async fn make_file(request: &PageRequest) -> Result<Response> {
 }
 
 /// Leads on from the part that was just downloaded.
-pub async fn next(signed_in: SignedIn, uri: Uri, headers: HeaderMap) -> Redirect {
-    let request = PageRequest::new(signed_in, uri);
-    let (cookie, number) =
-        (cookies::get(&headers, COOKIE, request.visit.base_url()).unwrap_or_default(), number(&request));
-    Redirect::to(&match cookie.strip_prefix(&mark(&request)) {
+pub async fn next(request: PageRequest, headers: HeaderMap) -> Response {
+    let cookie = cookies::get(&headers, COOKIE, request.visit.base_url()).unwrap_or_default();
+    let number = number(&request);
+    let address = match cookie.strip_prefix(&mark(&request)) {
         None => part_address(&request, PARTS, number, request.query.get("cursor")) + "&early=true",
-        Some("") => address::with_query(
-            frame::SETTINGS.path,
-            &[("project", request.query.get("project")), ("done", "downloaded")],
-        ),
+        Some("") => {
+            let notice = Notice::new("That was the last part", "").saying("The download is complete.");
+            return Done::at(frame::SETTINGS.path, notice).redirect(&request, &Fields::default(), &[]);
+        }
         Some(cursor) => part_address(&request, PARTS, number.saturating_add(1), cursor),
-    })
+    };
+    Redirect::to(&address).into_response()
 }
 
 pub struct Parts;

@@ -1,14 +1,12 @@
-//! What a signed-in page stands in: navigation, the project switcher, and the word on the last form.
+//! What a signed-in page stands in: navigation, the project switcher, and the banner.
 
 use maud::{Markup, html};
 
-use super::forms;
-use super::view::{ROOMS, Sent, View};
-use crate::domain::access::credential::Scope;
-use crate::domain::text::excerpt;
+use super::banner::banner;
+use super::view::{TEXT_LIMITS, View};
 use crate::error::Error;
-use crate::web::address::{self, HOME};
-use crate::web::shell;
+use crate::web::address::{self, HOME, SIGN_OUT};
+use crate::web::{explain, shell};
 
 /// The settings page lists them all.
 const PROJECTS_IN_MENU: usize = 10;
@@ -52,11 +50,11 @@ pub fn around(view: &View, current: Section, content: Markup) -> Markup {
                     }
                 }
             }
-            main #content { (notice(view)) (content) (shortened(view)) }
+            main #content { (banner(view, &content)) (content) (shortened(view)) }
             footer.who {
                 p { strong { (view.credential.name) } " · " (view.credential.scope.name()) }
                 p { "Times in " (view.project.timezone.name()) }
-                form method="post" action="/console/sign-out" { button.quiet { "Sign out" } }
+                form method="post" action=(SIGN_OUT) { button.quiet { "Sign out" } }
             }
         }
     }
@@ -81,26 +79,11 @@ fn switcher(view: &View, current: Section) -> Markup {
     }
 }
 
-fn notice(view: &View) -> Markup {
-    let query = &view.request.query;
-    let undo = query.given("undo").filter(|_| view.may(Scope::Write)).map(|id| excerpt(id, 40));
-    html! {
-        @match (&view.sent, forms::notice(query.get("done"))) {
-            (Sent::Refused(error, _), _) => p.notice.bad role="alert" { (shell::explanation(error)) },
-            (Sent::Nothing, Some(text)) => div.notice.good.row.apart role="status" {
-                p { (text) }
-                @if let Some(id) = &undo { (view.form("undo", id).button("Undo", "slim")) }
-            },
-            _ => {}
-        }
-    }
-}
-
 fn shortened(view: &View) -> Markup {
     html! {
-        @if view.room < ROOMS[0] {
+        @if view.text_limit < TEXT_LIMITS[0] {
             p.notice.small {
-                "Long texts are shortened to keep this page light. "
+                "Long texts and lists are shortened to keep this page light. "
                 @if view.keeps.contains(&"limit") { a href=(view.here_with("limit", "1")) { "Show one at a time" } }
             }
         }
@@ -112,7 +95,7 @@ pub fn failure(view: &View, error: &Error) -> Markup {
     html! {
         div.card.empty {
             h1 { @if error.status == 404 { "Not found" } @else { "That did not work" } }
-            p { (shell::explanation(error)) }
+            p { (explain::error(error)) }
             a.button href=(view.link(HOME, &[])) { "Go to Today" }
         }
     }

@@ -1,17 +1,26 @@
 //! The console: pages for people, rendered from the tools that agents call. It holds no rules of its own.
 
+mod banner;
 mod charts;
+mod choices;
 mod controls;
 mod download;
 mod fields;
 mod forms;
 mod frame;
+mod last_form;
+mod notice;
 mod page;
 mod pages;
 mod parts;
+mod paths;
+mod records;
 mod request;
+mod sent;
 mod sign_in;
+mod snapshot;
 mod view;
+pub mod words;
 
 use std::sync::Arc;
 
@@ -21,21 +30,24 @@ use axum::routing::{get, post};
 
 use self::page::serve;
 use crate::app::App;
-use crate::web::address::{HOME, SIGN_IN};
+use crate::web::address::{HOME, SIGN_IN, SIGN_OUT};
 use crate::web::shell;
 
 pub fn routes() -> Router<Arc<App>> {
     Router::new()
         .route(HOME, serve::<pages::Today>())
         .route("/console/", get(async || Redirect::permanent(HOME)))
-        .route("/console/log", serve::<pages::Log>())
+        .route(paths::LOG, serve::<pages::Log>())
         .route("/console/opportunities", serve::<pages::Opportunities>())
         .route("/console/opportunities/{id}", serve::<pages::Opportunity>())
         .route("/console/forget/{id}", serve::<pages::Forget>())
         .route("/console/experiments", serve::<pages::Experiments>())
+        .route("/console/experiments/{id}", serve::<pages::Experiment>())
         .route("/console/channels", serve::<pages::Channels>())
         .route("/console/links", serve::<pages::Links>())
+        .route("/console/links/{code}", serve::<pages::Link>())
         .route("/console/activity", serve::<pages::Activity>())
+        .route("/console/activity/{id}", serve::<pages::Action>())
         .route("/console/packs", serve::<pages::Packs>())
         .route("/console/settings", serve::<pages::Settings>())
         .route("/console/revoke/{id}", serve::<pages::Revoke>())
@@ -43,7 +55,8 @@ pub fn routes() -> Router<Arc<App>> {
         .route(download::PARTS, serve::<download::Parts>())
         .route(download::NEXT, get(download::next))
         .route(SIGN_IN, get(sign_in::show).post(sign_in::submit))
-        .route("/console/sign-out", post(sign_in::sign_out))
+        .route(SIGN_OUT, post(sign_in::sign_out))
         .route("/console/style.css", get(shell::stylesheet))
         .route("/console/icon.svg", get(shell::icon))
+        .route("/console/{*unknown}", serve::<pages::Unknown>())
 }

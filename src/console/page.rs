@@ -1,9 +1,10 @@
-//! Serving a page. Its forms post to its own address, so a refused one comes back on it with all that was typed.
+//! Serving a page. Its forms post to its own address, so one that is refused comes back on it with all that was typed.
 
 use std::sync::Arc;
 
-use axum::http::Uri;
-use axum::response::{IntoResponse, Redirect, Response};
+use axum::http::header::SET_COOKIE;
+use axum::http::{HeaderMap, StatusCode, Uri};
+use axum::response::{IntoResponse, Response};
 use axum::routing::{MethodRouter, get};
 use futures_util::future::join;
 use maud::{Markup, html};
@@ -11,12 +12,14 @@ use maud::{Markup, html};
 use super::fields::Fields;
 use super::forms::{self, FormResult};
 use super::frame::{self, Section};
+use super::last_form::LastForm;
 use super::request::PageRequest;
-use super::view::{ROOMS, Sent, View};
-use crate::accounts;
+use super::sent::{Sent, Setback};
+use super::view::{TEXT_LIMITS, View};
+use super::{controls, sign_in};
 use crate::app::App;
-use crate::error::Result;
-use crate::web::{Posted, SignedIn, refusal, shell};
+use crate::error::{Code, Error, Result};
+use crate::web::{Posted, Visit, explain, refusal, shell, signed_in};
 
 /// Leaves room for the document's head in a page of 100 KB.
 const MAX_BODY: usize = 98_000;
@@ -34,37 +37,94 @@ pub trait Page: 'static {
 }
 
 pub fn serve<P: Page>() -> MethodRouter<Arc<App>> {
-    get(async |signed_in: SignedIn, uri: Uri| show::<P>(PageRequest::new(signed_in, uri), Sent::Nothing).await)
-        .post(submit::<P>)
+    get(async |request: PageRequest| show::<P>(&request, Sent::Nothing).await).post(receive::<P>)
 }
 
-async fn submit<P: Page>(signed_in: SignedIn, uri: Uri, Posted(form): Posted<Fields>) -> Response {
-    let request = PageRequest::new(signed_in, uri);
+async fn receive<P: Page>(visit: Visit, uri: Uri, headers: HeaderMap, Posted(mut form): Posted<Fields>) -> Response {
+    let key = form.take(sign_in::KEY);
+    if let Some(key) = key.as_deref().filter(|key| !key.is_empty()) {
+        return sign_in_and_return::<P>(visit, uri, headers, key, form).await;
+    }
+    let Some(session) = signed_in::session(&headers, visit.base_url()) else {
+        return sign_in::interrupt(&uri, &form, None);
+    };
+    let request = PageRequest::new(visit, session, uri, &headers);
+    if key.is_some() {
+        // The key was left empty, so the person has signed in some other way, such as in another tab.
+        return show::<P>(&request, Sent::Returned(Setback::SignedInAgain, form)).await;
+    }
     match forms::submit(&request, &form).await {
-        Ok(FormResult::Done(done)) => Redirect::to(&done.address(&request, P::KEEPS)).into_response(),
-        Ok(FormResult::NewKey(key)) => show::<P>(request, Sent::NewKey(key)).await,
-        Err(error) => show::<P>(request, Sent::Refused(error, form)).await,
+        Ok(FormResult::Done(done)) => done.redirect(&request, &form, P::KEEPS),
+        Ok(FormResult::NewKey(key)) => {
+            let cookie = LastForm::new(&form, None).cookie(request.visit.base_url());
+            ([(SET_COOKIE, cookie)], show::<P>(&request, Sent::NewKey(key)).await).into_response()
+        }
+        Err(setback) => show::<P>(&request, Sent::Returned(setback, form)).await,
     }
 }
 
-async fn show<P: Page>(request: PageRequest, sent: Sent) -> Response {
-    let (identity, data) = join(accounts::identify(&request.visit.app, &request.token), P::read(&request)).await;
-    let mut view = match identity.and_then(|identity| View::new(&request, identity, P::KEEPS, sent)) {
+/// The form is shown again and not sent, since the new key may be another workspace's.
+async fn sign_in_and_return<P: Page>(visit: Visit, uri: Uri, headers: HeaderMap, key: &str, form: Fields) -> Response {
+    let session = match sign_in::open(&visit, &headers, key, sign_in::NOT_A_KEY).await {
+        Ok(session) => session,
+        Err(error) => return sign_in::interrupt(&uri, &form, Some(&error)),
+    };
+    let cookie = signed_in::cookie(&session, visit.base_url());
+    let request = PageRequest::new(visit, session, uri, &headers);
+    ([(SET_COOKIE, cookie)], show::<P>(&request, Sent::Returned(Setback::SignedInAgain, form)).await).into_response()
+}
+
+async fn show<P: Page>(request: &PageRequest, sent: Sent) -> Response {
+    let (identity, data) = join(request.identify(), P::read(request)).await;
+    if let (Some(form), Some(unreadable)) = (sent.form(), identity.as_ref().err().or(data.as_ref().err())) {
+        let error = sent.error().filter(|error| may_pass(error)).unwrap_or(unreadable);
+        if error.code == Code::Unauthorized {
+            return sign_in::interrupt(&request.uri, form, None);
+        }
+        if may_pass(error) {
+            return try_again(request, form, error);
+        }
+    }
+    let mut view = match identity.and_then(|identity| View::new(request, identity, P::KEEPS, sent)) {
         Ok(view) => view,
         Err(error) => return request.refusal(&error),
     };
     let mut body = html! {};
-    for room in ROOMS {
-        view.room = room;
-        let content = data.as_ref().map_or_else(|error| frame::failure(&view, error), |data| P::render(&view, data));
+    for limit in TEXT_LIMITS {
+        view.text_limit = limit;
+        let content = match &data {
+            Ok(data) => P::render(&view, data),
+            Err(error) => frame::failure(&view, error),
+        };
         body = frame::around(&view, P::SECTION, content);
         if body.0.len() <= MAX_BODY {
             break;
         }
     }
     let document = shell::document(&format!("{} · {}", P::SECTION.title, view.project.slug), body);
-    match view.sent.error().or(data.as_ref().err()) {
-        Some(error) => refusal::respond(error, document),
-        None => document,
+    match (&view.sent, &data) {
+        (Sent::Returned(Setback::Refused(error), _), _) | (_, Err(error)) => refusal::respond(error, document),
+        (Sent::Returned(Setback::Stale(_) | Setback::Repeated, _), _) => {
+            (StatusCode::CONFLICT, document).into_response()
+        }
+        _ => document,
     }
+}
+
+fn may_pass(error: &Error) -> bool {
+    matches!(error.code, Code::Unavailable | Code::Internal)
+}
+
+/// For a form whose own page can't be shown just now: a page that keeps it until it can be sent again.
+fn try_again(request: &PageRequest, form: &Fields, error: &Error) -> Response {
+    let content = html! {
+        h1 { "That did not work" }
+        p role="alert" { (explain::error(error)) }
+        form.stack method="post" action=(request.full_address()) {
+            (controls::carried(form))
+            p { "What you typed is kept." }
+            button.primary { "Try again" }
+        }
+    };
+    refusal::respond(error, shell::page("That did not work", content))
 }

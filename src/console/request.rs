@@ -1,13 +1,22 @@
 //! A signed-in person's request for a page, and the way from it to the tools.
 
-use axum::http::Uri;
+use std::sync::Arc;
+
+use axum::extract::FromRequestParts;
+use axum::http::request::Parts;
+use axum::http::{HeaderMap, Uri};
 use axum::response::Response;
 use serde_json::Value;
 
 use super::fields::Fields;
+use super::last_form::LastForm;
+use super::notice::Notice;
 use crate::accounts::admin::Admin;
-use crate::calls::Tool;
+use crate::accounts::{self, Identity};
+use crate::app::App;
+use crate::calls::{Caller, Tool};
 use crate::domain::access::credential::Token;
+use crate::domain::access::workspace::Project;
 use crate::error::{Code, Error, Result};
 use crate::tools;
 use crate::web::{SignedIn, Visit, address, shell, signed_in};
@@ -20,25 +29,54 @@ pub struct PageRequest {
     pub token: Token,
     pub uri: Uri,
     pub query: Fields,
+    pub last_form: Option<LastForm>,
+}
+
+impl FromRequestParts<Arc<App>> for PageRequest {
+    type Rejection = Response;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self, Response> {
+        let SignedIn { visit, token } = SignedIn::from_request_parts(parts, app).await?;
+        Ok(Self::new(visit, token, parts.uri.clone(), &parts.headers))
+    }
 }
 
 impl PageRequest {
-    pub fn new(SignedIn { mut visit, token }: SignedIn, uri: Uri) -> Self {
+    pub fn new(mut visit: Visit, token: Token, uri: Uri, headers: &HeaderMap) -> Self {
         let query = Fields::of_query(&uri);
-        (visit.request.project, visit.request.idempotency_key) = (query.given("project").map(Into::into), None);
-        Self { visit, token, uri, query }
+        visit.request.caller = Caller::Token(token.clone());
+        visit.request.project = query.given("project").map(Into::into);
+        visit.request.idempotency_key = None;
+        let last_form = LastForm::read(headers, visit.base_url());
+        Self { visit, token, uri, query, last_form }
     }
 
     pub async fn call<T: Tool>(&self, arguments: Value) -> Result<T::Output> {
         Ok(tools::invoke::<T>(&self.visit.app, &self.visit.request, arguments).await?.output)
     }
 
+    pub async fn identify(&self) -> Result<Identity> {
+        accounts::identify(&self.visit.app, &self.token).await
+    }
+
     pub async fn admin(&self) -> Result<Admin<'_>> {
         Admin::of(&self.visit.app, &self.token).await
     }
 
+    /// The project that the address names, if it names one.
     pub fn project(&self) -> Option<&str> {
         self.visit.request.project.as_deref()
+    }
+
+    /// The project that the address names, or else the person's default.
+    pub fn project_of<'a>(&self, identity: &'a Identity) -> Result<&'a Project> {
+        let default = identity.workspace.default_for(Some(&identity.credential));
+        identity.workspace.project(self.project().unwrap_or(&default.0), identity.credential.only_project())
+    }
+
+    /// The notice of the form that led to this page.
+    pub fn notice(&self) -> Option<&Notice> {
+        self.last_form.as_ref()?.notice(self.query.given("done")?, &self.token)
     }
 
     /// The last part of the path.
@@ -59,14 +97,21 @@ impl PageRequest {
 
     /// This page in `project`, with those of its parameters that are named.
     pub fn address(&self, keeps: &[&str], project: &str) -> String {
-        let kept: Vec<_> =
-            keeps.iter().map(|name| (*name, self.query.get(name))).chain([("project", project)]).collect();
-        address::with_query(self.uri.path(), &kept)
+        let mut parameters: Vec<_> = keeps.iter().map(|name| (*name, self.query.get(name))).collect();
+        parameters.push(("project", project));
+        address::with_query(self.uri.path(), &parameters)
+    }
+
+    /// The path and query, as they were asked for.
+    pub fn full_address(&self) -> &str {
+        self.uri.path_and_query().map_or("", |address| address.as_str())
     }
 
     /// For an error that leaves nothing of the workspace to show.
     pub fn refusal(&self, error: &Error) -> Response {
-        let page = self.uri.path_and_query().map_or("", |page| page.as_str());
-        if error.code == Code::Unauthorized { signed_in::to_sign_in(page) } else { shell::refusal(error) }
+        if error.code == Code::Unauthorized {
+            return signed_in::to_sign_in(self.full_address());
+        }
+        shell::refusal(error)
     }
 }

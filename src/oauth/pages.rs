@@ -9,7 +9,7 @@ use crate::domain::access::credential::Scope;
 use crate::domain::access::oauth::redirect::{Destination, RedirectUri};
 use crate::domain::access::oauth::request::Callback;
 use crate::domain::access::oauth::{Refusal, document, scopes_within};
-use crate::web::shell;
+use crate::web::{explain, shell};
 
 pub fn consent(request: &ConsentRequest, action: &str) -> Response {
     let ConsentRequest { signer: Identity { workspace, credential }, client, callback, .. } = request;
@@ -61,7 +61,7 @@ pub fn refusal(refusal: &Refusal, callback: Option<&Callback>) -> Response {
     let content = html! {
         h1 { "This app can't connect" }
         p.muted { "It was given no access. If this happens again, remove growthlog from it and add it anew." }
-        p.notice.bad role="alert" { (shell::prose(&refusal.description)) }
+        p.notice.bad role="alert" { (explain::prose(&refusal.description)) }
         @if let Some(callback) = callback {
             p { a href=(callback.refusing(refusal)) { "Tell the app, at " (callback.uri) } }
         }

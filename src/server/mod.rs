@@ -7,12 +7,13 @@ pub mod listener;
 
 use std::sync::Arc;
 
+use axum::http::HeaderMap;
 use axum::response::Response;
 use axum::{Router, middleware};
 
 use crate::app::App;
 use crate::error::{Code, Error};
-use crate::web::Visit;
+use crate::web::{Visit, headers, shell};
 use crate::{console, mcp, oauth, redirect, rest};
 
 /// Whatever receives a request must add an [`Arrival`](crate::web::Arrival) to it before it gets here.
@@ -29,12 +30,22 @@ pub fn router(app: Arc<App>) -> Router {
         .with_state(app)
 }
 
-async fn unknown_path(visit: Visit) -> Response {
+async fn unknown_path(visit: Visit, headers: HeaderMap) -> Response {
+    if headers::wants_page(&headers) {
+        return shell::refusal(&Error::new(404, Code::InvalidRequest, "There is no page at this address."));
+    }
     let message = "There is nothing here. Tools are at POST /v1/tools/{name}, and listed at GET /v1/tools.";
     visit.refusal(Error::new(404, Code::InvalidRequest, message))
 }
 
-async fn wrong_method(visit: Visit) -> Response {
+async fn wrong_method(visit: Visit, headers: HeaderMap) -> Response {
+    if headers::wants_page(&headers) {
+        return shell::refusal(&Error::new(
+            405,
+            Code::InvalidRequest,
+            "This address is not a page to open in a browser.",
+        ));
+    }
     let message = "This path takes another method: see the `Allow` header.";
     visit.refusal(Error::new(405, Code::InvalidRequest, message))
 }

@@ -20,7 +20,7 @@ use crate::domain::time::{self, Time};
 use crate::error::Result;
 
 const DEFAULT_LIMIT: usize = 10;
-const LATELY: TimeDelta = TimeDelta::days(7);
+pub(super) const LATELY: TimeDelta = TimeDelta::days(7);
 
 pub struct GetBriefing;
 
@@ -134,7 +134,7 @@ fn sort_out(candidates: Vec<Opportunity>, tonight: Time) -> [Vec<Opportunity>; 3
 }
 
 /// The running ones first, and among them the nearest deadline.
-fn recent(scoreboard: &Scoreboard, now: Time) -> Vec<ExperimentView> {
+pub(super) fn recent(scoreboard: &Scoreboard, now: Time) -> Vec<ExperimentView> {
     let recent = scoreboard.experiments.values().filter(|experiment| experiment.ends_at() >= now - LATELY);
     let mut views: Vec<_> = recent.map(|experiment| ExperimentView::of(experiment, scoreboard, now)).collect();
     views.sort_by_key(|view| (view.status != Status::Running, view.progress.deadline_at));

@@ -16,6 +16,7 @@ pub mod search_signals;
 pub mod search_web;
 pub mod track;
 pub mod undo_action;
+pub mod unlisted;
 
 use std::time::Instant;
 

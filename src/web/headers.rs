@@ -14,3 +14,8 @@ pub fn authorization(headers: &HeaderMap, scheme: &str) -> Option<String> {
     let (given, credentials) = header.split_once(' ')?;
     given.eq_ignore_ascii_case(scheme).then(|| credentials.trim().to_owned())
 }
+
+/// Whether a browser is asking for a page to show.
+pub fn wants_page(headers: &HeaderMap) -> bool {
+    text(headers, "accept").is_some_and(|accepted| accepted.contains("text/html"))
+}

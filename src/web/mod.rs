@@ -4,6 +4,7 @@ pub mod address;
 pub mod body;
 pub mod cookies;
 pub mod cors;
+pub mod explain;
 mod form;
 pub mod headers;
 pub mod refusal;

@@ -10,10 +10,10 @@ use axum::response::{Html, IntoResponse, Response};
 use maud::{DOCTYPE, Markup, html};
 
 use super::address::HOME;
+use super::explain;
 use super::refusal::respond;
 use crate::domain::digest::digest;
-use crate::domain::text::excerpt;
-use crate::error::{Code, Error};
+use crate::error::Error;
 
 const STYLE: &str =
     concat!(include_str!("assets/base.css"), include_str!("assets/frame.css"), include_str!("assets/pages.css"));
@@ -38,7 +38,7 @@ pub fn page_leading_away(title: &str, content: Markup) -> Response {
 pub fn refusal(error: &Error) -> Response {
     let content = html! {
         h1 { "That did not work" }
-        p role="alert" { (explanation(error)) }
+        p role="alert" { (explain::error(error)) }
         p { a href=(HOME) { "Go to the console" } }
     };
     respond(error, page("That did not work", content))
@@ -73,31 +73,6 @@ pub fn document(title: &str, body: Markup) -> Response {
 pub fn brand(href: &str) -> Markup {
     html! {
         a.brand href=(href) { img src={ "/console/icon.svg?v=" (*VERSION) } alt="" width="24" height="24"; "growthlog" }
-    }
-}
-
-/// A message, with what it has in backticks set as code.
-pub fn prose(message: &str) -> Markup {
-    html! {
-        @for (index, part) in message.split('`').enumerate() { @if index % 2 == 1 { code { (part) } } @else { (part) } }
-    }
-}
-
-/// An error's message, but for the advice that only a program can follow.
-pub fn explanation(error: &Error) -> Markup {
-    match error.code {
-        // A message that is the cause itself, such as a full disk, is for people too.
-        Code::Unavailable if error.cause.as_ref() != Some(&error.message) => {
-            html! { "The store did not answer in time. Try again: nothing will be recorded twice." }
-        }
-        Code::Conflict => html! { "Someone else changed it at the same moment, and nothing was recorded. Try again." },
-        Code::OpportunityNotFound | Code::ActionNotFound | Code::ExperimentNotFound | Code::LinkNotFound => {
-            html! { "This project has no such record. It may have been erased." }
-        }
-        _ => html! {
-            (prose(&excerpt(&error.message, 500)))
-            @if let Some(id) = error.details.get("request_id").and_then(|id| id.as_str()) { " " code { (id) } }
-        },
     }
 }
 

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use axum::extract::FromRequestParts;
+use axum::http::HeaderMap;
 use axum::http::header::CACHE_CONTROL;
 use axum::http::request::Parts;
-use axum::http::{HeaderMap, Method};
 use axum::response::{IntoResponse, Redirect, Response};
 use chrono::TimeDelta;
 
@@ -33,7 +33,8 @@ impl FromRequestParts<Arc<App>> for SignedIn {
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self, Response> {
         let mut visit = Visit::from_request_parts(parts, app).await.map_err(IntoResponse::into_response)?;
         let Some(token) = session(&parts.headers, visit.base_url()) else {
-            let page = parts.uri.path_and_query().filter(|_| parts.method == Method::GET);
+            // Forms post to their own page's address, so it is the page to come back to. Only signing out has no page.
+            let page = parts.uri.path_and_query().filter(|page| page.path() != address::SIGN_OUT);
             return Err(to_sign_in(page.map_or(address::HOME, |page| page.as_str())));
         };
         visit.request.caller = Caller::Token(token.clone());

@@ -1,9 +1,12 @@
 //! The forms of a workspace's admin.
 
-use super::{Done, FormResult};
+use super::done::{ALREADY, Done, FormResult};
 use crate::accounts::NewKey;
 use crate::console::fields::Fields;
+use crate::console::frame;
+use crate::console::notice::Notice;
 use crate::console::request::PageRequest;
+use crate::domain::access::pack::Pack;
 use crate::domain::access::workspace::timezone;
 use crate::domain::ids::KeyId;
 use crate::error::Result;
@@ -18,38 +21,45 @@ pub async fn create_key(request: &PageRequest, form: &Fields) -> Result<FormResu
         confined: form.given("only").is_some(),
     };
     let key = admin.create_key(new, &form.idempotency_key()).await?;
-    Ok(key.map_or_else(|| FormResult::Done(Done::new("already")), FormResult::NewKey))
+    Ok(key.map_or_else(|| FormResult::Done(Done::here(Notice::new(ALREADY, form.get("name")))), FormResult::NewKey))
 }
 
 pub async fn revoke(request: &PageRequest, form: &Fields) -> Result<Done> {
     let admin = request.admin().await?;
     let id = KeyId(form.get("id").into());
-    let dependents = admin.plan_revocation(&id).await?.dependents;
-    let keep = dependents.into_iter().map(|made| made.id).filter(|made| form.given(&made.0).is_some());
+    let plan = admin.plan_revocation(&id).await?;
+    let keep = plan.dependents.into_iter().map(|made| made.id).filter(|made| form.given(&made.0).is_some());
     admin.revoke(&id, keep.collect()).await?;
-    Ok(Done { path: Some("/console/settings".into()), ..Done::new("revoked") })
+    let notice = Notice::new("Revoked", &plan.credential.signature()).saying("Its very next call will fail.");
+    Ok(Done::at(frame::SETTINGS.path, notice))
 }
 
 pub async fn create_project(request: &PageRequest, form: &Fields) -> Result<Done> {
     let slug = form.get("slug");
     let is_new = request.admin().await?.create_project(slug, timezone(form.get("timezone"))?).await?;
-    let done = Done::new(if is_new { "project" } else { "already" });
-    Ok(Done { path: Some(HOME.into()), project: Some(slug.to_lowercase()), ..done })
+    let slug = slug.to_lowercase();
+    let notice = Notice::new(if is_new { "Project made" } else { ALREADY }, &slug);
+    Ok(Done::at(HOME, notice).in_project(&slug))
 }
 
 pub async fn set_zone(request: &PageRequest, form: &Fields) -> Result<Done> {
     let admin = request.admin().await?;
-    admin.set_zone(admin.project(request.project())?, timezone(form.get("timezone"))?).await?;
-    Ok(Done::new("saved"))
+    let project = admin.project(request.project())?;
+    let zone = timezone(form.get("timezone"))?;
+    admin.set_zone(project, zone).await?;
+    Ok(Done::here(Notice::new("Saved", &project.slug).saying(format!("Its times are in {zone}."))))
 }
 
 pub async fn make_default(request: &PageRequest) -> Result<Done> {
     let admin = request.admin().await?;
-    admin.make_default(admin.project(request.project())?).await?;
-    Ok(Done::new("saved"))
+    let project = admin.project(request.project())?;
+    admin.make_default(project).await?;
+    Ok(Done::here(Notice::new("The default project is now", &project.slug)))
 }
 
 pub async fn switch_pack(request: &PageRequest, form: &Fields, enabled: bool) -> Result<Done> {
-    request.admin().await?.switch_pack(form.get("id").parse()?, enabled).await?;
-    Ok(Done::new("saved"))
+    let admin = request.admin().await?;
+    let pack: Pack = form.get("id").parse()?;
+    admin.switch_pack(pack, enabled).await?;
+    Ok(Done::here(Notice::new(if enabled { "Switched on" } else { "Switched off" }, pack.title())))
 }

@@ -6,9 +6,10 @@ use serde_json::json;
 use crate::console::charts;
 use crate::console::frame::{self, Section};
 use crate::console::page::Page;
-use crate::console::parts::{self, counted, percent};
+use crate::console::parts;
 use crate::console::request::PageRequest;
 use crate::console::view::View;
+use crate::console::words::{self, counted, percent, whole};
 use crate::domain::figures::Attribution;
 use crate::domain::figures::OTHER;
 use crate::domain::figures::channels::{ChannelTotal, Verdict};
@@ -63,7 +64,7 @@ fn row(view: &View, total: &ChannelTotal) -> Markup {
                 } @else {
                     a.name href=(view.link(frame::OPPORTUNITIES.path, &[("channel", &name)])) { (name) }
                 }
-                p.last { (total.replied) " of " (total.contacted) " replied" }
+                p.last { (whole(total.replied)) " of " (whole(total.contacted)) " replied" }
             }
             @if let Some((rate, interval @ [low, high])) = rate {
                 (charts::interval(class, rate, interval))
@@ -72,7 +73,7 @@ fn row(view: &View, total: &ChannelTotal) -> Markup {
             div.verdict {
                 span class={ "tag " (class) } { (total.verdict) }
                 p.last {
-                    (total.converted) " converted · "
+                    (whole(total.converted)) " converted · "
                     (counted(total.clicks, "click")) " · " (counted(total.outcomes, "outcome"))
                 }
             }
@@ -95,11 +96,11 @@ fn table(view: &View, outcomes: &[OutcomeTotal]) -> Markup {
                                     "Unknown"
                                 }
                             }
-                            td.number { (outcome.count) }
+                            td.number { (whole(outcome.count)) }
                             td.number {
                                 @match (&outcome.value, &outcome.unit) {
-                                    (Some(value), Some(unit)) => { (value) " " (view.text(unit)) }
-                                    (Some(value), None) if parts::float(value) != 0.0 => (value),
+                                    (Some(value), Some(unit)) => (view.text(&words::amount(value, Some(unit)))),
+                                    (Some(value), None) if words::float(value) != 0.0 => (words::amount(value, None)),
                                     _ => "–",
                                 }
                             }

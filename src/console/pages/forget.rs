@@ -1,48 +1,70 @@
-//! The question before an opportunity is erased.
+//! The question before an opportunity, an action, a correction or a link is erased.
 
 use maud::{Markup, html};
-use serde_json::json;
 
-use crate::calls::views::OpportunityView;
 use crate::console::frame::{self, Section};
 use crate::console::page::Page;
-use crate::console::parts;
+use crate::console::parts::{self, corrections};
 use crate::console::request::PageRequest;
+use crate::console::snapshot::Snapshot;
 use crate::console::view::View;
+use crate::console::{records, words};
 use crate::domain::access::credential::Scope;
-use crate::error::{Error, Result};
-use crate::tools::get_opportunity::GetOpportunity;
+use crate::error::{Code, Error, Result};
+use crate::tools::unlisted::Found;
 
 pub struct Forget;
 
 impl Page for Forget {
     const SECTION: Section = frame::OPPORTUNITIES;
-    type Data = OpportunityView;
+    type Data = (Found, Snapshot);
 
-    async fn read(request: &PageRequest) -> Result<OpportunityView> {
-        let found = request.call::<GetOpportunity>(json!({ "opportunity_id": request.id(), "limit": 1 })).await?;
-        found.opportunity.ok_or_else(Error::opportunity_not_found)
-    }
-
-    fn render(view: &View, OpportunityView { brief, events, .. }: &OpportunityView) -> Markup {
-        html! {
-            section.card.stack.narrow {
-                h1 { "Forget this opportunity?" }
-                p.note { (parts::name(view, &brief.named)) }
-                p {
-                    "This erases it, its " (parts::counted((*events).into(), "action"))
-                    " and all that was merged into it, and the figures change to match. "
-                    strong { "It can’t be undone." } " Backups and earlier downloads keep their copies."
-                }
-                div.row {
-                    @if view.may(Scope::Admin) {
-                        (view.form("forget", &brief.named.id.0).button("Forget for good", "danger"))
-                    } @else {
-                        p.muted { "Only an admin can do this." }
-                    }
-                    a.button.quiet href=(view.opportunity_link(&brief.named.id)) { "Keep it" }
-                }
-            }
+    async fn read(request: &PageRequest) -> Result<Self::Data> {
+        let found = records::find(request, request.id()).await?;
+        let is_merge = request.id().starts_with("act_") && found.action.is_none();
+        if found.correction.is_none() && (found.experiment.is_some() || is_merge) {
+            return Err(Error::new(404, Code::InvalidRequest, "That is nothing that can be erased."));
         }
+        let snapshot = records::snapshot(&found)?;
+        Ok((found, snapshot))
     }
+
+    fn render(view: &View, (found, record): &Self::Data) -> Markup {
+        let (title, button, what_goes) = wording(view, found);
+        let consequences = html! { (what_goes) p { "Backups and earlier downloads keep their copies." } };
+        let form = html! {
+            @if view.may(Scope::Admin) {
+                (view.form("forget", view.request.id()).around(parts::answers(button, &view.link(&record.path, &[]))))
+            } @else {
+                p.muted { "Only an admin can do this." }
+            }
+        };
+        parts::question(title, &record.name, consequences, form)
+    }
+}
+
+/// The question, the label of its button, and what will be erased.
+fn wording(view: &View, found: &Found) -> (&'static str, &'static str, Markup) {
+    if let Some(correction) = &found.correction {
+        let what_goes = html! {
+            div.what { (corrections::changes(view, correction)) }
+            p { "This takes the change back, and erases its text." }
+        };
+        return ("Erase this change?", "Erase for good", what_goes);
+    }
+    if found.action.is_some() {
+        let what_goes = html! { p { "This erases the action and all of its text, and the figures change to match." } };
+        return ("Erase this action?", "Erase for good", what_goes);
+    }
+    if let Some(opportunity) = &found.opportunity {
+        let what_goes = html! {
+            p {
+                "This erases it, its " (words::counted(opportunity.events.into(), "action"))
+                ", all that was merged into it and the links that were made for it. The figures change to match."
+            }
+        };
+        return ("Forget this opportunity?", "Forget for good", what_goes);
+    }
+    let what_goes = html! { p { "The short link stops working, and its title, target and clicks are erased." } };
+    ("Erase this link?", "Erase for good", what_goes)
 }

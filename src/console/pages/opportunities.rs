@@ -3,14 +3,16 @@
 use futures_util::future::try_join;
 use maud::{Markup, html};
 
-use super::log;
 use crate::calls::views::{ExperimentView, OpportunityView};
 use crate::console::controls::Field;
 use crate::console::frame::{self, Section};
 use crate::console::page::Page;
-use crate::console::parts;
+use crate::console::parts::{self, opportunities};
 use crate::console::request::PageRequest;
 use crate::console::view::View;
+use crate::console::{choices, records, words};
+use crate::domain::access::credential::Scope;
+use crate::domain::limits::{ChannelName, Nickname, Note, Title};
 use crate::domain::time::days_after;
 use crate::error::Result;
 use crate::tools::list_opportunities::{ListOpportunities, Output};
@@ -23,16 +25,27 @@ impl Page for Opportunities {
     type Data = (Output, Vec<ExperimentView>);
 
     async fn read(request: &PageRequest) -> Result<Self::Data> {
-        try_join(request.call::<ListOpportunities>(request.listing(Self::KEEPS)), log::experiments(request)).await
+        let list = request.call::<ListOpportunities>(request.listing(Self::KEEPS));
+        try_join(list, records::current_experiments(request)).await
     }
 
     fn render(view: &View, (list, experiments): &Self::Data) -> Markup {
         let is_narrowed = Self::KEEPS.iter().any(|name| view.request.query.given(name).is_some());
+        let is_work_list = view.request.query.given("due_before").is_some();
         html! {
             (parts::heading("Opportunities", "Posts, profiles and people, the newest first.", parts::log_button(view)))
-            (filters(view, experiments, is_narrowed))
+            @if view.may(Scope::Write) { div.card.opener { (add(view, experiments)) } }
+            (parts::filters(view, frame::OPPORTUNITIES.path, is_narrowed, filters(view, experiments)))
             section.card {
-                ul.rows { @for opportunity in &list.opportunities { (row(view, opportunity)) } }
+                ul.rows {
+                    @for opportunity in &list.opportunities {
+                        @if is_work_list {
+                            (opportunities::row_with_buttons(view, &opportunity.brief))
+                        } @else {
+                            (row(view, opportunity))
+                        }
+                    }
+                }
                 @if is_narrowed || !list.opportunities.is_empty() || list.next_cursor.is_some() {
                     (parts::search_pager(view, list.opportunities.len(), list.next_cursor.as_deref()))
                 } @else {
@@ -43,49 +56,53 @@ impl Page for Opportunities {
     }
 }
 
-fn filters(view: &View, experiments: &[ExperimentView], is_narrowed: bool) -> Markup {
-    let query = &view.request.query;
-    let end_of = |days| view.local(days_after(view.now, days), "%FT23:59:59.999");
-    let (tonight, next_week) = (end_of(0.0), end_of(7.0));
-    let dues = vec![("", "Any".into()), (&*tonight, "Due by today".into()), (&*next_week, "Due in 7 days".into())];
-    let experiments = experiments.iter().map(|experiment| log::experiment_option(view, experiment));
-    let experiments = [("", "Any".into())].into_iter().chain(experiments).collect();
+/// The value of `due_before` for all that is due within this many days after today.
+pub fn due_within(view: &View, days: f64) -> String {
+    format!("{}T23:59:59.999", view.calendar.iso_date(days_after(view.calendar.now, days)))
+}
+
+fn filters(view: &View, experiments: &[ExperimentView]) -> Markup {
+    let dues = [(String::new(), "Any"), (due_within(view, 0.0), "By today"), (due_within(view, 7.0), "In 7 days")];
     html! {
-        form.filters role="search" action=(frame::OPPORTUNITIES.path) {
-            @if view.request.project().is_some() { input type="hidden" name="project" value=(view.project.slug); }
-            (Field::filter(view, "Search", "query").example("Title, URL or nickname").text(200))
-            (Field::filter(view, "Stage", "stage").select([("", "Any")].into_iter().chain(parts::stage_options())))
-            (Field::filter(view, "Channel", "channel").example("Any").text(100))
-            (Field::filter(view, "Follow-up", "due_before").select(including(dues, query.get("due_before"))))
-            (Field::filter(view, "Experiment", "experiment_id")
-                .select(including(experiments, query.get("experiment_id"))))
-            div.row {
-                button { "Search" }
-                @if is_narrowed { a.button.quiet href=(view.link(frame::OPPORTUNITIES.path, &[])) { "Clear" } }
-            }
-        }
+        (Field::filter(view, "Search", "query").example("Title, URL or nickname").text(200))
+        (Field::filter(view, "Stage", "stage").select(choices::stages(Some("Any"))))
+        (Field::filter(view, "Channel", "channel").example("Any").text(ChannelName::LIMIT))
+        (Field::filter(view, "Follow-up", "due_before").select(dues))
+        (Field::filter(view, "Experiment", "experiment_id").select(choices::experiments(view, "Any", experiments)))
     }
 }
 
-/// A filter from an old link is shown as what it is, and not as "Any".
-fn including<'a>(mut options: Vec<(&'a str, String)>, chosen: &'a str) -> Vec<(&'a str, String)> {
-    if options.iter().all(|(value, _)| *value != chosen) {
-        options.push((chosen, chosen.to_owned()));
-    }
-    options
-}
-
-fn row(view: &View, OpportunityView { brief, events, counted, .. }: &OpportunityView) -> Markup {
+fn row(view: &View, opportunity: &OpportunityView) -> Markup {
+    let brief = &opportunity.brief;
     html! {
         li.opportunity {
-            div {
-                (parts::name_link(view, &brief.named))
-                (parts::last_action(view, brief))
+            div { (opportunities::name_link(view, &brief.named)) (opportunities::last_action(view, brief)) }
+            p.meta {
+                (opportunities::stage(brief.stage))
+                @if opportunity.counted == Some(true) { span.tag.good { "Counted" } }
             }
-            p.meta { (parts::stage(brief.stage)) @if *counted == Some(true) { span.tag.good { "Counted" } } }
             p.meta { span { (view.text(brief.channel.as_deref().unwrap_or_default())) } }
-            p.meta { span { (parts::counted((*events).into(), "action")) } }
-            p.meta { (parts::followup(view, brief)) }
+            p.meta { span { (words::counted(opportunity.events.into(), "action")) } }
+            p.meta { (opportunities::followup(view, brief)) }
         }
     }
+}
+
+fn add(view: &View, experiments: &[ExperimentView]) -> Markup {
+    let form = view.form("opportunity", "");
+    let fields = html! {
+        div.fields {
+            (form.field("URL of the post or profile", "url").example("https://").text(2000))
+            (form.field("Or a nickname", "contact").example("For someone with no URL").text(Nickname::LIMIT))
+        }
+        (form.field("Title", "title").text(Title::LIMIT))
+        div.fields {
+            (form.field("Its channel", "channel").example("reddit").text(ChannelName::LIMIT))
+            (form.field("Next follow-up", "next_followup").date())
+            (form.field("Its experiment", "experiment_id").select(choices::open_experiments(view, experiments)))
+        }
+        (form.field("Note", "note").lines(Note::LIMIT))
+        div { button.primary { "Add" } }
+    };
+    form.folded("Add one to come back to", fields)
 }

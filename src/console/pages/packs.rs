@@ -6,14 +6,18 @@ use serde_json::{Number, json};
 use crate::console::charts;
 use crate::console::frame::{self, Section};
 use crate::console::page::Page;
-use crate::console::parts::{self, float};
+use crate::console::parts;
 use crate::console::request::PageRequest;
 use crate::console::view::View;
+use crate::console::words::{self, float};
 use crate::domain::access::credential::Scope;
 use crate::domain::access::pack::Pack;
 use crate::error::Result;
 use crate::tools::TOOLS;
 use crate::tools::get_usage::{GetUsage, Output, PackView};
+
+/// The share of a cap from which it is shown as a warning.
+const NEAR_THE_CAP: f64 = 0.8;
 
 pub struct Packs;
 
@@ -31,9 +35,9 @@ impl Page for Packs {
             // A confined key is told only its own calls, which would mislead here.
             @if !view.is_confined() {
                 section.card.stack {
-                    div.top { h2 { "This month" } span.muted { (view.now.format("%B %Y")) ", in UTC" } }
+                    div.top { h2 { "This month" } span.muted { (view.calendar.now.format("%B %Y")) ", in UTC" } }
                     dl.figures.large {
-                        div { dt { "Calls" } dd { (usage.calls) } }
+                        div { dt { "Calls" } dd { (words::whole(usage.calls)) } }
                         div { dt { "Upstream cost" } dd { (dollars(&usage.cost_usd)) } }
                     }
                 }
@@ -62,12 +66,7 @@ fn tile(view: &View, pack: &PackView) -> Markup {
                 @for tool in TOOLS.iter().filter(|tool| tool.spec.pack == pack.pack) { code { (tool.spec.name) } }
             }
             @if let Some(cap) = pack.monthly_cap_usd.as_ref().filter(|_| !view.is_confined()) {
-                div {
-                    (charts::bar("good", float(&pack.cost_usd) / float(cap), None))
-                    p.last {
-                        (dollars(&pack.cost_usd)) " of a monthly cap of " (dollars(cap)) ", which the operator sets"
-                    }
-                }
+                (spending(&pack.cost_usd, cap))
             }
             @if pack.pack == Pack::Core {
                 p.muted.small { "Always on, with no cap." }
@@ -85,8 +84,26 @@ fn tile(view: &View, pack: &PackView) -> Markup {
     }
 }
 
-/// To the cent, unless that would hide a part of it.
+/// What a pack has cost, against its monthly cap.
+fn spending(cost: &Number, cap: &Number) -> Markup {
+    let is_reached = float(cost) >= float(cap);
+    let share = if is_reached { 1.0 } else { float(cost) / float(cap) };
+    let colour = if is_reached {
+        "bad"
+    } else if share >= NEAR_THE_CAP {
+        "warn"
+    } else {
+        "good"
+    };
+    html! {
+        div {
+            (charts::bar(colour, share, None))
+            p.last { (dollars(cost)) " of a monthly cap of " (dollars(cap)) ", which the operator sets" }
+        }
+        @if is_reached { p.notice.bad.small { "The cap is reached, so its tools are refused until next month." } }
+    }
+}
+
 fn dollars(amount: &Number) -> String {
-    let decimals = amount.to_string().split_once('.').map_or(0, |(_, decimals)| decimals.len());
-    format!("${:.*}", decimals.max(2), float(amount))
+    words::amount(amount, Some("usd"))
 }

@@ -5,6 +5,7 @@ use maud::{Markup, html};
 use crate::console::controls::Form;
 use crate::console::frame::{self, Section};
 use crate::console::page::Page;
+use crate::console::parts;
 use crate::console::request::PageRequest;
 use crate::console::view::View;
 use crate::domain::access::credential::Credential;
@@ -25,38 +26,32 @@ impl Page for Revoke {
     fn render(view: &View, Revocation { credential, dependents, untraced_apps }: &Revocation) -> Markup {
         let form = view.form("revoke", &credential.id.0);
         let is_in_use = credential.id == view.credential.id;
-        html! {
-            section.card.stack.narrow {
-                h1 { "Revoke " bdi { (view.text(&credential.signature())) } "?" }
-                p {
-                    "Its very next call will fail, and its sign-ins end. What it wrote stays. "
-                    strong { "It can’t be undone." }
+        let consequences = html! {
+            p { "Its very next call will fail, and its sign-ins end. What it wrote stays." }
+            @if is_in_use { p.notice.warn { "You are signed in with it." } }
+            @if *untraced_apps > 0 {
+                p.notice.warn {
+                    "Some apps were connected before growthlog recorded who connects them. They stay connected, "
+                    "so look through the list in Settings too."
                 }
-                @if is_in_use { p.notice.warn { "You are signed in with it." } }
-                @if *untraced_apps > 0 {
-                    p.notice.warn {
-                        "Some apps were connected before growthlog recorded who connects them. They stay connected, "
-                        "so look through the list in Settings too."
-                    }
-                }
-                (form.around(html! {
-                    @if !dependents.is_empty() {
-                        fieldset {
-                            legend { "It made these, and they end with it" }
-                            @for made in dependents { (choice(view, &form, made)) }
-                            p.muted.small {
-                                "A key that you keep also keeps all that it made. "
-                                @if !is_in_use { "The key that you are signed in with is always kept." }
-                            }
-                        }
-                    }
-                    div.row {
-                        button.danger { @if is_in_use { "Revoke and sign out" } @else { "Revoke" } }
-                        a.button.quiet href={ (view.link(frame::SETTINGS.path, &[])) "#keys" } { "Cancel" }
-                    }
-                }))
             }
-        }
+        };
+        let go_ahead = if is_in_use { "Revoke and sign out" } else { "Revoke" };
+        let fields = html! {
+            @if !dependents.is_empty() {
+                fieldset {
+                    legend { "It made these, and they end with it" }
+                    @for made in dependents { (choice(view, &form, made)) }
+                    p.muted.small {
+                        "A key that you keep also keeps all that it made. "
+                        @if !is_in_use { "The key that you are signed in with is always kept." }
+                    }
+                }
+            }
+            (parts::answers(go_ahead, &format!("{}#keys", view.link(frame::SETTINGS.path, &[]))))
+        };
+        let title = if credential.connection.is_some() { "Revoke this app?" } else { "Revoke this key?" };
+        parts::question(title, &view.text(&credential.signature()), consequences, form.around(fields))
     }
 }
 

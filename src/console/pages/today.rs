@@ -4,14 +4,15 @@ use futures_util::future::try_join;
 use maud::{Markup, html};
 use serde_json::json;
 
+use super::opportunities::due_within;
 use super::welcome;
 use crate::calls::views::{Brief, ExperimentView};
-use crate::console::charts::{self, Pace};
 use crate::console::frame::{self, Section};
 use crate::console::page::Page;
-use crate::console::parts;
+use crate::console::parts::{self, actions, opportunities};
 use crate::console::request::PageRequest;
 use crate::console::view::View;
+use crate::console::{charts, words};
 use crate::domain::figures::Funnel;
 use crate::domain::opportunity::stage::Stage;
 use crate::error::Result;
@@ -39,7 +40,7 @@ impl Page for Today {
             return welcome::first_steps(view);
         }
         html! {
-            (parts::heading("Today", &view.local(view.now, "%A, %-d %B %Y"), parts::log_button(view)))
+            (parts::heading("Today", &view.calendar.today_in_full(), parts::log_button(view)))
             div.split.today {
                 (due(view, briefing))
                 div.stack {
@@ -57,7 +58,7 @@ impl Page for Today {
 }
 
 fn due(view: &View, briefing: &Briefing) -> Markup {
-    let tonight = format!("{}T23:59:59.999", briefing.today);
+    let tonight = due_within(view, 0.0);
     html! {
         section.card {
             div.top {
@@ -70,15 +71,7 @@ fn due(view: &View, briefing: &Briefing) -> Markup {
             }
             @if briefing.due.is_empty() { (parts::empty("Nothing is due", "Follow-ups appear here on their day.")) }
             ul.rows {
-                @for brief in &briefing.due {
-                    li {
-                        (parts::name_link(view, &brief.named))
-                        (parts::last_action(view, brief))
-                        div.row.apart {
-                            (parts::standing(view, brief)) (parts::one_click_buttons(view, &brief.named.id))
-                        }
-                    }
-                }
+                @for brief in &briefing.due { (opportunities::row_with_buttons(view, brief)) }
             }
         }
     }
@@ -89,7 +82,7 @@ fn glance(view: &View, title: &str, briefs: &[Brief]) -> Markup {
         @if !briefs.is_empty() {
             section.card {
                 div.top { h2 { (title) } a href=(view.link(frame::OPPORTUNITIES.path, &[])) { "All opportunities" } }
-                (parts::briefs(view, &briefs[..briefs.len().min(GLANCE)]))
+                (opportunities::short_list(view, &briefs[..briefs.len().min(GLANCE)]))
             }
         }
     }
@@ -117,10 +110,10 @@ fn funnel(view: &View, counts: [(Stage, u64); 6]) -> Markup {
                 @for (stage, count) in counts {
                     li {
                         a href=(view.link(frame::OPPORTUNITIES.path, &[("stage", stage.name())])) {
-                            (parts::stage_name(stage))
+                            (words::stage(stage))
                         }
                         @if stage != Stage::Dropped { (charts::bar(stage.name(), count as f64 / most as f64, None)) }
-                        strong { (count) }
+                        strong { (words::whole(count)) }
                     }
                 }
             }
@@ -133,20 +126,7 @@ fn experiments(view: &View, experiments: &[ExperimentView]) -> Markup {
         section.card {
             div.top { h2 { "Experiments" } a href=(view.link(frame::EXPERIMENTS.path, &[])) { "All experiments" } }
             ul.rows {
-                @for experiment in experiments.iter().take(GLANCE) {
-                    @let pace = Pace::of(experiment, view.now);
-                    @let (outlook, class) = charts::outlook(experiment, &pace);
-                    li {
-                        div.top {
-                            h3.name { (view.text(&experiment.name)) } span class={ "tag " (class) } { (outlook) }
-                        }
-                        (charts::bar(class, pace.done, experiment.pace_needed.map(|_| pace.elapsed)))
-                        p.meta.apart {
-                            span { (parts::score(view, experiment)) }
-                            span { "Deadline: " (view.day(experiment.progress.deadline_at.0)) }
-                        }
-                    }
-                }
+                @for experiment in experiments.iter().take(GLANCE) { (parts::experiments::row(view, experiment)) }
             }
         }
     }
@@ -160,11 +140,10 @@ fn activity(view: &View, latest: &[Row]) -> Markup {
                 @for Row { action, opportunity } in latest {
                     li.undone[action.undone] {
                         p.summary.clamp { (view.text(&action.summary)) }
-                        (parts::concerning(view, action, opportunity.as_ref()))
+                        (actions::its_opportunity(view, action, opportunity.as_ref()))
                         p.meta {
                             @if action.undone { span.tag { "Undone" } }
-                            span { "by " strong { (view.text(&action.credential)) } }
-                            (view.time(action.occurred_at.0))
+                            (actions::byline(view, action))
                         }
                     }
                 }

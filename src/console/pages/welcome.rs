@@ -29,7 +29,7 @@ pub fn first_steps(view: &View) -> Markup {
         ol.steps.stack.narrow {
             li.card.stack {
                 h2 { "Connect an agent" }
-                p { "Add an MCP server with this address to your agent, and approve it when request." }
+                p { "Add an MCP server with this address to your agent, and approve it when asked." }
                 pre { (base_url) "/mcp" }
                 p {
                     "Or give your agent a key, in its MCP settings. "

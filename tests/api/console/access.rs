@@ -6,7 +6,7 @@ use growthlog::domain::access::pack::Pack;
 use serde_json::{Value, json};
 
 use super::browser::{Browser, Form};
-use super::{PAGES, confined, due, holding, page_of};
+use super::{PAGES, confined, due, holding, page_of, pages_of_records};
 use crate::support::{BASE_URL, TestApp, thread};
 
 /// The table, without the meters that every call moves.
@@ -28,11 +28,14 @@ async fn every_form(app: &TestApp) -> [Vec<Form>; 2] {
     let (id, key) = (due(app, 1, "contacted").await, key_id(app));
     let action = app.log(json!({ "url": thread(2) })).await["action_id"].as_str().unwrap().to_owned();
     let link = app.link(json!({})).await;
+    let experiment = app.experiment("replied", 3).await;
+    let experiment = experiment.as_str().unwrap();
     accounts::grant_pack(&app.app, &app.workspace, Pack::Seo, None).await.unwrap();
     let common = Form::made_up(&[
         ("id", &id),
         ("summary", "Hi"),
         ("stage", "replied"),
+        ("next_followup", "2040-01-01"),
         ("title", "T"),
         ("name", "N"),
         ("timezone", "UTC"),
@@ -41,10 +44,19 @@ async fn every_form(app: &TestApp) -> [Vec<Form>; 2] {
     let on_it = ["log", "followed-up", "replied", "snooze", "drop", "restage", "reschedule", "unschedule", "edit"];
     let others = [
         form("merge").with("from", &thread(2)),
-        form("undo").with("id", &action),
-        form("close").with("id", &link),
+        form("edit-action").with("id", &action),
+        form("edit-link").with("id", &link),
+        form("end-link").with("id", &link),
+        form("reopen-link").with("id", &link),
+        form("outcome").with("id", "").with("link_code", &link).with("type", "signup"),
+        form("opportunity").with("id", "").with("contact", "Ann"),
+        form("join").with("experiment_id", experiment),
+        form("edit-experiment").with("id", experiment),
+        form("cancel-experiment").with("id", experiment),
+        form("reopen-experiment").with("id", experiment),
         form("link").with("id", "").with("url", "https://acme.example.com/"),
         form("experiment").with("id", "").with("metric", "replied").with("target", "3"),
+        form("undo").with("id", &action),
     ];
     let admin = vec![
         form("forget"),
@@ -113,12 +125,14 @@ async fn a_form_over_the_limit_is_refused() {
 async fn a_read_key_is_offered_nothing_and_can_change_nothing() {
     let app = TestApp::new().await;
     let forms = every_form(&app).await.concat();
+    let mut pages = pages_of_records(&app, "Text").await;
+    pages.extend([page_of(&forms[0].fields["id"])]);
     let mut browser = Browser::signed_in(&app.with_key(Scope::Read, None).await).await;
     let before = stored(&app);
     for form in &forms {
-        browser.submit(form).await.shows(403, "needs the scope");
+        browser.submit(form).await.shows(403, "This needs the scope");
     }
-    for address in PAGES.into_iter().chain([page_of(&forms[0].fields["id"]).as_str()]) {
+    for address in PAGES.into_iter().chain(pages.iter().map(String::as_str)) {
         let page = browser.open(address).await;
         assert!(page.forms.iter().all(|form| ["Sign out", "Search"].contains(&&*form.button)), "{address}");
         assert_eq!(page.response.status, 200);

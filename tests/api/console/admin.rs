@@ -35,7 +35,7 @@ async fn a_key_is_made_once_shown_briefly_and_revoked() {
     app.advance(TimeDelta::minutes(1));
     assert_eq!(browser.submit(&form).await.shows(200, "done already").new_key(), None);
 
-    browser.press(&revoking(&laptop), "Revoke", &[]).await.shows(200, "Revoked");
+    browser.press(&revoking(&laptop), "Revoke", &[]).await.shows(200, "Revoked: Laptop");
     browser.submit(&form).await.shows(200, "done already");
     assert_eq!(laptop.refused("get_briefing", json!({})).await.0, 401);
     assert_eq!(app.app.store.credentials(&app.workspace).await.unwrap().len(), 2);
@@ -72,7 +72,7 @@ async fn revoking_lists_what_a_key_made_and_ends_all_that_is_not_kept_or_in_use(
 
     let question = browser.open(&revoking(&colleague)).await;
     question
-        .shows(200, "Revoke Colleague?")
+        .shows(200, "Revoke this key?Colleague")
         .shows(200, "Keep Site")
         .shows(200, "Keep Widget")
         .shows(200, "Keep Hidden");
@@ -134,7 +134,7 @@ async fn forgetting_asks_first_and_then_erases() {
     assert!(page.forms.iter().all(|form| form.fields.get("do").is_none_or(|job| job != "forget")));
 
     let after = browser.press(&page.link("Erase…").unwrap(), "Erase for good", &[]).await;
-    assert!(!after.shows(200, "Erased").text.contains("Her number"));
+    assert!(!after.shows(200, "Erased for good").text.contains("Her number"));
     let question = browser.open(&page.link("Forget this opportunity…").unwrap()).await;
     assert_eq!(opportunity(&app, &id).await["events"], 1);
     for _ in 0..2 {
@@ -168,4 +168,13 @@ async fn a_connected_app_is_listed_by_the_name_it_gave_and_revoked() {
     let question = browser.open(SETTINGS).await.shows(200, &format!("{name} (app ")).link("Revoke…").unwrap();
     browser.press(&question, "Revoke", &[]).await.shows(200, "Revoked");
     assert_eq!(agent.refused("get_briefing", json!({})).await.0, 401);
+}
+
+#[tokio::test]
+async fn a_cap_that_is_reached_says_so() {
+    let app = TestApp::new().await;
+    accounts::grant_pack(&app.app, &app.workspace, Pack::Seo, Some(0.into())).await.unwrap();
+    let page = Browser::signed_in(&app).await.open("/console/packs").await;
+    page.shows(200, "0.00 USD of a monthly cap of 0.00 USD").shows(200, "The cap is reached");
+    assert!(page.response.text.contains("class=\"bar bad\""));
 }

@@ -74,7 +74,8 @@ impl<'a> Browser<'a> {
                 self.app.send(request.body(Body::from(body.unwrap_or_default())).unwrap()).await
             }
         };
-        if let Some((name, value)) = response.header("set-cookie").split(';').next().unwrap().split_once('=') {
+        for cookie in response.headers.get_all("set-cookie") {
+            let (name, value) = cookie.to_str().unwrap().split(';').next().unwrap().split_once('=').unwrap();
             self.cookies.insert(name.into(), value.into());
         }
         response
@@ -169,7 +170,11 @@ impl Page {
     }
 
     pub fn asks_to_sign_in(&self) -> bool {
-        self.address.starts_with("/console/sign-in")
+        self.forms.iter().any(|form| form.button == "Sign in")
+    }
+
+    pub fn has_notice(&self) -> bool {
+        self.elements.iter().any(|(_, attributes)| attributes.get("role").is_some_and(|role| role == "status"))
     }
 
     /// The key that it shows, if one was just made.

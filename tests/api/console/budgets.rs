@@ -2,10 +2,11 @@
 
 use growthlog::accounts::{self, NewKey};
 use growthlog::domain::access::credential::Scope;
+use growthlog::web::address::with_query;
 use serde_json::{Value, json};
 
 use super::browser::Browser;
-use super::{PAGES, due, page_of};
+use super::{PAGES, due, page_of, pages_of_records};
 use crate::support::TestApp;
 
 #[tokio::test]
@@ -14,13 +15,13 @@ async fn a_page_takes_at_most_three_round_trips_warm_or_cold() {
     let (id, other) = (due(&app, 1, "contacted").await, due(&app, 2, "replied").await);
     due(&app, 3, "replied").await;
     app.ok("merge_opportunities", json!({ "from_id": other, "into_id": id })).await;
-    app.experiment("replied", 3).await;
-    app.link(json!({})).await;
+    let mut own = pages_of_records(&app, "Text").await;
+    own.push(page_of(&id));
     let mut browser = Browser::signed_in(&app).await;
     // The address of one that was merged away takes a trip more, so no page links to it.
     assert!(!browser.open("/console/activity").await.response.text.contains(&page_of(&other)));
     let mut over = Vec::new();
-    for page in PAGES.into_iter().chain([page_of(&id).as_str()]) {
+    for page in PAGES.into_iter().chain(own.iter().map(String::as_str)) {
         for query in ["", "?project=acme-crm", "?project=acme-crm&stage=replied"] {
             let mut browser = browser.cold();
             for warmth in ["cold", "warm"] {
@@ -74,7 +75,7 @@ async fn a_page_is_under_100_kb_with_every_list_full_and_every_text_at_its_limit
         ids.push(app.log(heaviest(n, n)).await["opportunity"]["id"].as_str().unwrap().to_owned());
         app.ok("track", json!({ "id": ids[n], "channel": longest(100, n), "note": longest(2000, n) })).await;
     }
-    for n in 1..=21 {
+    for n in 1..=100 {
         let (name, metric, unit) = (longest(200, n), longest(60, n), longest(20, n));
         app.ok("track", json!({ "type": "experiment", "name": name, "metric": metric, "unit": unit, "target": 9 }))
             .await;
@@ -88,12 +89,18 @@ async fn a_page_is_under_100_kb_with_every_list_full_and_every_text_at_its_limit
         app.log(heaviest(0, n)).await;
     }
 
+    for n in 0..25 {
+        app.ok("track", json!({ "id": ids[0], "title": longest(200, n), "note": longest(2000, n) })).await;
+    }
+    let mut own = pages_of_records(&app, &longest(200, 0)).await;
+    own.extend([page_of(&ids[0]), "/console/opportunities?due_before=2999-01-01".into()]);
+
     let (mut browser, text) = (Browser::signed_in(&app).await, longest(2000, 0));
     let mut pages = vec![
         browser.press(&page_of(&ids[0]), "Log action", &[("summary", &text), ("note", &text), ("value", "x")]).await,
     ];
-    for address in PAGES.into_iter().chain([page_of(&ids[0]).as_str()]) {
-        let page = browser.open(&format!("{address}?project=acme-crm")).await;
+    for address in PAGES.into_iter().chain(own.iter().map(String::as_str)) {
+        let page = browser.open(&with_query(address, &[("project", "acme-crm")])).await;
         assert_eq!(page.response.status, 200);
         if let Some(older) = page.link("Older") {
             pages.push(browser.open(&older).await);
@@ -104,5 +111,6 @@ async fn a_page_is_under_100_kb_with_every_list_full_and_every_text_at_its_limit
     assert_eq!(sizes.filter(|(_, size)| *size >= 100_000).collect::<Vec<_>>(), []);
 
     let fewer = browser.open("/console/activity").await.link("Show one at a time").unwrap();
-    browser.open(&fewer).await.shows(200, &longest(2000, 2));
+    let second = browser.open(&fewer).await.link("Older").unwrap();
+    browser.open(&second).await.shows(200, &longest(2000, 2));
 }

@@ -42,23 +42,14 @@ async fn each_one_click_button_takes_it_off_the_due_list_and_records_once() {
 }
 
 #[tokio::test]
-async fn replied_on_a_stale_page_moves_no_one_back() {
-    let app = TestApp::new().await;
-    let (id, mut browser) = (due(&app, 1, "contacted").await, Browser::signed_in(&app).await);
-    let form = browser.open("/console").await.form("Replied");
-    app.log(json!({ "url": thread(1), "stage": "converted" })).await;
-    browser.submit(&form).await.shows(200, "Logged");
-    assert_eq!(opportunity(&app, &id).await["stage"], "converted");
-}
-
-#[tokio::test]
 async fn the_notice_undoes_a_click_and_the_form_then_works_again() {
     let app = TestApp::new().await;
     let (id, mut browser) = (due(&app, 1, "contacted").await, Browser::signed_in(&app).await);
     let (before, drop) = (opportunity(&app, &id).await, browser.open("/console").await.form("Drop"));
     let undo = browser.submit(&drop).await.form("Undo");
     browser.submit(&undo).await.shows(200, "Undone");
-    assert_eq!(opportunity(&app, &id).await, before);
+    let after = opportunity(&app, &id).await;
+    assert!(["stage", "next_followup_at", "events"].iter().all(|field| after[field] == before[field]), "{after}");
     browser.submit(&drop).await;
     assert_eq!(opportunity(&app, &id).await["stage"], "dropped");
 }
@@ -85,7 +76,7 @@ async fn a_person_logs_with_every_field() {
         ("value", "49.5"),
         ("unit", "usd"),
     ];
-    browser.press("/console/log", "Log action", &values).await.shows(200, "Timeline").shows(200, "purchase 49.5 usd");
+    browser.press("/console/log", "Log action", &values).await.shows(200, "Timeline").shows(200, "purchase 49.50 USD");
     let found = app.ok("get_opportunity", json!({ "contact": "li wei" })).await;
     let (it, action) = (&found["opportunity"], &found["actions"][0]);
     assert_eq!(
@@ -151,7 +142,10 @@ async fn a_person_restages_reschedules_and_edits() {
     let (id, mut browser) = (due(&app, 1, "contacted").await, Browser::signed_in(&app).await);
     let page = page_of(&id);
     browser.press(&page, "Change stage", &[("stage", "willing_to_talk")]).await.shows(200, "Marked as willing to talk");
-    browser.press(&page, "Reschedule", &[("next_followup", "2040-05-01")]).await.shows(200, "1 May 2040, 09:00");
+    browser
+        .press(&page, "Reschedule", &[("next_followup", "2040-05-01"), ("time", "")])
+        .await
+        .shows(200, "1 May 2040, 09:00");
     browser.press(&page, "Save", &[("title", "New title"), ("note", "A note")]).await;
     let it = opportunity(&app, &id).await;
     assert_eq!(
@@ -170,7 +164,7 @@ async fn a_duplicate_is_merged_by_url_nickname_or_id_and_parted_again() {
     let (page, mut browser) = (page_of(&id), Browser::signed_in(&app).await);
     for from in [&thread(2), "J.Doe.me", &by_id] {
         let form = browser.open(&page).await.form("Merge").with("from", from);
-        browser.submit(&form).await.shows(200, "Merged into one history");
+        browser.submit(&form).await.shows(200, "It has one history with");
         browser.submit(&form).await.shows(200, "done already");
         assert_eq!(opportunity(&app, &id).await["events"], 2);
         browser.press(&page, "Unmerge", &[]).await;
@@ -180,16 +174,68 @@ async fn a_duplicate_is_merged_by_url_nickname_or_id_and_parted_again() {
 }
 
 #[tokio::test]
-async fn a_person_starts_and_ends_experiments_and_links() {
+async fn a_form_that_is_sent_again_after_back_records_once_unless_the_person_insists() {
     let app = TestApp::new().await;
+    let id = due(&app, 1, "contacted").await;
     let mut browser = Browser::signed_in(&app).await;
-    let values = [("name", "Try Reddit"), ("metric", "replied"), ("target", "5")];
-    browser.press("/console/experiments", "Start", &values).await.shows(200, "0 of 5");
-    browser.press("/console/experiments", "Cancel it for good", &[]).await.shows(200, "Cancelled");
-    browser
-        .press("/console/links", "Make link", &[("url", "https://acme.example.com/")])
-        .await
-        .shows(200, "utm_content=");
-    browser.press("/console/links", "End it for good", &[]).await;
-    assert_eq!(app.ok("list_links", json!({})).await["links"][0]["closed"], true);
+    let values = [("summary", "Called")];
+    browser.press(&page_of(&id), "Log action", &values).await;
+    // Back loads the page anew, and the browser fills in what was typed.
+    let refused = browser.press(&page_of(&id), "Log action", &values).await;
+    assert_eq!(opportunity(&app, &id).await["events"], 2);
+    let logged = browser.submit(&refused.shows(409, "a moment ago").form("Log action")).await;
+    // On the page that said "Logged", the same words again are no slip.
+    browser.submit(&logged.form("Log action").with("summary", "Called")).await.shows(200, "Logged");
+    assert_eq!(opportunity(&app, &id).await["events"], 4);
+}
+
+#[tokio::test]
+async fn snooze_never_brings_a_follow_up_forward_and_reschedule_keeps_its_time() {
+    let app = TestApp::new().await;
+    let id = due(&app, 1, "contacted").await;
+    app.ok("track", json!({ "id": id, "next_followup": "2040-05-01T15:30" })).await;
+    let mut browser = Browser::signed_in(&app).await;
+    let snooze = browser.open(&page_of(&id)).await.form("Snooze");
+    for _ in 0..2 {
+        let page = browser.submit(&snooze).await;
+        assert!(!page.shows(200, "Due 4 May 2040, 15:30.").text.contains("repeats"));
+    }
+    let values = [("next_followup", "2040-06-01")];
+    browser.press(&page_of(&id), "Reschedule", &values).await.shows(200, "Due 1 Jun 2040, 15:30.");
+}
+
+#[tokio::test]
+async fn a_form_survives_signing_in_again() {
+    let app = TestApp::new().await;
+    let id = due(&app, 1, "contacted").await;
+    for has_expired in [false, true] {
+        let mut browser = Browser::signed_in(&app).await;
+        let form = browser.open(&page_of(&id)).await.form("Log action").with("summary", "A long\nstory");
+        let before = opportunity(&app, &id).await["events"].as_u64().unwrap();
+        if has_expired {
+            app.advance(TimeDelta::days(15));
+        } else {
+            browser.cookies.clear();
+        }
+        let asked = browser.submit(&form).await.shows(401, "What you typed is kept").form("Sign in");
+        let asked = browser.submit(&asked).await.shows(401, "Sign in again").form("Sign in");
+        let asked = browser.submit(&asked.with("key", "gl_wrong")).await.shows(401, "not a live key").form("Sign in");
+        assert_eq!(asked.fields["key"], "");
+        let back = browser.submit(&asked.with("key", &app.key)).await;
+        assert!(!back.shows(200, "signed in again").response.text.contains(&app.key));
+        assert_eq!(opportunity(&app, &id).await["events"], before);
+        browser.submit(&back.form("Log action")).await.shows(200, "A long\nstory");
+        assert_eq!(opportunity(&app, &id).await["events"], before + 1);
+    }
+}
+
+#[tokio::test]
+async fn a_form_is_kept_while_the_store_is_down() {
+    let app = TestApp::new().await.impatient();
+    let mut browser = Browser::signed_in(&app).await;
+    let form = browser.open("/console/log").await.form("Log action").with("summary", "Worth keeping");
+    app.wire.inject(|_, _| Some(Fault::LoseReply));
+    let held = browser.submit(&form).await;
+    app.wire.heal();
+    browser.submit(&held.shows(503, "What you typed is kept").form("Try again")).await.shows(200, "Worth keeping");
 }

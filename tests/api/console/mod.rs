@@ -6,8 +6,11 @@ mod browser;
 mod budgets;
 mod forms;
 mod gateway;
+mod notices;
 mod pages;
+mod records;
 mod sign_in;
+mod stale;
 
 use growthlog::accounts;
 use growthlog::domain::access::credential::Scope;
@@ -31,6 +34,22 @@ const PAGES: [&str; 9] = [
 async fn due(app: &TestApp, n: u32, stage: &str) -> String {
     let logged = app.log(json!({ "url": thread(n), "stage": stage, "next_followup": { "in_days": 0 } })).await;
     logged["opportunity"]["id"].as_str().unwrap().to_owned()
+}
+
+/// Makes a link, an experiment and an action that has been corrected, and returns the addresses of their pages.
+async fn pages_of_records(app: &TestApp, text: &str) -> Vec<String> {
+    let experiment = app.experiment("replied", 3).await;
+    let link = json!(app.link(json!({ "experiment_id": experiment })).await);
+    let action = app.log(json!({})).await["action_id"].take();
+    let mut pages = Vec::new();
+    for (list, id, field) in
+        [("links", link, "title"), ("experiments", experiment, "name"), ("activity", action, "note")]
+    {
+        let correction = app.ok("track", json!({ "id": id, field: text })).await["action_id"].take();
+        pages.push(format!("/console/{list}/{}", id.as_str().unwrap()));
+        pages.push(format!("/console/forget/{}", correction.as_str().unwrap()));
+    }
+    pages
 }
 
 fn holding(app: &TestApp, key: &str) -> TestApp {

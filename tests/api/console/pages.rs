@@ -5,7 +5,7 @@ use growthlog::domain::access::credential::Scope;
 use serde_json::json;
 
 use super::browser::Browser;
-use super::{PAGES, due, holding, page_of};
+use super::{PAGES, due, holding, page_of, pages_of_records};
 use crate::support::{BASE_URL, TestApp, thread};
 
 #[tokio::test]
@@ -63,7 +63,7 @@ async fn filters_hold_from_page_to_page() {
     assert_eq!([&first, &second].map(|page| page.text.matches("找 CRM #").count()), [20, 2]);
     assert_eq!((second.link("Older"), &*second.form("Search").fields["query"]), (None, "找 crm"));
     browser.open("/console/opportunities?channel=x").await.shows(200, "Nothing matches");
-    browser.open("/console/opportunities?stage=nope").await.shows(400, "stage");
+    browser.open("/console/opportunities?stage=nope").await.shows(400, "“Stage”");
 }
 
 #[tokio::test]
@@ -110,14 +110,18 @@ async fn markup_in_any_field_stays_text_under_a_strict_policy() {
 
     let mut browser = Browser::signed_in(&app).await;
     let mut pages = vec![browser.press("/console/log", "Log action", &[("summary", TEXT), ("url", TEXT)]).await];
-    let own = [page_of(&ids[0]), format!("/console/forget/{}", ids[0]), "/console/sign-in".into()];
+    let mut own = pages_of_records(&app, TEXT).await;
+    own.extend([page_of(&ids[0]), format!("/console/forget/{}", ids[0]), "/console/sign-in".into()]);
     for address in PAGES.into_iter().chain(own.iter().map(String::as_str)) {
         pages.push(browser.open(address).await);
-        for name in ["query", "channel", "project", "cursor", "undo", "next", "code", "experiment_id"] {
+        for name in ["query", "channel", "project", "cursor", "by", "next", "code", "experiment_id"] {
             let query = serde_urlencoded::to_string([("done", "logged"), (name, TEXT)]).unwrap();
             pages.push(browser.open(&format!("{address}?{query}")).await);
         }
     }
+    pages.push(browser.press(&page_of(&ids[0]), "Log action", &[("summary", TEXT)]).await);
+    let form = browser.open("/console/log").await.form("Log action").with("summary", TEXT).with(TEXT, TEXT);
+    pages.push(Browser::new(&app, None).submit(&form).await);
     assert!(pages[1].text.matches(TEXT).count() > 5);
     for page in pages {
         for (element, attributes) in &page.elements {
@@ -129,4 +133,53 @@ async fn markup_in_any_field_stays_text_under_a_strict_policy() {
         assert!(parts.iter().all(|part| policy.contains(part)) && !policy.contains("unsafe"), "{policy}");
         assert_eq!(page.response.header("cache-control"), "no-store");
     }
+}
+
+#[tokio::test]
+async fn an_action_shows_the_time_that_it_is_sorted_by_and_when_it_happened() {
+    let app = TestApp::new().await;
+    app.travel_to("2027-03-10T04:00:00Z");
+    let id = due(&app, 1, "contacted").await;
+    app.advance(chrono::TimeDelta::hours(1));
+    app.log(json!({ "url": thread(1), "action": { "summary": "Late entry", "occurred_at": "2027-03-01" } })).await;
+    let page = Browser::signed_in(&app).await.open(&page_of(&id)).await;
+    page.shows(200, "Logged: Today, 13:00Happened: 1 Mar, 09:00");
+}
+
+#[tokio::test]
+async fn activity_is_filtered_by_whoever_wrote_it() {
+    let owner = TestApp::new().await;
+    let workspace = owner.app.store.workspace(&owner.workspace).await.unwrap();
+    let new = NewKey { name: "Night shift".into(), scope: Scope::Write, project: None, confined: false };
+    let agent = holding(&owner, &accounts::create_key(&owner.app, &workspace, new).await.unwrap().reveal());
+    owner.log(json!({ "action": { "summary": "By day" } })).await;
+    agent.log(json!({ "action": { "summary": "By night" } })).await;
+    let mut browser = Browser::signed_in(&owner).await;
+    let filtered = browser.open("/console/activity").await.link("Night shift").unwrap();
+    assert!(!browser.open(&filtered).await.shows(200, "By night").text.contains("By day"));
+}
+
+#[tokio::test]
+async fn the_list_of_all_that_are_due_has_the_buttons_and_returns_to_itself() {
+    let app = TestApp::new().await;
+    for n in 0..12 {
+        due(&app, n, "contacted").await;
+    }
+    let mut browser = Browser::signed_in(&app).await;
+    let all = browser.open("/console").await.link("All that are due").unwrap();
+    let after = browser.press(&all, "Snooze", &[]).await;
+    assert_eq!(after.forms.iter().filter(|form| form.button == "Snooze").count(), 11);
+}
+
+#[tokio::test]
+async fn each_merged_side_shows_its_own_note() {
+    let app = TestApp::new().await;
+    let ids = [due(&app, 1, "contacted").await, due(&app, 2, "contacted").await];
+    for (id, note) in ids.iter().zip(["First note", "Second note"]) {
+        app.ok("track", json!({ "id": id, "note": note })).await;
+    }
+    app.ok("merge_opportunities", json!({ "from_id": ids[1], "into_id": ids[0] })).await;
+    let page = Browser::signed_in(&app).await.open(&page_of(&ids[0])).await;
+    let merged = page.text.split_once("Merged into this").unwrap().1;
+    assert!(merged.contains("Second note") && page.form("Save").fields["note"] == "First note");
 }

@@ -73,8 +73,8 @@ fn today_lines_up_wide_text_and_obeys_none_of_it() {
     let sheet = "Name,Channel,Follow-up\nA\u{1b}[2J\u{202E}\u{9b}na,线下活动,2031-03-04T20:00Z\nBo,email,2031-03-06\n";
     laptop.ok("import -", sheet);
     let page = laptop.ok("today", "");
-    let list = "Nothing is due today.\n\nUPCOMING\n  Wed 5 Mar 2031  discovered  线下活动  A [2J  na\n  \
-                Thu 6 Mar 2031  discovered  email     Bo\n";
+    let list = "Nothing is due today.\n\nUPCOMING\n  Due 5 Mar 2031, 04:00  discovered  线下活动  A [2J  na\n  \
+                Due 6 Mar 2031, 09:00  discovered  email     Bo\n";
     assert!(page.contains(list), "{page}");
 }
 

@@ -1,0 +1,81 @@
+//! An opportunity's name, where it stands, and its buttons.
+
+use maud::{Markup, html};
+
+use crate::calls::views::{Brief, Named};
+use crate::console::snapshot::Snapshot;
+use crate::console::view::View;
+use crate::console::{paths, words};
+use crate::domain::access::credential::Scope;
+use crate::domain::opportunity::stage::Stage;
+
+pub fn stage(stage: Stage) -> Markup {
+    html! { span class={ "stage " (stage.name()) } { (words::stage(stage)) } }
+}
+
+pub fn name(view: &View, named: &Named) -> String {
+    view.text(&words::opportunity(named))
+}
+
+pub fn name_link(view: &View, named: &Named) -> Markup {
+    html! { a.name href=(view.link(&paths::opportunity(&named.id), &[])) { (name(view, named)) } }
+}
+
+pub fn followup(view: &View, brief: &Brief) -> Markup {
+    let Some(due) = brief.next_followup_at else { return html! {} };
+    let days = view.calendar.days_until(due.0);
+    html! { span.late[days < 0].due[days == 0] { (view.calendar.due(due.0)) } }
+}
+
+/// Its stage, channel and follow-up, on one line.
+pub fn standing(view: &View, brief: &Brief) -> Markup {
+    let url = brief.named.url.as_deref().filter(|url| view.may_link_to(url));
+    html! {
+        p.meta {
+            (stage(brief.stage))
+            @match (&brief.channel, url) {
+                (Some(channel), Some(url)) => a.away href=(url) rel="noreferrer" { (view.text(channel)) },
+                (Some(channel), None) => span { (view.text(channel)) },
+                (None, _) => {}
+            }
+            (followup(view, brief))
+        }
+    }
+}
+
+pub fn last_action(view: &View, brief: &Brief) -> Markup {
+    html! {
+        @if let Some(last) = &brief.last_action {
+            p.last.clamp { (view.calendar.day(last.occurred_at.0)) ": " (view.text(&last.summary)) }
+        }
+    }
+}
+
+pub fn short_list(view: &View, briefs: &[Brief]) -> Markup {
+    html! { ul.rows { @for brief in briefs { li { (name_link(view, &brief.named)) (standing(view, brief)) } } } }
+}
+
+/// A row of a list of what is due.
+pub fn row_with_buttons(view: &View, brief: &Brief) -> Markup {
+    html! {
+        li {
+            (name_link(view, &brief.named))
+            (last_action(view, brief))
+            div.row.apart { (standing(view, brief)) (buttons(view, brief)) }
+        }
+    }
+}
+
+pub fn buttons(view: &View, brief: &Brief) -> Markup {
+    let seen = Snapshot::of_standing(brief);
+    html! {
+        @if view.may(Scope::Write) {
+            div.row.clicks {
+                (view.form_on("followed-up", &seen).button("Followed up", "slim lead"))
+                (view.form_on("replied", &seen).button("Replied", "slim"))
+                (view.form_on("snooze", &seen).button("Snooze", "slim"))
+                (view.form_on("drop", &seen).button("Drop", "slim quiet"))
+            }
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! Reading one record, for its page or for a form that changes it.
+
+use serde_json::json;
+
+use super::request::PageRequest;
+use super::snapshot::Snapshot;
+use crate::calls::views::{ActionView, ExperimentView, LinkView, OpportunityView};
+use crate::error::{Code, Error, Result};
+use crate::tools::get_opportunity::GetOpportunity;
+use crate::tools::unlisted::{self, CurrentExperiments, Found, GetRecord};
+
+const MAX_EXPERIMENTS: usize = 100;
+
+/// A kind of record that has a page, and that forms can change.
+pub trait Record: Sized + Send + Sync {
+    fn among(found: Found) -> Result<Self>;
+
+    fn snapshot(&self) -> Snapshot;
+
+    fn version(&self) -> u32;
+}
+
+impl Record for OpportunityView {
+    fn among(found: Found) -> Result<Self> {
+        found.opportunity.ok_or_else(Error::opportunity_not_found)
+    }
+
+    fn snapshot(&self) -> Snapshot {
+        Snapshot::of_opportunity(self)
+    }
+
+    fn version(&self) -> u32 {
+        self.version
+    }
+}
+
+impl Record for ActionView {
+    fn among(found: Found) -> Result<Self> {
+        found.action.ok_or_else(Error::action_not_found)
+    }
+
+    fn snapshot(&self) -> Snapshot {
+        Snapshot::of_action(self)
+    }
+
+    fn version(&self) -> u32 {
+        self.version
+    }
+}
+
+impl Record for ExperimentView {
+    fn among(found: Found) -> Result<Self> {
+        found.experiment.ok_or_else(Error::experiment_not_found)
+    }
+
+    fn snapshot(&self) -> Snapshot {
+        Snapshot::of_experiment(self)
+    }
+
+    fn version(&self) -> u32 {
+        self.version
+    }
+}
+
+impl Record for LinkView {
+    fn among(found: Found) -> Result<Self> {
+        found.link.ok_or_else(Error::link_not_found)
+    }
+
+    fn snapshot(&self) -> Snapshot {
+        Snapshot::of_link(self)
+    }
+
+    fn version(&self) -> u32 {
+        self.version
+    }
+}
+
+pub async fn read<R: Record>(request: &PageRequest, id: &str) -> Result<R> {
+    R::among(find(request, id).await?)
+}
+
+/// Whatever has this id.
+pub async fn find(request: &PageRequest, id: &str) -> Result<Found> {
+    unlisted::invoke::<GetRecord>(&request.visit.app, &request.visit.request, json!({ "id": id })).await
+}
+
+/// For a correction or a merge, it is of the record that was changed.
+pub fn snapshot(found: &Found) -> Result<Snapshot> {
+    match found {
+        Found { action: Some(action), .. } => Ok(action.snapshot()),
+        Found { link: Some(link), .. } => Ok(link.snapshot()),
+        Found { experiment: Some(experiment), .. } => Ok(experiment.snapshot()),
+        Found { opportunity: Some(opportunity), .. } => Ok(opportunity.snapshot()),
+        _ => Err(Error::action_not_found()),
+    }
+}
+
+/// The running experiments, the nearest deadline first, and then those that ended lately.
+pub async fn current_experiments(request: &PageRequest) -> Result<Vec<ExperimentView>> {
+    let (app, arguments) = (&request.visit.app, json!({ "limit": MAX_EXPERIMENTS }));
+    Ok(unlisted::invoke::<CurrentExperiments>(app, &request.visit.request, arguments).await?.experiments)
+}
+
+/// By its URL, nickname or id. People paste whatever they have at hand, and a nickname can look like a URL.
+pub async fn opportunity_named(request: &PageRequest, name: &str) -> Result<OpportunityView> {
+    for argument in ["url", "contact", "opportunity_id"] {
+        match find_opportunity(request, argument, name).await {
+            Ok(Some(found)) => return Ok(found),
+            Err(error) if !matches!(error.code, Code::InvalidInput | Code::OpportunityNotFound) => return Err(error),
+            _ => {}
+        }
+    }
+    Err(Error::invalid_request("No opportunity of this project has that URL, nickname or id."))
+}
+
+async fn find_opportunity(request: &PageRequest, argument: &str, value: &str) -> Result<Option<OpportunityView>> {
+    Ok(request.call::<GetOpportunity>(json!({ argument: value, "limit": 1 })).await?.opportunity)
+}

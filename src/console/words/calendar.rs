@@ -1,0 +1,63 @@
+//! Dates and times, in a project's zone.
+
+use chrono_tz::Tz;
+
+use super::numbers::counted;
+use crate::domain::time::{Time, today};
+
+#[derive(Clone, Copy)]
+pub struct Calendar {
+    pub zone: Tz,
+    pub now: Time,
+}
+
+impl Calendar {
+    /// Negative for a day in the past.
+    pub fn days_until(&self, time: Time) -> i64 {
+        (today(time, self.zone) - today(self.now, self.zone)).num_days()
+    }
+
+    /// "Tomorrow", "4 Mar", and more than 90 days away "4 Mar 2026".
+    pub fn day(&self, time: Time) -> String {
+        match self.days_until(time) {
+            -1 => "Yesterday".into(),
+            0 => "Today".into(),
+            1 => "Tomorrow".into(),
+            -90..=90 => self.format(time, "%-d %b"),
+            _ => self.format(time, "%-d %b %Y"),
+        }
+    }
+
+    /// "4 Mar, 15:30".
+    pub fn moment(&self, time: Time) -> String {
+        format!("{}, {}", self.day(time), self.clock(time))
+    }
+
+    /// "Thursday, 4 March 2027".
+    pub fn today_in_full(&self) -> String {
+        self.format(self.now, "%A, %-d %B %Y")
+    }
+
+    /// When a follow-up is due: "2 days overdue", "Due today, 15:30".
+    pub fn due(&self, time: Time) -> String {
+        match self.days_until(time) {
+            days @ ..0 => format!("{} overdue", counted(days.unsigned_abs(), "day")),
+            0 | 1 => format!("Due {}", self.moment(time).to_lowercase()),
+            _ => format!("Due {}", self.moment(time)),
+        }
+    }
+
+    /// "15:30", which is also what a time field holds.
+    pub fn clock(&self, time: Time) -> String {
+        self.format(time, "%R")
+    }
+
+    /// "2027-03-04", which is what a date field holds.
+    pub fn iso_date(&self, time: Time) -> String {
+        self.format(time, "%F")
+    }
+
+    fn format(&self, time: Time, pattern: &str) -> String {
+        time.with_timezone(&self.zone).format(pattern).to_string()
+    }
+}

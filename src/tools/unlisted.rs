@@ -1,0 +1,146 @@
+//! Two queries for the console's pages. They are admitted like any tool, but are not in `TOOLS`: agents get the same
+//! from the lists and the briefing, and every listed tool costs them context.
+
+use futures_util::future::try_join;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::get_briefing::{LATELY, recent};
+use crate::app::App;
+use crate::calls::correcting::measured;
+use crate::calls::views::{ActionView, CorrectionView, ExperimentView, LinkView, OpportunityView};
+use crate::calls::{AsQuery, Effect, Query, Reading, Request, Spec, Tool, arguments, run};
+use crate::domain::access::pack::Pack;
+use crate::domain::ids::{ActionId, OpportunityId, RecordId};
+use crate::domain::opportunity::Opportunity;
+use crate::error::{Error, Result};
+use crate::store::{Records, Want};
+
+pub async fn invoke<T: Query>(app: &App, request: &Request, arguments: Value) -> Result<T::Output> {
+    let schema = arguments::schema::of_arguments::<T::Args>();
+    Ok(run::<T>(app, request, &schema, Ok(arguments)).await?.output)
+}
+
+const fn spec(name: &'static str) -> Spec {
+    Spec { name, title: "", description: "", effect: Effect::Reads, pack: Pack::Core }
+}
+
+/// Any one record, by its id.
+pub struct GetRecord;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Id {
+    #[schemars(length(max = 100))]
+    id: String,
+}
+
+/// An action comes with its opportunity. A correction or a merge comes with the record that it changed.
+#[derive(Default, Serialize, JsonSchema)]
+pub struct Found {
+    pub opportunity: Option<OpportunityView>,
+    pub action: Option<ActionView>,
+    pub experiment: Option<ExperimentView>,
+    pub link: Option<LinkView>,
+    pub correction: Option<CorrectionView>,
+}
+
+impl Tool for GetRecord {
+    const SPEC: Spec = spec("get_record");
+    type Kind = AsQuery;
+    type Args = Id;
+    type Output = Found;
+}
+
+impl Query for GetRecord {
+    async fn answer(reading: &Reading<'_>, Id { id }: &Id) -> Result<Found> {
+        let action_id = ActionId(id.clone());
+        let Some((corrected, _)) = action_id.correction() else { return record(reading, RecordId::parse(id)).await };
+        let mut found = record(reading, corrected).await?;
+        let lists = [
+            found.action.as_ref().map(|action| &action.corrections),
+            found.experiment.as_ref().map(|experiment| &experiment.corrections),
+            found.link.as_ref().map(|link| &link.corrections),
+        ];
+        let correction = lists.into_iter().flatten().flatten().find(|correction| correction.action_id == action_id);
+        found.correction = Some(correction.ok_or_else(Error::action_not_found)?.clone());
+        Ok(found)
+    }
+}
+
+async fn record(reading: &Reading<'_>, id: RecordId) -> Result<Found> {
+    let records = reading.records;
+    let mut found = Found::default();
+    match id {
+        RecordId::Opportunity(id) => {
+            let root = records.root_of(&id).await?.filter(Opportunity::is_live);
+            found.opportunity = Some(OpportunityView::of(&root.ok_or_else(Error::opportunity_not_found)?));
+        }
+        RecordId::Action(id) => return event(records, &id).await,
+        RecordId::Experiment(id) => {
+            let (experiment, scoreboard) = measured(records, &id).await?;
+            found.experiment = Some(ExperimentView::of(&experiment, &scoreboard, reading.now));
+        }
+        RecordId::Link(code) => {
+            let batch = records.get(vec![Want::Link(code.clone()), Want::Clicks(code.clone())]).await?;
+            let link = batch.link_with_clicks(&code)?.ok_or_else(Error::link_not_found)?;
+            found.link = Some(LinkView::of(&link, reading.base_url));
+        }
+    }
+    Ok(found)
+}
+
+async fn event(records: &Records, id: &ActionId) -> Result<Found> {
+    let (batch, owner) = try_join(records.get(vec![Want::Event(id.clone())]), owner(records, id.opportunity())).await?;
+    let event = batch.event(id)?.ok_or_else(Error::action_not_found)?;
+    // The events of a forgotten opportunity may not all have been deleted yet.
+    if id.opportunity().is_some() && !owner.as_ref().is_some_and(|owner| owner.owns(&event)) {
+        return Err(Error::action_not_found());
+    }
+    Ok(Found {
+        opportunity: records.root(owner).await?.as_ref().map(OpportunityView::of),
+        action: ActionView::of(&event),
+        correction: CorrectionView::of_edit(&event),
+        ..Found::default()
+    })
+}
+
+async fn owner(records: &Records, id: Option<OpportunityId>) -> Result<Option<Opportunity>> {
+    match id {
+        Some(id) => records.opportunity(&id).await,
+        None => Ok(None),
+    }
+}
+
+/// The briefing's experiments, without the cost of its other lists.
+pub struct CurrentExperiments;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Limit {
+    #[schemars(range(min = 1, max = 100))]
+    limit: usize,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Experiments {
+    pub experiments: Vec<ExperimentView>,
+}
+
+impl Tool for CurrentExperiments {
+    const SPEC: Spec = spec("current_experiments");
+    type Kind = AsQuery;
+    type Args = Limit;
+    type Output = Experiments;
+}
+
+impl Query for CurrentExperiments {
+    async fn answer(reading: &Reading<'_>, args: &Limit) -> Result<Experiments> {
+        let records = reading.records;
+        let scoreboard = records.scoreboard_ending_after(reading.now - LATELY);
+        let (mut scoreboard, tallies) = try_join(scoreboard, records.tallies()).await?;
+        records.add_clicks(&mut scoreboard, Some(&tallies)).await?;
+        let mut experiments = recent(&scoreboard, reading.now);
+        experiments.truncate(args.limit);
+        Ok(Experiments { experiments })
+    }
+}
