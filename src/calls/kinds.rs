@@ -1,6 +1,6 @@
 //! How each kind of tool is run.
 
-use super::{AsCommand, AsQuery, AsService, Call, Command, Decision, Kind, Query, Reading, Service};
+use super::{AsCommand, AsQuery, AsService, Call, Command, Decision, Kind, Query, Reading, Service, heavy_reads};
 use crate::domain::change::Change;
 use crate::domain::ids::OpportunityId;
 use crate::error::{Code, Error, Result};
@@ -11,18 +11,28 @@ fn reading<'a>(call: &'a Call) -> Reading<'a> {
 }
 
 impl<T: Query> Kind<T> for AsQuery {
-    type Early = T::Output;
+    /// `None` for a heavy read, which does not begin early.
+    type Early = Option<T::Output>;
     const READS_BY_ZONE: bool = T::READS_BY_ZONE;
 
-    async fn begin(reading: &Reading<'_>, args: &T::Args) -> Result<T::Output> {
-        T::answer(reading, args).await
+    async fn begin(reading: &Reading<'_>, args: &T::Args) -> Result<Self::Early> {
+        if T::is_heavy(args) {
+            return Ok(None);
+        }
+        T::answer(reading, args).await.map(Some)
     }
 
-    async fn complete(call: &mut Call<'_>, args: &T::Args, early: Option<Result<T::Output>>) -> Result<T::Output> {
-        match early {
-            Some(answer) => answer,
-            None => T::answer(&reading(call), args).await,
+    async fn complete(call: &mut Call<'_>, args: &T::Args, early: Option<Result<Self::Early>>) -> Result<T::Output> {
+        if let Some(answer) = early.transpose()?.flatten() {
+            return Ok(answer);
         }
+        if !T::is_heavy(args) {
+            return T::answer(&reading(call), args).await;
+        }
+        let heavy = heavy_reads::admit(call).await?;
+        let answer = T::answer(&Reading { records: &heavy.records, ..reading(call) }, args).await;
+        heavy.finish(call).await?;
+        answer
     }
 }
 

@@ -30,21 +30,26 @@ pub fn cursor(positions: &[String]) -> String {
     format!("{text}-{}", digest(&[&text], CHECK_WIDTH))
 }
 
+/// What [`cursor`] was made from. None for the first page.
+pub fn positions(given: Option<&str>) -> Result<Vec<String>> {
+    let Some(given) = given else { return Ok(Vec::new()) };
+    let mut positions: Vec<_> = given.split('-').map(str::to_owned).collect();
+    positions.pop();
+    let is_plain = |it: &String| it.len() <= 60 && it.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+    if positions.iter().all(is_plain) && cursor(&positions) == given { Ok(positions) } else { Err(bad_cursor()) }
+}
+
+pub fn bad_cursor() -> Error {
+    Error::invalid_input("cursor", "is not one of ours; pass `next_cursor` as it came")
+}
+
 impl Paging {
     pub fn limit(&self) -> usize {
         self.limit.unwrap_or(DEFAULT_LIMIT)
     }
 
     pub fn positions(&self) -> Result<Vec<String>> {
-        let Some(given) = &self.cursor else { return Ok(Vec::new()) };
-        let mut positions: Vec<_> = given.split('-').map(str::to_owned).collect();
-        positions.pop();
-        let is_plain =
-            |it: &String| it.len() <= 60 && it.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-        let is_ours = positions.iter().all(is_plain) && cursor(&positions) == *given;
-        is_ours
-            .then_some(positions)
-            .ok_or_else(|| Error::invalid_input("cursor", "is not one of ours; pass `next_cursor` as it came"))
+        positions(self.cursor.as_deref())
     }
 
     pub fn position(&self) -> Result<Option<String>> {

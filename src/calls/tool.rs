@@ -33,6 +33,12 @@ pub trait Query: Tool {
     /// Whether the answer depends on the project's time zone, which a cold function can't guess.
     const READS_BY_ZONE: bool = false;
 
+    /// Whether the call reads much of the project. It then waits for its caller to be admitted, and counts against
+    /// the limit in [`super::heavy_reads`].
+    fn is_heavy(_: &Self::Args) -> bool {
+        false
+    }
+
     fn answer(reading: &Reading<'_>, args: &Self::Args) -> impl Future<Output = Result<Self::Output>> + Send;
 }
 

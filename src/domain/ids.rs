@@ -68,6 +68,12 @@ impl RecordId {
     }
 }
 
+/// The part of an id that an opportunity and its events share. For an action on no opportunity it is the random part.
+pub fn owner_hash(id: &str) -> &str {
+    let body = id.get(PREFIX_WIDTH..).unwrap_or_default();
+    body.get(..THREAD_WIDTH + PART_WIDTH).unwrap_or(body)
+}
+
 impl OpportunityId {
     /// A hash of what it names, so that a URL needs no look-up.
     pub fn new(salt: &str, thread: &str, part: &str) -> Self {

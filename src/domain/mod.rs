@@ -15,6 +15,7 @@ pub mod link;
 pub mod opportunity;
 pub mod personal;
 pub mod place;
+pub mod recall;
 pub mod receipt;
 pub mod text;
 pub mod time;

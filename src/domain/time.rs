@@ -5,10 +5,15 @@ use std::str::FromStr;
 use chrono::{DateTime, Datelike, NaiveDate, NaiveDateTime, NaiveTime, Offset, SubsecRound, TimeDelta, TimeZone, Utc};
 use chrono_tz::Tz;
 
+use crate::domain::digest::base62;
+
 pub type Time = DateTime<Utc>;
 
 /// How far ahead an action may be dated: enough for any zone or clock that is off.
 pub const LEEWAY: TimeDelta = TimeDelta::days(1);
+
+/// The length of a [`sortable`] time.
+pub const SORTABLE_WIDTH: usize = 10;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum When {
@@ -64,6 +69,14 @@ impl When {
         if self == Self::Day(today(now, zone)) { now.trunc_subsecs(3) } else { self.resolve(zone) }
     }
 
+    /// A bare date is its first moment.
+    pub fn as_start(self, zone: Tz) -> Time {
+        match self {
+            Self::Day(day) => in_zone(day.and_time(NaiveTime::MIN), zone),
+            _ => self.resolve(zone),
+        }
+    }
+
     /// A bare date is its last moment.
     pub fn as_deadline(self, zone: Tz) -> Time {
         match self {
@@ -97,6 +110,11 @@ pub fn days_after(time: Time, days: f64) -> Time {
 
 pub fn days_between(from: Time, to: Time) -> f64 {
     (to - from).as_seconds_f64() / 86_400.0
+}
+
+/// Text that sorts as the time does. Index keys are made of it, so it never changes.
+pub fn sortable(time: Time) -> String {
+    base62(time.timestamp_micros().max(0) as u128, SORTABLE_WIDTH)
 }
 
 /// The UTC month that usage is billed in: `2027-01`.

@@ -94,6 +94,11 @@ pub fn version(item: &Item) -> u32 {
     amount::to_count(amount(item, "version")) as u32
 }
 
+/// In bytes, as DynamoDB counts an item of strings and small numbers.
+pub fn stored_size(item: &Item) -> usize {
+    item.iter().map(|(name, value)| name.len() + value.as_s().map_or(2, String::len)).sum()
+}
+
 /// In bytes, at least what DynamoDB counts.
 pub fn size(item: &Item) -> usize {
     item.iter().map(|(name, value)| name.len() + value_size(value)).sum()

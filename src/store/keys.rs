@@ -2,21 +2,19 @@
 
 use super::schema::{AGENDA, Index, TIMELINE};
 use crate::domain::access::credential::Token;
-use crate::domain::digest::base62;
 use crate::domain::figures::Share;
 use crate::domain::ids::{ActionId, ExperimentId, KeyId, LinkCode, OpportunityId, ProjectId, WorkspaceId};
 use crate::domain::link::Link;
 use crate::domain::opportunity::Opportunity;
 use crate::domain::opportunity::event::Event;
 use crate::domain::opportunity::stage::Stage;
-use crate::domain::time::Time;
+use crate::domain::time::{SORTABLE_WIDTH, Time, sortable};
 
 /// Counters are spread over this many items, so that calls made at once seldom pick the same one.
 pub const SHARDS: u8 = 16;
 
 /// Sorts after every character of a key.
 const LAST: char = '~';
-const TIME_WIDTH: usize = 10;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Key {
@@ -153,6 +151,11 @@ pub fn usage(workspace: &WorkspaceId, month: &str) -> Key {
     key(workspace, format!("U#{month}"))
 }
 
+/// Counts a project's searches and reports. It is outside the project's partition, which it is there to spare.
+pub fn heavy_reads(workspace: &WorkspaceId, project: &ProjectId) -> Key {
+    key(workspace, format!("heavy#{project}"))
+}
+
 pub fn catalog(project: &ProjectId) -> Key {
     key(project, "catalog")
 }
@@ -197,6 +200,19 @@ pub fn events(project: &ProjectId, id_prefix: &str, is_outcome_only: bool) -> Ra
 
 pub fn events_between(project: &ProjectId, ids: &IdRange, is_outcome_only: bool) -> Range {
     between(project, event_prefix(is_outcome_only), ids)
+}
+
+/// The opportunities, the events that shape them and the outcome-only actions whose ids have a hash from `first` up to
+/// `end`, which is left out.
+pub fn hashed_ranges(project: &ProjectId, first: &str, end: Option<&str>) -> [Range; 3] {
+    [opportunities(project, "opp_"), events(project, "act_", false), events(project, "act_", true)].map(|all| {
+        let prefix = all.low.clone();
+        let range = Range { low: format!("{prefix}{first}"), ..all };
+        match end {
+            Some(end) => range.before(&format!("{prefix}{end}")),
+            None => range,
+        }
+    })
 }
 
 pub fn receipt(project: &ProjectId, id: &str) -> Key {
@@ -300,10 +316,6 @@ pub fn id_in(key: &Key) -> String {
     key.sk.split('#').nth(1).or(key.pk.strip_prefix("L#")).unwrap_or_default().to_owned()
 }
 
-fn sortable(time: Time) -> String {
-    base62(time.timestamp_micros().max(0) as u128, TIME_WIDTH)
-}
-
 pub fn followups(project: &ProjectId, stage: Stage) -> Range {
     prefixed(project, &format!("F{}", stage.code())).of(AGENDA)
 }
@@ -332,7 +344,7 @@ pub fn timeline_start(time: Time) -> String {
 
 /// The id of the record that has this place in the timeline.
 pub fn id_at(position: &str) -> &str {
-    position.get(TIME_WIDTH..).unwrap_or_default()
+    position.get(SORTABLE_WIDTH..).unwrap_or_default()
 }
 
 /// The attributes that put an item in the indexes.

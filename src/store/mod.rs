@@ -6,6 +6,8 @@ mod credentials;
 #[cfg(feature = "local")]
 pub mod embedded;
 mod failure;
+mod gauge;
+mod heavy_reads;
 mod item;
 mod keys;
 mod meter;
@@ -25,11 +27,13 @@ mod write;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use gauge::HEAVY_BYTES_PER_SECOND;
+pub use heavy_reads::BURST_SECONDS;
 pub use meter::{Limit, Metered};
 #[cfg(feature = "local")]
 pub use records::restore;
 pub use records::{
-    Agenda, Batch, Listed, OpportunityPage, Records, Stored, StoredLink, Timeline, Want, rebuild, room_in,
+    Agenda, Batch, Hit, Listed, OpportunityPage, Records, Search, Stored, StoredLink, Timeline, Want, rebuild, room_in,
 };
 pub use reply::{NoReply, Reply};
 pub use retry::Attempt;

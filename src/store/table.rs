@@ -10,6 +10,7 @@ use futures_util::future::try_join_all;
 use tokio::time::timeout;
 
 use super::failure::Failure;
+use super::gauge::Gauge;
 use super::item::{Item, string};
 use super::keys::{Key, Range};
 use super::retry::{Attempt, retry};
@@ -30,6 +31,8 @@ pub struct Table {
     pub is_remote: bool,
     /// Whether it rests after each write, as bulk work does.
     pub is_paced: bool,
+    /// Set for a heavy read, whose queries are measured and paced.
+    pub gauge: Option<Arc<Gauge>>,
     /// Set for the embedded store.
     #[cfg(feature = "local")]
     pub file: Option<Arc<super::embedded::DataFile>>,
@@ -44,6 +47,7 @@ impl Table {
             limits_tries: true,
             is_remote: true,
             is_paced: false,
+            gauge: None,
             #[cfg(feature = "local")]
             file: None,
         }
@@ -130,7 +134,13 @@ impl Table {
             .expression_attribute_values(":high", string(range.high));
         loop {
             request = request.set_limit(i32::try_from(limit - items.len()).ok());
+            if let Some(gauge) = self.gauge.as_ref().filter(|_| self.is_remote) {
+                gauge.rest().await;
+            }
             let page = self.persist(|| request.clone().send()).await?;
+            if let Some(gauge) = &self.gauge {
+                gauge.add(page.items());
+            }
             items.extend(page.items.unwrap_or_default());
             // A page can be short, even empty, and still not be the last.
             match page.last_evaluated_key.filter(|key| !key.is_empty() && items.len() < limit) {

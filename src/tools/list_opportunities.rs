@@ -4,16 +4,18 @@ use futures_util::future::{try_join, try_join_all};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::calls::paging::{self, Filtering, Listing, Paging};
+use crate::calls::finding::{self, Ranking};
+use crate::calls::paging::{self, Filtering, Listing, Page, Paging};
 use crate::calls::views::OpportunityView;
 use crate::calls::{AsQuery, Effect, Query, Reading, Spec, Tool};
 use crate::domain::access::pack::Pack;
 use crate::domain::ids::ExperimentId;
+use crate::domain::opportunity::Opportunity;
 use crate::domain::opportunity::stage::Stage;
 use crate::domain::place::channel;
-use crate::domain::time::{Time, When};
+use crate::domain::time::{self, Time, When};
 use crate::error::Result;
-use crate::store::{Batch, Listed, Timeline, Want};
+use crate::store::{Batch, Hit, Listed, Records, Timeline, Want};
 
 pub struct ListOpportunities;
 
@@ -28,8 +30,8 @@ pub struct Args {
     experiment_id: Option<ExperimentId>,
     /// Only those with a follow-up at or before this time, in ISO 8601.
     due_before: Option<When>,
-    /// Only those with this text in their title, URL or nickname, in any case.
-    #[schemars(length(max = 200))]
+    /// Only those that `recall` finds by these words.
+    #[schemars(length(max = 2000))]
     query: Option<String>,
     #[serde(flatten)]
     paging: Paging,
@@ -46,7 +48,6 @@ struct Filter<'a> {
     channel: Option<String>,
     experiment: Option<&'a ExperimentId>,
     due_before: Option<Time>,
-    query: Option<String>,
 }
 
 impl Tool for ListOpportunities {
@@ -67,6 +68,10 @@ impl Tool for ListOpportunities {
 impl Query for ListOpportunities {
     const READS_BY_ZONE: bool = true;
 
+    fn is_heavy(args: &Args) -> bool {
+        args.query.is_some()
+    }
+
     async fn answer(reading: &Reading<'_>, args: &Args) -> Result<Output> {
         let records = reading.records;
         let filter = Filter {
@@ -74,21 +79,49 @@ impl Query for ListOpportunities {
             channel: args.channel.as_deref().map(channel::canonical),
             experiment: args.experiment_id.as_ref(),
             due_before: args.due_before.map(|when| when.resolve(records.project.timezone)),
-            query: args.query.as_deref().map(str::to_lowercase),
         };
         let exists = try_join_all(filter.experiment.map(|id| records.named_experiment(id)));
-        let (page, _) = try_join(paging::walk(records, &filter, &args.paging, None), exists).await?;
+        let (page, _) = try_join(page(records, &filter, args), exists).await?;
         Ok(Output { opportunities: page.rows, next_cursor: page.next_cursor })
     }
 }
 
+async fn page(records: &Records, filter: &Filter<'_>, args: &Args) -> Result<Page<OpportunityView>> {
+    let paging = &args.paging;
+    let Some(query) = &args.query else { return paging::walk(records, filter, paging, None).await };
+    let words = finding::words(query)?;
+    let found = finding::find(records, &words, None, filter, &paging.positions()?, paging.limit()).await?;
+    Ok(Page { rows: found.rows, next_cursor: found.next_cursor })
+}
+
 impl Filter<'_> {
-    fn matches_text<'a>(&self, channel: Option<&str>, mut texts: impl Iterator<Item = &'a str>) -> bool {
-        // URLs are stored with their other letters percent-encoded.
-        let readable = |text: &str| percent_encoding::percent_decode_str(text).decode_utf8_lossy().to_lowercase();
-        let holds = |text: &str, query: &str| text.to_lowercase().contains(query) || readable(text).contains(query);
-        self.channel.as_deref().is_none_or(|wanted| channel == Some(wanted))
-            && self.query.as_deref().is_none_or(|query| texts.any(|text| holds(text, query)))
+    /// `None` if the opportunity does not pass.
+    fn view(&self, opportunity: &Opportunity) -> Option<OpportunityView> {
+        let state = &opportunity.state;
+        let progress = self.experiment.and_then(|id| state.progress_in(id));
+        let passes = opportunity.is_counted()
+            && self.stage.is_none_or(|stage| stage == state.stage)
+            && self.experiment.is_some() == progress.is_some()
+            && self.due_before.is_none_or(|before| state.followup.is_some_and(|due| due <= before))
+            && self.allows_channel(state.channel.as_deref());
+        let counted = progress.map(|progress| !progress.is_zero());
+        passes.then(|| OpportunityView { counted, ..OpportunityView::of(opportunity) })
+    }
+
+    fn allows_channel(&self, channel: Option<&str>) -> bool {
+        self.channel.is_none() || self.channel.as_deref() == channel
+    }
+}
+
+impl Ranking for Filter<'_> {
+    type Row = OpportunityView;
+
+    fn position(&self, hit: &Hit) -> Result<Option<String>> {
+        Ok(hit.created_at.map(|created_at| time::sortable(created_at) + &hit.id))
+    }
+
+    fn row(&self, hit: &Hit) -> Result<Option<OpportunityView>> {
+        Ok(hit.opportunity()?.and_then(|opportunity| self.view(&opportunity)))
     }
 }
 
@@ -98,29 +131,18 @@ impl Listing for Filter<'_> {
 
     fn filtering(&self) -> Filtering {
         match self {
-            Self { channel: Some(_), .. } | Self { query: Some(_), .. } => Filtering::ByEntry,
+            Self { channel: Some(_), .. } => Filtering::ByEntry,
             Self { stage: None, experiment: None, due_before: None, .. } => Filtering::None,
             _ => Filtering::ByItem,
         }
     }
 
     fn wants(&self, entry: &Listed) -> Vec<Want> {
-        let matches = self.matches_text(entry.channel(), entry.texts());
-        matches.then(|| Want::Opportunity(entry.opportunity())).into_iter().collect()
+        if self.allows_channel(entry.channel()) { vec![Want::Opportunity(entry.opportunity())] } else { Vec::new() }
     }
 
     fn row(&self, entry: &Listed, batch: &Batch) -> Result<Option<OpportunityView>> {
-        let Some(opportunity) = batch.opportunity(&entry.opportunity())? else { return Ok(None) };
-        let state = &opportunity.state;
-        let progress = self.experiment.and_then(|id| state.progress_in(id));
-        let texts = [&state.title, &opportunity.url, &opportunity.contact].into_iter().flatten().map(String::as_str);
-        let matches = opportunity.is_counted()
-            && entry.is_at(opportunity.created_at)
-            && self.stage.is_none_or(|stage| stage == state.stage)
-            && self.experiment.is_some() == progress.is_some()
-            && self.due_before.is_none_or(|before| state.followup.is_some_and(|due| due <= before))
-            && self.matches_text(state.channel.as_deref(), texts);
-        let counted = progress.map(|progress| !progress.is_zero());
-        Ok(matches.then(|| OpportunityView { counted, ..OpportunityView::of(&opportunity) }))
+        let opportunity = batch.opportunity(&entry.opportunity())?;
+        Ok(opportunity.filter(|it| entry.is_at(it.created_at)).and_then(|it| self.view(&it)))
     }
 }

@@ -11,6 +11,7 @@ pub mod list_opportunities;
 pub mod list_projects;
 pub mod log_action;
 pub mod merge_opportunities;
+pub mod recall;
 pub mod search_news;
 pub mod search_signals;
 pub mod search_web;
@@ -27,11 +28,12 @@ use crate::app::App;
 use crate::calls::{Caller, Entry, Reply, Request, Tool, log, run};
 use crate::error::{Code, Error, Result};
 
-pub static TOOLS: [Entry; 16] = [
+pub static TOOLS: [Entry; 17] = [
     Entry::of::<log_action::LogAction>(),
     Entry::of::<track::Track>(),
     Entry::of::<get_briefing::GetBriefing>(),
     Entry::of::<get_opportunity::GetOpportunity>(),
+    Entry::of::<recall::Recall>(),
     Entry::of::<list_opportunities::ListOpportunities>(),
     Entry::of::<list_actions::ListActions>(),
     Entry::of::<list_experiments::ListExperiments>(),

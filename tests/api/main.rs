@@ -24,6 +24,7 @@ mod mending;
 mod model;
 mod oauth;
 mod reading;
+mod recall;
 mod searching;
 #[cfg(unix)]
 mod serve;

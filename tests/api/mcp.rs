@@ -89,7 +89,10 @@ async fn every_listing_has_the_same_tools_and_schemas() {
     let app = TestApp::new().await;
     let over_mcp = rpc(&app, &[], "tools/list", json!({})).await.json["result"]["tools"].take();
     let (listed, openapi) = (app.get("/v1/tools", &[]).await.json, app.get("/openapi.json", &[]).await.json);
-    assert_eq!([over_mcp.as_array().unwrap().len(), openapi["paths"].as_object().unwrap().len()], [16, 16]);
+    assert_eq!(
+        [over_mcp.as_array().unwrap().len(), openapi["paths"].as_object().unwrap().len()],
+        [growthlog::tools::TOOLS.len(); 2]
+    );
     for (tool, listed) in over_mcp.as_array().unwrap().iter().zip(listed["tools"].as_array().unwrap()) {
         let name = tool["name"].as_str().unwrap();
         let body = &openapi["paths"][format!("/v1/tools/{name}")]["post"]["requestBody"]["content"]["application/json"];

@@ -19,7 +19,7 @@ use crate::store::item::{self, Item};
 use crate::store::keys::{self, Entries, Key};
 use crate::store::schema::TIMELINE;
 
-const PACKED: &str = "d";
+pub const PACKED: &str = "d";
 const VERSION: &str = "version";
 /// On the item under an opportunity's id, if the opportunity itself is stored under another.
 const MOVED_TO: &str = "moved_to";

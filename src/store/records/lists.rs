@@ -66,11 +66,6 @@ impl Listed {
         item::text(&self.0, "channel")
     }
 
-    /// An opportunity's title, URL and contact.
-    pub fn texts(&self) -> impl Iterator<Item = &str> {
-        ["title", "url", "contact"].into_iter().filter_map(|name| item::text(&self.0, name))
-    }
-
     fn id(&self) -> String {
         keys::id_in(&Key::of(&self.0))
     }

@@ -15,14 +15,19 @@ mod packing;
 pub mod rebuild;
 #[cfg(feature = "local")]
 pub mod restore;
+mod scan;
+mod search;
+mod texts;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 pub use self::archive::{OpportunityPage, Stored, StoredLink};
 pub use self::commit::room_in;
 pub use self::lists::{Agenda, Listed, Timeline};
+pub use self::search::{Hit, Search};
 use super::Store;
+use super::gauge::Gauge;
 use super::item::{self, Item};
 use super::keys::{self, Key};
 use crate::domain::access::workspace::{Project, Workspace};
@@ -78,6 +83,18 @@ impl Records {
     /// The first batch will also read this workspace.
     pub fn with_workspace(self, workspace: &WorkspaceId) -> Self {
         Self { workspace: Some((keys::workspace(workspace), OnceLock::new())), ..self }
+    }
+
+    /// The same records for a heavy read: queries are measured, and on DynamoDB they are paced.
+    pub fn gauged(&self) -> Self {
+        let mut store = self.store.clone();
+        store.table.gauge = Some(Arc::new(Gauge::start()));
+        store.records(self.project.clone())
+    }
+
+    /// What has been queried through [`Records::gauged`].
+    pub fn bytes_read(&self) -> usize {
+        self.store.table.gauge.as_ref().map_or(0, |gauge| gauge.bytes())
     }
 
     /// The one given to [`Records::with_workspace`]. It is read now if there has been no batch.

@@ -1,0 +1,58 @@
+//! The one rate limit of the calls that read much of a project: `recall`, a list's `query`, and reports.
+//!
+//! It is the project's, whoever calls, since what it protects is the project's partition. Each call is taken to cost
+//! as much as the largest one so far, so a small project hardly meets the limit.
+
+use chrono::Timelike;
+
+use super::{Call, Caller};
+use crate::error::{Code, Error, Result};
+use crate::store::{BURST_SECONDS, HEAVY_BYTES_PER_SECOND, Records};
+
+/// What a call counts as in its minute, however little it reads.
+const LEAST_BYTES: usize = 1 << 20;
+
+/// An admitted heavy read.
+pub struct HeavyRead {
+    /// The project's records. Queries through these are measured, and paced on DynamoDB.
+    pub records: Records,
+    largest_so_far: usize,
+}
+
+/// Counts the call, or refuses it with `rate_limited`. A [`super::Query`] only has to say that it `is_heavy`.
+pub async fn admit(call: &Call<'_>) -> Result<HeavyRead> {
+    let records = call.records.gauged();
+    if let Caller::Operator { .. } = call.request.caller {
+        return Ok(HeavyRead { records, largest_so_far: usize::MAX });
+    }
+    let now = call.app.now();
+    let reads = call.app.store.count_heavy_read(&call.workspace.id, &call.project().id, now).await?;
+    for (earlier, bytes_each, seconds) in [
+        (reads.this_minute.saturating_sub(1), reads.largest.max(LEAST_BYTES), 60),
+        (reads.this_burst.saturating_sub(1), reads.largest, BURST_SECONDS),
+    ] {
+        if earlier * bytes_each >= HEAVY_BYTES_PER_SECOND * seconds as usize {
+            return Err(refusal(seconds - now.second() % seconds));
+        }
+    }
+    Ok(HeavyRead { records, largest_so_far: reads.largest })
+}
+
+impl HeavyRead {
+    /// Notes how much was read, if that makes later calls count for more.
+    pub async fn finish(self, call: &Call<'_>) -> Result<()> {
+        let bytes = self.records.bytes_read();
+        // A tenth's margin saves a write for each call on a project that is growing.
+        if bytes < LEAST_BYTES || bytes - bytes / 10 <= self.largest_so_far {
+            return Ok(());
+        }
+        call.app.store.note_largest_read(&call.workspace.id, &call.project().id, bytes).await
+    }
+}
+
+fn refusal(wait_seconds: u32) -> Error {
+    let message = format!(
+        "This project has had too many searches and reports just now. Wait {wait_seconds} s. Other calls still work."
+    );
+    Error::new(429, Code::RateLimited, message).with("retry_after_seconds", wait_seconds)
+}

@@ -1,0 +1,8 @@
+//! Finding opportunities and actions again by the words in them.
+
+mod findings;
+mod folding;
+mod words;
+
+pub use findings::{Findings, Passage, Source};
+pub use words::{BadQuery, Words};

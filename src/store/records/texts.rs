@@ -1,0 +1,116 @@
+//! The few fields of an item that a search needs, read straight from its packed text.
+//!
+//! A search goes through tens of thousands of items, and unpacking a whole record takes many times as long. The short
+//! names here are the codes in `packing.rs`, which never change.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde::de::{DeserializeOwned, IgnoredAny};
+
+use super::codec::PACKED;
+use crate::domain::ids::OpportunityId;
+use crate::domain::time::Time;
+use crate::error::Result;
+use crate::store::item::{self, Item};
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct OpportunityTexts {
+    /// Only on an opportunity that is stored under another id than its own.
+    #[serde(rename = "i")]
+    pub own_id: Option<OpportunityId>,
+    #[serde(rename = "c", with = "chrono::serde::ts_microseconds")]
+    pub created_at: Time,
+    #[serde(rename = "n")]
+    pub note: Option<String>,
+    #[serde(rename = "mi")]
+    pub merged_into: Option<IgnoredAny>,
+    #[serde(rename = "mb")]
+    pub members: BTreeMap<OpportunityId, IgnoredAny>,
+    #[serde(rename = "er")]
+    pub erased: Erased,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Erased {
+    #[serde(rename = "th")]
+    pub through: u32,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct EventTexts {
+    #[serde(rename = "a", with = "chrono::serde::ts_microseconds")]
+    pub at: Time,
+    #[serde(rename = "un")]
+    pub undone: bool,
+    #[serde(rename = "y")]
+    pub body: Body,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Body {
+    #[serde(rename = "A")]
+    pub action: Option<ActionTexts>,
+    #[serde(rename = "E")]
+    pub edit: Option<Edit>,
+}
+
+/// As they are now. What a correction has replaced is kept elsewhere in the item, and is not searched.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct ActionTexts {
+    #[serde(rename = "o", with = "chrono::serde::ts_microseconds")]
+    pub occurred_at: Time,
+    #[serde(rename = "m")]
+    summary: Option<String>,
+    #[serde(rename = "n")]
+    note: Option<String>,
+    #[serde(rename = "t")]
+    title: Option<String>,
+    #[serde(rename = "ur")]
+    url: Option<String>,
+    #[serde(rename = "oc")]
+    outcome: Outcome,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Outcome {
+    #[serde(rename = "ev")]
+    evidence: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Edit {
+    #[serde(rename = "lc", with = "chrono::serde::ts_microseconds_option")]
+    pub last_contact: Option<Time>,
+}
+
+pub fn read<Texts: DeserializeOwned>(item: &Item) -> Result<Texts> {
+    item::refuse_newer(item)?;
+    serde_json::from_str(item::text(item, PACKED).unwrap_or_default()).map_err(|_| item::unreadable::<Texts>())
+}
+
+impl OpportunityTexts {
+    /// `item` is the one that these were read from, which has the other texts as attributes of their own.
+    pub fn all<'a>(&'a self, item: &'a Item) -> [Option<&'a str>; 4] {
+        [self.note.as_deref(), item::text(item, "title"), item::text(item, "contact"), item::text(item, "url")]
+    }
+}
+
+impl ActionTexts {
+    /// On an opportunity, the title that counts is the opportunity's, which may have been corrected since.
+    pub fn all(&self, is_loose: bool) -> [Option<&str>; 5] {
+        let title = self.title.as_deref().filter(|_| is_loose);
+        [self.summary.as_deref(), self.note.as_deref(), self.outcome.evidence.as_deref(), title, self.url.as_deref()]
+    }
+}
+
+pub fn is_forgotten(opportunity: &Item) -> bool {
+    !opportunity.contains_key("url") && !opportunity.contains_key("contact")
+}
