@@ -14,7 +14,7 @@ use crate::domain::figures::Attribution;
 use crate::domain::ids::{ActionId, ExperimentId, LinkCode, OpportunityId, ProjectId, RecordId};
 use crate::domain::link::{LinkWithClicks, tag};
 use crate::domain::opportunity::Opportunity;
-use crate::domain::opportunity::event::{Body, Event};
+use crate::domain::opportunity::event::{Body, Direction, Event};
 use crate::domain::opportunity::stage::Stage;
 use crate::domain::text::excerpt;
 use crate::domain::time::Time;
@@ -79,9 +79,19 @@ impl Named {
 pub struct Brief {
     #[serde(flatten)]
     pub named: Named,
+    /// A handle or a name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub author: Option<String>,
     pub channel: Option<String>,
+    pub community: Option<String>,
     pub stage: Stage,
     pub next_followup_at: Option<Stamp>,
+    /// Set while a message of theirs waits for our answer.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unanswered_since: Option<Stamp>,
+    /// Set if its person asked us to stop.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub do_not_contact: bool,
     pub last_action: Option<LastAction>,
 }
 
@@ -99,9 +109,13 @@ impl Brief {
         let state = &opportunity.state;
         Self {
             named: Named::of(opportunity),
+            author: opportunity.author().map(|author| author.name()),
             channel: state.channel.clone(),
+            community: opportunity.community(),
             stage: state.stage,
-            next_followup_at: state.followup.map(Stamp),
+            next_followup_at: opportunity.followup().map(Stamp),
+            unanswered_since: opportunity.unanswered_since().map(Stamp),
+            do_not_contact: opportunity.is_do_not_contact(),
             last_action: state.last_action.clone().map(|last| LastAction {
                 id: last.id,
                 kind: last.kind,
@@ -121,6 +135,7 @@ pub struct OpportunityView {
     /// Of its last action, or the last contact that a sheet gave.
     pub last_action_at: Option<Stamp>,
     pub note: Option<String>,
+    pub variant: Option<String>,
     pub experiment_ids: Vec<ExperimentId>,
     pub created_at: Stamp,
     /// Whether it counted in the experiment that was asked about.
@@ -139,6 +154,7 @@ impl OpportunityView {
             events: state.counts.actions,
             last_action_at: state.last_action.as_ref().map(|last| last.occurred_at).max(state.last_contact).map(Stamp),
             note: state.note.clone(),
+            variant: state.variant.clone(),
             experiment_ids: state.experiments.keys().cloned().collect(),
             created_at: Stamp(opportunity.created_at),
             counted: None,
@@ -157,6 +173,14 @@ pub struct ActionView {
     pub url: Option<String>,
     pub occurred_at: Stamp,
     pub recorded_at: Stamp,
+    pub direction: Option<Direction>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub author: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub variant: Option<String>,
+    /// Set if it recorded their request to stop.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub do_not_contact: bool,
     /// The stage that the call gave.
     pub stage: Option<Stage>,
     pub experiment_id: Option<ExperimentId>,
@@ -197,6 +221,10 @@ impl ActionView {
             url: action.url,
             occurred_at: Stamp(action.occurred_at),
             recorded_at: Stamp(event.at),
+            direction: action.direction,
+            author: action.author.map(|author| author.name()),
+            variant: action.variant,
+            do_not_contact: action.do_not_contact,
             stage: action.stage,
             experiment_id: action.experiment,
             link_code: action.link,
@@ -350,6 +378,10 @@ impl CorrectionView {
             clear: edit.clear.clone(),
             ..Patch::default()
         });
+        changes.extend(edit.author.as_ref().map(|author| ("author".into(), json!(author.name()))));
+        if edit.do_not_contact || edit.lifts_refusal {
+            changes.insert("do_not_contact".into(), edit.do_not_contact.into());
+        }
         changes.extend(edit.stage.map(|stage| ("stage".into(), json!(stage))));
         changes.extend(edit.followup.map(|followup| ("next_followup_at".into(), json!(followup.time().map(Stamp)))));
         Some(Self {

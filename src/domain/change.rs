@@ -13,6 +13,7 @@ use crate::domain::ids::{LinkCode, OpportunityId};
 use crate::domain::link::Link;
 use crate::domain::opportunity::Opportunity;
 use crate::domain::opportunity::event::Event;
+use crate::domain::people::person::{People, Person};
 use crate::domain::receipt::Receipt;
 use crate::error::Result;
 
@@ -23,6 +24,9 @@ pub struct Change {
     pub erased_events: Vec<Event>,
     pub links: Vec<Link>,
     pub experiments: Vec<Experiment>,
+    pub people: People,
+    /// Those of whom it knew whether they refuse, besides [`Change::people`].
+    pub people_read: BTreeSet<OpportunityId>,
     pub receipt: Option<Receipt>,
     pub freed_receipt: Option<String>,
     /// The difference that it makes to the counters, but for [`Change::progress_through_links`].
@@ -35,6 +39,8 @@ pub struct Change {
     opportunities_with_shares: BTreeSet<OpportunityId>,
     links_with_shares: BTreeSet<LinkCode>,
     newly_forgotten_links: BTreeSet<LinkCode>,
+    /// Before and after, the opportunities whose author, merges or refusal it changes.
+    retied: Vec<(Option<Opportunity>, Opportunity)>,
 }
 
 /// Whose earlier outcomes may move into or out of an experiment.
@@ -69,7 +75,33 @@ impl Change {
         }
         self.figures += new.contribution();
         self.attached_after.add_opportunity(&new);
+        if old.is_none_or(|old| !old.has_ties_of(&new)) {
+            self.retied.push((old.cloned(), new.clone()));
+        }
         self.opportunities.push(new);
+    }
+
+    /// `author` is as it was read. Writing it also makes this change take turns with one that spreads their refusal.
+    pub fn list_post(&mut self, author: &Person, post: &OpportunityId) {
+        self.people.entry(author.id.clone()).or_insert_with(|| author.clone()).add_post(post.clone());
+    }
+
+    /// Where to start looking for copies of "do not contact", and lists of posts, that this change leaves wrong.
+    pub fn unsettled(&self, salt: &str) -> BTreeSet<OpportunityId> {
+        let mut unsettled = BTreeSet::new();
+        for (old, new) in &self.retied {
+            let people_before: Vec<_> = old.iter().flat_map(|old| old.person_ids(salt)).collect();
+            let is_listed = |id: &OpportunityId| people_before.contains(id) || self.people.contains_key(id);
+            let is_unlisted = !new.person_ids(salt).iter().all(is_listed);
+            let is_unread = old.is_none() && new.may_be_an_author() && !self.people_read.contains(new.stored_under());
+            let sides = || old.iter().chain([new]);
+            let spreads = sides().any(Opportunity::is_do_not_contact) && !sides().all(Opportunity::stands_alone);
+            if is_unlisted || is_unread || spreads {
+                unsettled.extend(sides().flat_map(Opportunity::family).cloned());
+                unsettled.extend(people_before);
+            }
+        }
+        unsettled
     }
 
     /// Logs an event (no `old`), changes it, or erases it (no `new`).

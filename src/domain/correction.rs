@@ -21,6 +21,7 @@ pub enum Clearable {
     Title,
     Note,
     Channel,
+    Author,
     OpportunityId,
     ExperimentId,
 }
@@ -31,6 +32,7 @@ impl Clearable {
             Self::Title => "title",
             Self::Note => "note",
             Self::Channel => "channel",
+            Self::Author => "author",
             Self::OpportunityId => "opportunity_id",
             Self::ExperimentId => "experiment_id",
         }

@@ -1,12 +1,15 @@
 //! Advice that comes with a result. Receipts store it, so it never quotes the user's text.
 
 use crate::domain::experiment::{Experiment, Metric};
+use crate::domain::figures::catalog::Catalog;
+use crate::domain::ids::OpportunityId;
 use crate::domain::link::tag;
 use crate::domain::opportunity::Opportunity;
-use crate::domain::opportunity::event::{Action, Followup};
+use crate::domain::opportunity::event::{Action, Direction, Followup};
 use crate::domain::opportunity::recording::{LogActionInput, Logged};
 use crate::domain::opportunity::stage::Stage;
 use crate::domain::opportunity::state::State;
+use crate::domain::people::community;
 use crate::domain::personal::seems_personal;
 use crate::domain::place::Place;
 use crate::domain::place::host::names_loopback;
@@ -18,7 +21,14 @@ pub fn for_action(input: &LogActionInput, logged: &Logged, place: Option<&Place>
     if let (Some(before), Some(after)) = (&input.opportunity, &logged.opportunity) {
         hints.extend(outcome_names_stage(action, &after.state));
         hints.extend(stage_move(action, &before.opportunity.state));
-        hints.extend(past_followup(action.followup, now).or_else(|| missing_or_overdue_followup(&after.state, now)));
+        // Neither someone who refused nor someone who waits for our answer needs a follow-up.
+        let needs_followup = !after.is_do_not_contact() && after.unanswered_since().is_none();
+        let of_state = missing_or_overdue_followup(&after.state, now).filter(|_| needs_followup);
+        hints.extend(past_followup(action.followup, now).or(of_state));
+        hints.extend(do_not_contact(after).filter(|_| !action.do_not_contact));
+        hints.extend(off_limits(action, after, &input.catalog));
+        hints.extend(other_author(action, after, &input.salt));
+        hints.extend(input.in_same_thread.as_ref().map(same_thread));
     } else {
         hints.extend(no_opportunity(action));
     }
@@ -29,6 +39,32 @@ pub fn for_action(input: &LogActionInput, logged: &Logged, place: Option<&Place>
     }
     hints.extend(place.and_then(share_link));
     hints
+}
+
+pub fn do_not_contact(opportunity: &Opportunity) -> Option<String> {
+    let hint = "This person asked not to be contacted. This is recorded, but don't write to them.";
+    opportunity.is_do_not_contact().then(|| hint.into())
+}
+
+fn off_limits(action: &Action, opportunity: &Opportunity, catalog: &Catalog) -> Option<String> {
+    if catalog.off_limits.is_empty() || action.direction == Some(Direction::In) {
+        return None;
+    }
+    let names = [opportunity.community(), opportunity.state.channel.clone(), action.community.clone()];
+    let is_off_limits = names.iter().flatten().any(|name| catalog.off_limits.contains(&community::key(name)));
+    is_off_limits.then(|| "Its community is off limits. This is recorded, but don't start conversations there.".into())
+}
+
+fn other_author(action: &Action, opportunity: &Opportunity, salt: &str) -> Option<String> {
+    let hint = "It has another author already, and keeps that one. To replace it, call `track` with its `id`.";
+    (action.author.as_ref()?.id(salt) != opportunity.author()?.id(salt)).then(|| hint.into())
+}
+
+fn same_thread(other: &OpportunityId) -> String {
+    format!(
+        "This comment is now an opportunity of its own, and its thread already has {other}. If it is our comment or a \
+         reply to us, undo this and log it on {other}, with the comment as `action.url`."
+    )
 }
 
 fn outcome_names_stage(action: &Action, state: &State) -> Option<String> {
@@ -105,6 +141,9 @@ pub fn replaced_utm_content(target: &str) -> Option<String> {
 }
 
 fn no_opportunity(action: &Action) -> Option<String> {
+    if action.do_not_contact {
+        return Some("`do_not_contact` needs someone to apply to, and had no effect. Give `url` or `contact`.".into());
+    }
     let hint =
         "A stage or follow-up needs an opportunity, and had no effect. Give `url`, `contact` or `opportunity_id`.";
     (action.stage.is_some() || action.followup.is_some_and(|followup| followup.time().is_some())).then(|| hint.into())

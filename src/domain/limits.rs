@@ -9,6 +9,8 @@ pub type Title = Text<200>;
 /// A note, a summary or the evidence for an outcome.
 pub type Note = Text<2000>;
 pub type Nickname = Text<100>;
+pub type AuthorName = Text<200>;
+pub type Variant = Text<50>;
 pub type ChannelName = Text<100>;
 pub type IdempotencyKey = Text<100>;
 pub type OutcomeType = Text<60>;

@@ -13,6 +13,7 @@ pub mod ids;
 pub mod limits;
 pub mod link;
 pub mod opportunity;
+pub mod people;
 pub mod personal;
 pub mod place;
 pub mod recall;

@@ -46,6 +46,8 @@ pub enum Lane {
     Actions,
     Both,
     Links,
+    /// The actions that are ours, so that a community's pace can be counted without reading all the others.
+    OurActions,
 }
 
 impl Lane {
@@ -55,6 +57,7 @@ impl Lane {
             Self::Actions => '1',
             Self::Both => '2',
             Self::Links => '3',
+            Self::OurActions => '4',
         }
     }
 }
@@ -292,6 +295,33 @@ pub fn shares(project: &ProjectId, opportunity: Option<&OpportunityId>) -> Range
     prefixed(project, &format!("S#{}", opportunity.map_or("", |id| &id.0)))
 }
 
+pub fn person(project: &ProjectId, id: &OpportunityId) -> Key {
+    key(project, format!("P#{id}"))
+}
+
+pub fn people(project: &ProjectId) -> Range {
+    prefixed(project, "P#")
+}
+
+/// Lists a post that no longer fits in its author's item.
+pub fn further_post(project: &ProjectId, person: &OpportunityId, post: &OpportunityId) -> Key {
+    key(project, format!("Q#{person}#{post}"))
+}
+
+pub fn further_posts(project: &ProjectId, person: &OpportunityId) -> Range {
+    prefixed(project, &format!("Q#{person}#"))
+}
+
+/// Leads from the id of an `action.url` to its action. It is never deleted, so readers check the action.
+pub fn reference(project: &ProjectId, published: &OpportunityId, action: &ActionId) -> Key {
+    key(project, format!("R#{published}#{action}"))
+}
+
+/// The post in the key of a [`further_post`], or the action in that of a [`reference`].
+pub fn referrer_in(key: &Key) -> String {
+    key.sk.rsplit('#').next().unwrap_or_default().to_owned()
+}
+
 /// It exists only while the project is being rebuilt.
 pub fn checkpoint(project: &ProjectId) -> Key {
     key(project, "rebuild")
@@ -329,6 +359,11 @@ pub fn followup_time(entry: &str) -> &str {
     entry.get(2..).unwrap_or_default()
 }
 
+/// The longest wait first.
+pub fn unanswered(project: &ProjectId) -> Range {
+    prefixed(project, "U").of(AGENDA)
+}
+
 pub fn waiting(project: &ProjectId) -> Range {
     prefixed(project, "W").of(AGENDA)
 }
@@ -361,9 +396,11 @@ pub fn opportunity_entries(project: &ProjectId, opportunity: &Opportunity) -> En
     let lane = if opportunity.opened_by_action { Lane::Both } else { Lane::Opportunities };
     let mut entries = timeline_entry(project, lane, opportunity.created_at, &opportunity.id.0);
     let stage = opportunity.state.stage;
-    let agenda = match opportunity.state.followup {
-        Some(time) => Some(followup_entry(stage, time)),
-        None => stage.is_open().then(|| format!("W{}{}", stage.code(), sortable(opportunity.created_at))),
+    let agenda = match (opportunity.unanswered_since(), opportunity.followup()) {
+        _ if opportunity.is_do_not_contact() => None,
+        (Some(since), _) => Some(format!("U{}", sortable(since))),
+        (None, Some(time)) => Some(followup_entry(stage, time)),
+        (None, None) => stage.is_open().then(|| format!("W{}{}", stage.code(), sortable(opportunity.created_at))),
     };
     entries.extend(agenda.filter(|_| opportunity.is_counted()).map(|entry| (AGENDA.sort, entry)));
     entries
@@ -371,10 +408,9 @@ pub fn opportunity_entries(project: &ProjectId, opportunity: &Opportunity) -> En
 
 pub fn event_entries(project: &ProjectId, event: &Event) -> Entries {
     let opened_opportunity = event.id.number() == Some(1);
-    if event.action().is_none() || opened_opportunity {
-        return Vec::new();
-    }
-    timeline_entry(project, Lane::Actions, event.at, &event.id.0)
+    let Some(action) = event.action().filter(|_| !opened_opportunity) else { return Vec::new() };
+    let lane = if action.is_ours() { Lane::OurActions } else { Lane::Actions };
+    timeline_entry(project, lane, event.at, &event.id.0)
 }
 
 pub fn link_entries(link: &Link) -> Entries {

@@ -91,11 +91,11 @@ impl Command for Forget {
             Input::NoSuchAction => return Ok(Decision::Answer(Output::default())),
             Input::Family(catalog, family) => {
                 let mut change = Change::new(catalog);
-                revision::bury(&family, &mut change);
+                revision::bury(&family, &call.project().salt, &mut change);
                 change
             }
             Input::Event(loaded, receipt) => {
-                let (mut change, _) = loaded.erase(call.now)?;
+                let (mut change, _) = loaded.erase(&call.project().salt, call.now)?;
                 change.receipt = receipt.map(Receipt::outliving_its_action);
                 change
             }

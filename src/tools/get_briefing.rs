@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use chrono::TimeDelta;
-use futures_util::future::{try_join, try_join3};
+use futures_util::future::{try_join, try_join3, try_join4};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -15,11 +15,15 @@ use crate::domain::experiment::{Scoreboard, Status};
 use crate::domain::figures::Funnel;
 use crate::domain::figures::channels::{self, ChannelTotal};
 use crate::domain::figures::outcomes::{self, OutcomeTotal};
+use crate::domain::ids::OpportunityId;
 use crate::domain::opportunity::Opportunity;
 use crate::domain::time::{self, Time};
 use crate::error::Result;
+use crate::store::Want;
 
 const DEFAULT_LIMIT: usize = 10;
+/// Each list is counted up to this many.
+const MAX_TOTAL: usize = 100;
 pub(super) const LATELY: TimeDelta = TimeDelta::days(7);
 
 pub struct GetBriefing;
@@ -36,12 +40,15 @@ pub struct Output {
     /// The date in the project's zone.
     pub today: String,
     pub timezone: String,
+    /// They wrote, and wait for our answer: the longest wait first.
+    pub unanswered: Vec<Brief>,
     /// Follow-ups due by the end of today: the warmest stage first, then the oldest.
     pub due: Vec<Brief>,
     /// Later follow-ups, the soonest first.
     pub upcoming: Vec<Brief>,
     /// Open, with no follow-up: the warmest stage first, then the newest.
     pub waiting: Vec<Brief>,
+    pub totals: Totals,
     pub more: More,
     /// Where opportunities stand now.
     pub funnel: Funnel,
@@ -51,9 +58,19 @@ pub struct Output {
     pub channels: Vec<ChannelTotal>,
 }
 
+/// How many each list has in all, counted up to 100.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Totals {
+    pub unanswered: usize,
+    pub due: usize,
+    pub upcoming: usize,
+    pub waiting: usize,
+}
+
 /// Whether each list has more than is shown.
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct More {
+    pub unanswered: bool,
     pub due: bool,
     pub upcoming: bool,
     pub waiting: bool,
@@ -85,24 +102,42 @@ impl Query for GetBriefing {
         let today = time::today(now, zone);
         let tonight = time::end_of_day(today, zone);
         let figures = try_join(records.totals(), records.tallies());
-        let (agenda, (totals, tallies), mut scoreboard) =
-            try_join3(records.agenda(tonight, limit + 1), figures, records.scoreboard_ending_after(now - LATELY))
-                .await?;
-        let candidates: BTreeSet<_> =
-            [&agenda.due, &agenda.upcoming, &agenda.waiting].into_iter().flatten().cloned().collect();
-        let candidates = records.opportunities(candidates.into_iter().collect());
-        let (candidates, _) = try_join(candidates, records.add_clicks(&mut scoreboard, Some(&tallies))).await?;
-        let [due, upcoming, waiting] = sort_out(candidates, tonight);
+        let (agenda, (totals, tallies), mut scoreboard, batch) = try_join4(
+            records.agenda(tonight, MAX_TOTAL + 1),
+            figures,
+            records.scoreboard_ending_after(now - LATELY),
+            records.get(vec![Want::Catalog]),
+        )
+        .await?;
+        let lists = [&agenda.unanswered, &agenda.due, &agenda.upcoming, &agenda.waiting];
+        let candidates: BTreeSet<_> = lists.into_iter().flat_map(|list| list.iter().take(limit + 1)).cloned().collect();
+        let (mut candidates, _, refusing) = try_join3(
+            records.opportunities(candidates.into_iter().collect()),
+            records.add_clicks(&mut scoreboard, Some(&tallies)),
+            records.unsettled_refusals(&batch.catalog()?),
+        )
+        .await?;
+        candidates.retain(|candidate| !refusing.contains(&candidate.id));
+        let [unanswered, due, upcoming, waiting] = sort_out(candidates, tonight);
         let experiments = recent(&scoreboard, now);
 
         let show = |list: &[Opportunity]| list.iter().take(limit).map(Brief::of).collect();
+        let total = |indexed: &[OpportunityId], found: &[Opportunity]| indexed.len().max(found.len()).min(MAX_TOTAL);
         Ok(Output {
             today: today.to_string(),
             timezone: zone.name().to_owned(),
+            unanswered: show(&unanswered),
             due: show(&due),
             upcoming: show(&upcoming),
             waiting: show(&waiting),
+            totals: Totals {
+                unanswered: total(&agenda.unanswered, &unanswered),
+                due: total(&agenda.due, &due),
+                upcoming: total(&agenda.upcoming, &upcoming),
+                waiting: total(&agenda.waiting, &waiting),
+            },
             more: More {
+                unanswered: agenda.unanswered.len().max(unanswered.len()) > limit,
                 due: agenda.due.len().max(due.len()) > limit,
                 upcoming: agenda.upcoming.len().max(upcoming.len()) > limit,
                 waiting: agenda.waiting.len().max(waiting.len()) > limit,
@@ -116,21 +151,23 @@ impl Query for GetBriefing {
     }
 }
 
-/// Into due, upcoming and waiting, by what each is now: the index that named it may be behind.
-fn sort_out(candidates: Vec<Opportunity>, tonight: Time) -> [Vec<Opportunity>; 3] {
-    let [mut due, mut upcoming, mut waiting] = [const { Vec::new() }; 3];
-    for opportunity in candidates.into_iter().filter(Opportunity::is_counted) {
+/// Into unanswered, due, upcoming and waiting, by what each is now: the index that named it may be behind.
+fn sort_out(candidates: Vec<Opportunity>, tonight: Time) -> [Vec<Opportunity>; 4] {
+    let [mut unanswered, mut due, mut upcoming, mut waiting] = [const { Vec::new() }; 4];
+    for opportunity in candidates.into_iter().filter(|it| it.is_counted() && !it.is_do_not_contact()) {
         match opportunity.state.followup {
+            _ if opportunity.unanswered_since().is_some() => unanswered.push(opportunity),
             Some(time) if time <= tonight => due.push(opportunity),
             Some(_) => upcoming.push(opportunity),
             None if opportunity.state.stage.is_open() => waiting.push(opportunity),
             None => {}
         }
     }
+    unanswered.sort_by_key(Opportunity::unanswered_since);
     due.sort_by_key(|it| (Reverse(it.state.stage), it.state.followup));
     upcoming.sort_by_key(|it| it.state.followup);
     waiting.sort_by_key(|it| Reverse((it.state.stage, it.created_at)));
-    [due, upcoming, waiting]
+    [unanswered, due, upcoming, waiting]
 }
 
 /// The running ones first, and among them the nearest deadline.

@@ -102,7 +102,7 @@ impl Filter<'_> {
         let passes = opportunity.is_counted()
             && self.stage.is_none_or(|stage| stage == state.stage)
             && self.experiment.is_some() == progress.is_some()
-            && self.due_before.is_none_or(|before| state.followup.is_some_and(|due| due <= before))
+            && self.due_before.is_none_or(|before| opportunity.followup().is_some_and(|due| due <= before))
             && self.allows_channel(state.channel.as_deref());
         let counted = progress.map(|progress| !progress.is_zero());
         passes.then(|| OpportunityView { counted, ..OpportunityView::of(opportunity) })

@@ -28,6 +28,7 @@ pub async fn recount(pass: &mut Pass<'_>) -> Result<(), Stop> {
         let owners = page.iter().filter_map(|stored| stored.record.id.opportunity()).map(Want::Opportunity);
         let codes: BTreeSet<_> = page.iter().filter_map(|stored| stored.record.link().cloned()).collect();
         let (owners, links) = try_join(records.get(owners.collect()), records.links(Vec::from_iter(codes))).await?;
+        let mut unreferenced = records.missing_references(page.iter().map(|stored| &stored.record).collect()).await?;
         for stored in &page {
             let mut event = with_current_channel(stored.record.clone());
             let mut mends = Mends::default();
@@ -46,6 +47,9 @@ pub async fn recount(pass: &mut Pass<'_>) -> Result<(), Stop> {
                 version1::complete_event(&mut event, owner.as_ref(), link, &experiments);
             }
             mends.event(&records.project.id, stored, &event)?;
+            if let Some(published) = unreferenced.remove(&event.id) {
+                mends.reference(&records.project.id, &published, &event.id);
+            }
             mends.figures = event.contribution();
             // For an event on an opportunity, this has to wait until that is folded.
             if owner.is_none() {
@@ -59,11 +63,14 @@ pub async fn recount(pass: &mut Pass<'_>) -> Result<(), Stop> {
 
 /// A name that was free text may be a platform's by now.
 fn with_current_channel(mut event: Event) -> Event {
-    let name = match &mut event.body {
-        Body::Action(action) => &mut action.channel,
-        Body::Edit(edit) => &mut edit.channel,
+    let (name, community) = match &mut event.body {
+        Body::Action(action) => (&mut action.channel, &mut action.community),
+        Body::Edit(edit) => (&mut edit.channel, &mut edit.community),
         Body::Merge { .. } => return event,
     };
+    if let Some(subreddit) = name.as_deref().and_then(channel::subreddit) {
+        *community = Some(subreddit);
+    }
     *name = name.as_deref().map(channel::canonical);
     event
 }

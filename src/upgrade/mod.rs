@@ -8,6 +8,7 @@ mod events;
 mod links;
 mod opportunities;
 mod pass;
+mod people;
 mod phases;
 
 use std::collections::BTreeSet;

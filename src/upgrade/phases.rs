@@ -1,11 +1,19 @@
 //! The phases of a rebuild, in their order. Each walks one kind of record, and relies on those before it.
 
 use super::pass::{Pass, Stop};
-use super::{addresses, events, links, opportunities};
+use super::{addresses, events, links, opportunities, people};
 
 /// A checkpoint holds the number of its phase, so a release must not reorder these within a format version.
-const PHASES: [Phase; 6] =
-    [Phase::Counters, Phase::Links, Phase::Addresses, Phase::Events, Phase::Opportunities, Phase::LinkFigures];
+const PHASES: [Phase; 8] = [
+    Phase::Counters,
+    Phase::Links,
+    Phase::Addresses,
+    Phase::Events,
+    Phase::Opportunities,
+    Phase::LinkFigures,
+    Phase::Authors,
+    Phase::Refusals,
+];
 
 #[derive(Clone, Copy)]
 enum Phase {
@@ -21,6 +29,10 @@ enum Phase {
     Opportunities,
     /// Counts what links contribute, now that their own counts are complete.
     LinkFigures,
+    /// Lists each post under its author.
+    Authors,
+    /// Corrects the copies of "do not contact", which needs those lists complete.
+    Refusals,
 }
 
 pub async fn run(pass: &mut Pass<'_>) -> Result<(), Stop> {
@@ -32,6 +44,8 @@ pub async fn run(pass: &mut Pass<'_>) -> Result<(), Stop> {
             Phase::Events => events::recount(pass).await?,
             Phase::Opportunities => opportunities::refold(pass).await?,
             Phase::LinkFigures => links::recount(pass).await?,
+            Phase::Authors => people::list_posts(pass).await?,
+            Phase::Refusals => people::copy_refusals(pass).await?,
         }
         pass.next_phase().await?;
     }

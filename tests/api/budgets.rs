@@ -70,7 +70,7 @@ async fn a_replay_is_one_trip_and_no_transaction() {
 async fn the_briefing_costs_the_same_however_large_the_project() {
     let app = TestApp::new().await;
     let mut costs = Vec::new();
-    for range in [0..45, 45..300] {
+    for range in [0..330, 330..450] {
         for n in range {
             let followup = [json!({ "in_days": 0 }), json!({ "in_days": 9 }), Value::Null];
             app.log(json!({ "url": thread(n), "stage": "contacted", "next_followup": followup[n % 3] })).await;

@@ -35,7 +35,10 @@ async fn the_briefing_puts_the_warmest_first_and_ends_today_in_the_projects_zone
 
     let short = app.ok("get_briefing", json!({ "limit": 2 })).await;
     assert_eq!(column(&short["due"], "title"), ["hot", "tonight"]);
-    assert_eq!(short["more"], json!({ "due": true, "upcoming": false, "waiting": false, "experiments": false }));
+    assert_eq!(
+        short["more"],
+        json!({ "unanswered": false, "due": true, "upcoming": false, "waiting": false, "experiments": false })
+    );
 }
 
 #[tokio::test]

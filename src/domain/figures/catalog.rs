@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
+use crate::domain::ids::OpportunityId;
 use crate::error::{Code, Error, Result};
 
 const MAX_LINK_DOMAINS: usize = 3;
@@ -19,6 +20,13 @@ pub struct Catalog {
     pub domains: BTreeMap<String, u32>,
     /// How often an opportunity was forgotten. An export compares this at its start and its end.
     pub erasures: u32,
+    /// Records whose person may have copies of "do not contact" that are still to be corrected.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub unsettled: BTreeSet<OpportunityId>,
+    /// The communities that are off limits, by [`crate::domain::people::community::key`]. This is a copy from their
+    /// notes, so that logging an action need not read those.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub off_limits: BTreeSet<String>,
 }
 
 impl Catalog {

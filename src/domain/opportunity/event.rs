@@ -1,5 +1,6 @@
 //! One recorded change. Every time in it is resolved, so folding it again always gives the same state.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::stage::Stage;
@@ -9,6 +10,7 @@ use crate::domain::experiment::Worth;
 use crate::domain::figures::channels::is_built_in;
 use crate::domain::figures::{Attribution, Counter, Figures, OutcomeName, Share};
 use crate::domain::ids::{ActionId, ExperimentId, LinkCode, OpportunityId};
+use crate::domain::people::author::Author;
 use crate::domain::time::Time;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -43,7 +45,13 @@ pub struct Action {
     pub channel_source: ChannelSource,
     pub url: Option<String>,
     pub occurred_at: Time,
+    pub direction: Option<Direction>,
     pub title: Option<String>,
+    pub author: Option<Author>,
+    /// From a channel that was given as `r/freelance`.
+    pub community: Option<String>,
+    pub variant: Option<String>,
+    pub do_not_contact: bool,
     pub stage: Option<Stage>,
     pub followup: Option<Followup>,
     pub experiment: Option<ExperimentId>,
@@ -56,6 +64,22 @@ pub struct Action {
     /// stored apart, and undo and merge don't read them.
     pub outcome_only: bool,
     pub corrections: Corrections,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Direction {
+    Out,
+    In,
+}
+
+impl Direction {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Out => "out",
+            Self::In => "in",
+        }
+    }
 }
 
 /// Whose channel an action has. Its outcome follows a later correction of that channel.
@@ -85,6 +109,12 @@ pub struct Edit {
     pub title: Option<String>,
     pub channel: Option<String>,
     pub note: Option<String>,
+    pub author: Option<Author>,
+    /// From a channel that was given as `r/freelance`.
+    pub community: Option<String>,
+    pub do_not_contact: bool,
+    /// An admin says that they may be contacted again.
+    pub lifts_refusal: bool,
     pub clear: Vec<Clearable>,
     pub stage: Option<Stage>,
     pub last_contact: Option<Time>,
@@ -122,6 +152,22 @@ impl Body {
         }
     }
 
+    pub fn author(&self) -> Option<&Author> {
+        match self {
+            Self::Action(action) => action.author.as_ref(),
+            Self::Edit(edit) => edit.author.as_ref(),
+            Self::Merge { .. } => None,
+        }
+    }
+
+    pub fn sets_do_not_contact(&self) -> bool {
+        match self {
+            Self::Action(action) => action.do_not_contact,
+            Self::Edit(edit) => edit.do_not_contact,
+            Self::Merge { .. } => false,
+        }
+    }
+
     pub fn receipt(&self) -> Option<&String> {
         match self {
             Self::Action(action) => action.receipt.as_ref(),
@@ -139,9 +185,22 @@ impl Action {
             || self.followup.is_some()
             || self.experiment.is_some()
             || self.title.is_some()
-            || self.url.is_some();
+            || self.url.is_some()
+            || self.direction.is_some()
+            || self.author.is_some()
+            || self.community.is_some()
+            || self.variant.is_some()
+            || self.do_not_contact;
         // The search for the latest of them relies on none being dated ahead.
         self.outcome.is_some() && !gives_channel && !shapes_state && self.occurred_at <= recorded_at
+    }
+
+    /// Whether we wrote it. Without a direction, a first contact or a URL that we published shows that.
+    pub fn is_ours(&self) -> bool {
+        match self.direction {
+            Some(direction) => direction == Direction::Out,
+            None => self.stage == Some(Stage::Contacted) || self.url.is_some(),
+        }
     }
 
     pub fn own_channel(&self) -> Option<&String> {

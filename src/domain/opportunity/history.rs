@@ -93,14 +93,14 @@ impl History {
         folded
     }
 
-    /// Adds `member` and all that is merged into it to `folded`, and returns its state.
+    /// Adds `member` and all that is merged into it to `folded`, and returns it as its events leave it.
     fn fold_member(
         &self,
         member: &Member,
         merged_into: Option<&OpportunityId>,
         experiments: &Experiments,
         folded: &mut Vec<Opportunity>,
-    ) -> State {
+    ) -> Opportunity {
         let mut opportunity = member.stored.clone();
         opportunity.merged_into = merged_into.cloned();
         opportunity.latest_outcome = None;
@@ -113,12 +113,12 @@ impl History {
             // A damaged history could merge one opportunity twice, or in a circle.
             let from = event.standing_merge().filter(|from| folded.iter().all(|done| done.id != **from));
             if let Some(alias) = from.and_then(|from| self.members.get(from)) {
-                let state = self.fold_member(alias, Some(&opportunity.id), experiments, folded);
-                opportunity.state.absorb(&alias.stored.id, &event.id, state);
+                let alias = self.fold_member(alias, Some(&opportunity.id), experiments, folded);
+                opportunity.absorb(&event.id, alias);
             }
         }
         opportunity.state.score(experiments);
         folded[place] = opportunity;
-        folded[place].state.clone()
+        folded[place].clone()
     }
 }

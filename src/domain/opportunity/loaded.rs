@@ -5,7 +5,9 @@ use super::event::{Body, Event};
 use super::subject::Target;
 use crate::domain::change::Change;
 use crate::domain::experiment::{Scoreboard, Status};
-use crate::domain::ids::ExperimentId;
+use crate::domain::ids::{ExperimentId, OpportunityId};
+use crate::domain::people::author::Author;
+use crate::domain::people::person::People;
 use crate::domain::place;
 use crate::domain::time::Time;
 use crate::error::{Error, Result};
@@ -17,6 +19,10 @@ pub struct LoadedOpportunity {
     pub opportunity: Opportunity,
     /// Not yet stored, or stored only as a tombstone.
     pub is_new: bool,
+    /// The URL that it is stored with, if the call has brought a better one.
+    superseded_url: Option<String>,
+    /// Those of [`LoadedOpportunity::people_needed`] that were read. Any other is looked into after the commit.
+    pub people: People,
 }
 
 impl LoadedOpportunity {
@@ -25,19 +31,44 @@ impl LoadedOpportunity {
         let id = target.id(salt);
         match (stored, target) {
             (Some(mut opportunity), _) if !opportunity.is_forgotten() => {
+                let mut superseded_url = None;
                 if let (Some(seen), Some(known)) = (target.place(), &opportunity.url)
                     && *opportunity.stored_under() == id
                     && place::supersedes(&seen.url, known)
                 {
-                    opportunity.url = Some(seen.url.clone());
+                    superseded_url = opportunity.url.replace(seen.url.clone());
                 }
-                Ok(Self { opportunity, is_new: false })
+                Ok(Self { opportunity, is_new: false, superseded_url, people: People::new() })
             }
             (tombstone, Target::Subject(subject)) => {
-                Ok(Self { opportunity: Opportunity::register(id, subject, tombstone, now), is_new: true })
+                let opportunity = Opportunity::register(id, subject, tombstone, now);
+                Ok(Self { opportunity, is_new: true, superseded_url: None, people: People::new() })
             }
             (_, Target::Id(_)) => Err(Error::opportunity_not_found()),
         }
+    }
+
+    /// Reads an `author` argument as a handle on its platform. `channel` is the one that the call gives.
+    pub fn read_author(&self, text: &str, target: Option<&Target>, channel: Option<&str>) -> Result<Option<Author>> {
+        let named = target.and_then(Target::place).map(|place| place.url.as_str());
+        let Opportunity { url, state, .. } = &self.opportunity;
+        let platform = named.or(url.as_deref()).or(channel).or(state.channel.as_deref());
+        Author::read(text, platform).map_err(|problem| Error::invalid_input("author", problem))
+    }
+
+    /// The people whom an event with this author could tie it to for the first time.
+    pub fn people_needed(&self, given: Option<&Author>, salt: &str) -> Vec<OpportunityId> {
+        let opportunity = &self.opportunity;
+        let has_new_url = self.is_new || self.superseded_url.is_some();
+        let mut needed = Vec::new();
+        if self.is_new && opportunity.may_be_an_author() {
+            needed.push(opportunity.stored_under().clone());
+        }
+        if has_new_url {
+            needed.extend(opportunity.author().map(|author| author.id(salt)));
+        }
+        needed.extend(given.filter(|given| Some(*given) != opportunity.state.author.as_ref()).map(|it| it.id(salt)));
+        needed
     }
 
     /// Adds the event and the opportunity's new state to `change`, and returns both.
@@ -46,6 +77,7 @@ impl LoadedOpportunity {
         &self,
         mut body: Body,
         by: &str,
+        salt: &str,
         scoreboard: &Scoreboard,
         now: Time,
         change: &mut Change,
@@ -72,9 +104,25 @@ impl LoadedOpportunity {
         new.state.apply(&event);
         new.state.score(&scoreboard.experiments);
         new.note_outcome(&event);
-        change.put_opportunity((!self.is_new).then_some(old), new.clone());
+        self.tie_to_people(&mut new, salt, change);
+        let stored = Opportunity { url: self.superseded_url.clone().or(old.url.clone()), ..old.clone() };
+        change.put_opportunity((!self.is_new).then_some(&stored), new.clone());
         change.replace_event(None, Some(&event));
         Ok((event, new))
+    }
+
+    fn tie_to_people(&self, new: &mut Opportunity, salt: &str, change: &mut Change) {
+        if self.people.is_empty() {
+            return;
+        }
+        if let Some(itself) = self.people.get(new.stored_under()) {
+            new.refused_elsewhere |= itself.refuses && !new.holds_refusal();
+            change.people_read.insert(itself.id.clone());
+        }
+        if let Some(author) = new.author().and_then(|author| self.people.get(&author.id(salt))) {
+            new.refused_elsewhere |= author.refuses && !new.holds_refusal();
+            change.list_post(author, &new.id);
+        }
     }
 
     /// Whether joining `experiment` could be one too many, so that the status of the others must be known.

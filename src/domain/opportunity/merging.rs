@@ -1,22 +1,36 @@
-//! The state of two opportunities that turn out to be one. Stage, follow-up and channel don't depend on which of
+//! The state of two opportunities that turn out to be one. Stage, follow-up and origin don't depend on which of
 //! the two is merged into the other.
 
+use super::Opportunity;
 use super::stage::Stage;
 use super::state::State;
 use crate::domain::ids::{ActionId, OpportunityId};
 use crate::domain::time::Time;
 
+impl Opportunity {
+    /// Takes in the state of `other`, which the event `merge` merged into this one.
+    pub(super) fn absorb(&mut self, merge: &ActionId, other: Opportunity) {
+        let is_other_first = other.state.came_before(&self.state);
+        let has_none = self.community().is_none();
+        if let Some(community) = other.community().filter(|_| is_other_first || has_none) {
+            self.state.merged_community = Some(community);
+        }
+        self.state.absorb(&other.id, merge, other.state);
+    }
+}
+
 impl State {
-    /// Takes in the state of the opportunity `id`, which the event `merge` merged into this one.
-    pub(super) fn absorb(&mut self, id: &OpportunityId, merge: &ActionId, other: State) {
+    fn absorb(&mut self, id: &OpportunityId, merge: &ActionId, other: State) {
         let deciding = side_with_the_stage(self, &other);
         let stage = deciding.stage;
         let closed_at = deciding.staged_at.filter(|_| !stage.is_open());
         let followup = [&*self, &other].into_iter().filter_map(|side| followup_after(side, closed_at)).min();
         if other.came_before(self) {
             self.channel = other.channel.or(self.channel.take());
+            self.variant = other.variant.or(self.variant.take());
         } else {
             self.channel = self.channel.take().or(other.channel);
+            self.variant = self.variant.take().or(other.variant);
         }
         self.stage = stage;
         self.staged_at = self.staged_at.max(other.staged_at);
@@ -27,6 +41,8 @@ impl State {
             self.note_action(action);
         }
         self.last_contact = self.last_contact.max(other.last_contact);
+        self.has_refused |= other.has_refused;
+        self.exchange.absorb(other.exchange);
         self.is_tracked |= other.is_tracked;
         self.counts.add(&other.counts);
         self.experiments.extend(other.experiments);

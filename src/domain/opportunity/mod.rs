@@ -2,6 +2,7 @@
 
 pub mod counts;
 pub mod event;
+pub mod exchange;
 pub mod history;
 pub mod loaded;
 mod merging;
@@ -11,6 +12,9 @@ pub mod revision;
 pub mod stage;
 pub mod state;
 pub mod subject;
+mod ties;
+
+use std::collections::BTreeSet;
 
 use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
@@ -48,6 +52,12 @@ pub struct Opportunity {
     pub rehashed: Option<Rehashed>,
     /// Of the outcome-only actions on this very id, the one that occurred last.
     pub latest_outcome: Option<LatestOutcome>,
+    /// Whether its person asked us to stop on another of their opportunities. See `people/circle.rs`.
+    #[serde(default)]
+    pub refused_elsewhere: bool,
+    /// Hashes of those who asked us to stop in text that has been erased. They outlast `forget`.
+    #[serde(default)]
+    pub forgotten_refusal: BTreeSet<OpportunityId>,
     #[serde(flatten)]
     pub state: State,
 }
@@ -100,6 +110,8 @@ impl Opportunity {
             erased: None,
             rehashed: None,
             latest_outcome: None,
+            refused_elsewhere: false,
+            forgotten_refusal: BTreeSet::new(),
             state: State::default(),
         };
         match subject {
@@ -110,7 +122,9 @@ impl Opportunity {
             Subject::Contact(name) => new.contact = Some(name.clone()),
         }
         match tombstone {
-            Some(Opportunity { id, version, erased, rehashed, .. }) => Self { id, version, erased, rehashed, ..new },
+            Some(Opportunity { id, version, erased, rehashed, forgotten_refusal, .. }) => {
+                Self { id, version, erased, rehashed, forgotten_refusal, ..new }
+            }
             None => new,
         }
     }

@@ -1,14 +1,18 @@
 //! Deciding what one `log_action` writes.
 
+use chrono::SubsecRound;
+
 use super::Opportunity;
-use super::event::{Action, Body, ChannelSource, Event};
+use super::event::{Action, Body, ChannelSource, Direction, Event, Followup};
 use super::loaded::LoadedOpportunity;
+use super::stage::DEFAULT_PATIENCE;
 use crate::domain::change::Change;
 use crate::domain::experiment::links::LinkResults;
 use crate::domain::experiment::{self, Experiment, Scoreboard};
 use crate::domain::figures::catalog::Catalog;
-use crate::domain::ids::ActionId;
+use crate::domain::ids::{ActionId, OpportunityId};
 use crate::domain::link::{Credit, Link};
+use crate::domain::people::author::Author;
 use crate::domain::time::Time;
 use crate::error::Result;
 
@@ -16,6 +20,12 @@ use crate::error::Result;
 #[derive(Debug)]
 pub struct LogActionInput {
     pub catalog: Catalog,
+    /// The project's, for the ids of people.
+    pub salt: String,
+    /// As the call gives it.
+    pub author: Option<Author>,
+    /// Another opportunity in the thread, if the call registers a comment.
+    pub in_same_thread: Option<OpportunityId>,
     /// The opportunity that the call names, or else its link's.
     pub opportunity: Option<LoadedOpportunity>,
     pub names_opportunity: bool,
@@ -38,8 +48,21 @@ pub struct Logged {
 }
 
 impl LogActionInput {
+    /// The next follow-up, for a message of ours that deals with one that is due and says nothing of what comes next.
+    pub fn followup_after(&self, action: &Action, tonight: Time) -> Option<Followup> {
+        let state = &self.opportunity.as_ref()?.opportunity.state;
+        let is_plain = action.direction == Some(Direction::Out)
+            && action.followup.is_none()
+            && action.stage.is_none_or(|stage| stage == state.stage);
+        let is_due = state.followup.is_some_and(|due| due <= tonight) && state.stage.is_open();
+        let is_old_news = state.followup_set_at.is_some_and(|set_at| action.occurred_at < set_at.trunc_subsecs(3));
+        let next = action.occurred_at + state.stage.patience().unwrap_or(DEFAULT_PATIENCE);
+        (is_plain && is_due && !is_old_news).then_some(Followup::At(next))
+    }
+
     /// `loose_id` is the action's id if it has no opportunity.
     pub fn log(&self, mut action: Action, by: &str, loose_id: ActionId, now: Time) -> Result<Logged> {
+        action.author.clone_from(&self.author);
         let offer = self.offer_to_link(&action);
         (action.channel, action.channel_source) = self.channel_for(&action);
         if let Some(outcome) = &mut action.outcome {
@@ -50,7 +73,7 @@ impl LogActionInput {
         let body = Body::Action(Box::new(action));
         let (event, opportunity) = match &self.opportunity {
             Some(loaded) => {
-                let (event, opportunity) = loaded.record(body, by, &self.scoreboard, now, &mut change)?;
+                let (event, opportunity) = loaded.record(body, by, &self.salt, &self.scoreboard, now, &mut change)?;
                 (event, Some(opportunity))
             }
             None => {

@@ -37,24 +37,32 @@ pub type Revised = (Change, Option<Opportunity>);
 impl LoadedEvent {
     pub fn undo(self, now: Time) -> Result<Revised> {
         let undone = Event { undone: true, ..self.event.clone() };
-        let (mut change, root) = self.replace(Some(&undone), now)?;
+        let (mut change, root) = self.replace(Some(&undone), None, now)?;
         change.freed_receipt = undone.body.receipt().cloned();
         Ok((change, root))
     }
 
-    /// Like an undo, but the event goes and its idempotency key stays spent.
-    pub fn erase(self, now: Time) -> Result<Revised> {
-        self.replace(None, now)
+    /// Like an undo, but the event goes and its idempotency key stays spent. A request to stop stays in force.
+    pub fn erase(self, salt: &str, now: Time) -> Result<Revised> {
+        let is_in_force = self.root.as_ref().is_some_and(|root| root.state.has_refused);
+        let is_refusal = self.event.body.sets_do_not_contact() && !self.event.undone && is_in_force;
+        let owner = self.event.id.opportunity().filter(|_| is_refusal);
+        let mut refusing = owner.and_then(|owner| self.history.history.stored(&owner).cloned());
+        if let Some(owner) = &mut refusing {
+            owner.keep_refusal(true, salt);
+        }
+        self.replace(None, refusing.as_ref(), now)
     }
 
     /// Makes, undoes or erases a correction of the action's text.
     pub fn amend(self, amendment: &Amendment, now: Time) -> Result<Revised> {
         let action = self.event.action().ok_or_else(Error::action_not_found)?.amended(amendment);
         let amended = Event { body: Body::Action(Box::new(action)), ..self.event.clone() };
-        self.replace(Some(&amended), now)
+        self.replace(Some(&amended), None, now)
     }
 
-    fn replace(mut self, new: Option<&Event>, now: Time) -> Result<Revised> {
+    /// `refusing` is the event's opportunity with the hashes that it must keep.
+    fn replace(mut self, new: Option<&Event>, refusing: Option<&Opportunity>, now: Time) -> Result<Revised> {
         let mut change = Change::new(self.catalog);
         change.replace_event(Some(&self.event), new);
         if let Some(old) = &self.link {
@@ -63,7 +71,7 @@ impl LoadedEvent {
             change.put_link(Some(old), link)?;
         }
         self.history.history.replace(&self.event, new);
-        let root = self.root.and_then(|root| self.history.refold(&root.id, now, &mut change));
+        let root = self.root.and_then(|root| self.history.refold(&root.id, refusing, now, &mut change));
         Ok((change, root))
     }
 }
@@ -84,15 +92,30 @@ impl LoadedHistory {
         let event = merge_event(from, into, by, now);
         change.replace_event(None, Some(&event));
         self.history.insert(event.clone());
-        let joined = self.refold(&into.id, event.at, change).ok_or_else(Error::opportunity_not_found)?;
+        let joined = self.refold(&into.id, None, event.at, change).ok_or_else(Error::opportunity_not_found)?;
         Ok((event.id, joined))
     }
 
     /// Writes each opportunity that the fold changes, and always `root`, whose version guards the whole history.
-    fn refold(&self, root: &OpportunityId, now: Time, change: &mut Change) -> Option<Opportunity> {
+    fn refold(
+        &self,
+        root: &OpportunityId,
+        refusing: Option<&Opportunity>,
+        now: Time,
+        change: &mut Change,
+    ) -> Option<Opportunity> {
+        let mut folded = self.history.fold(&self.experiments);
+        if let Some(refusing) = refusing {
+            let owner = folded.iter_mut().find(|member| member.id == refusing.id)?;
+            owner.forgotten_refusal.clone_from(&refusing.forgotten_refusal);
+        }
+        let is_refused = |member: &&Opportunity| member.refused_elsewhere || !member.forgotten_refusal.is_empty();
+        let refused: Vec<_> = folded.iter().filter(is_refused).map(|member| member.id.clone()).collect();
         let mut new_root = None;
-        for mut new in self.history.fold(&self.experiments) {
+        for mut new in folded {
             let old = self.history.stored(&new.id)?;
+            // The result shows this at once. The person's other opportunities follow after the commit.
+            new.refused_elsewhere |= refused.iter().any(|id| new.state.members.contains_key(id));
             if new.id == *root || new != *old {
                 new.updated_at = old.next_time(now);
                 if new.id == *root {
@@ -113,12 +136,19 @@ pub fn merge_event(from: &Opportunity, into: &Opportunity, by: &str, now: Time) 
 
 /// The first step of forgetting an opportunity: a tombstone for each of `family`, and their figures taken away.
 /// Their events are deleted afterwards, a transaction at a time.
-pub fn bury(family: &[Opportunity], change: &mut Change) {
+pub fn bury(family: &[Opportunity], salt: &str, change: &mut Change) {
+    let is_do_not_contact = family.iter().any(Opportunity::is_do_not_contact);
+    // If it was only one more post by someone who refused elsewhere, undoing that must still free its author.
+    let speaks_for_authors = family.len() > 1 || family.iter().any(Opportunity::holds_refusal);
     let unfinished = family.iter().flat_map(|member| &member.erased).flat_map(|erased| &erased.with);
     let mut with: Vec<OpportunityId> = family.iter().map(|member| &member.id).chain(unfinished).cloned().collect();
     with.sort();
     with.dedup();
     for old in family {
+        let mut kept = old.clone();
+        if is_do_not_contact {
+            kept.keep_refusal(speaks_for_authors, salt);
+        }
         let tombstone = Opportunity {
             url: None,
             contact: None,
@@ -126,8 +156,9 @@ pub fn bury(family: &[Opportunity], change: &mut Change) {
             merged_into: None,
             erased: Some(Erased { through: old.version, with: with.clone() }),
             latest_outcome: None,
+            refused_elsewhere: false,
             state: State::default(),
-            ..old.clone()
+            ..kept
         };
         change.put_opportunity(Some(old), tombstone);
     }

@@ -7,6 +7,9 @@ use chrono::TimeDelta;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+/// How long to wait after following up at a stage that has no [`Stage::patience`] of its own.
+pub const DEFAULT_PATIENCE: TimeDelta = TimeDelta::days(3);
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Stage {

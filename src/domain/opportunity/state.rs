@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::counts::Counts;
-use super::event::{Action, Body, Edit, Event};
+use super::event::{Action, Body, Direction, Edit, Event, Followup};
+use super::exchange::Exchange;
 use super::milestones::{Milestone, Milestones};
 use super::stage::Stage;
 use crate::domain::amount::Amount;
@@ -13,6 +14,7 @@ use crate::domain::correction::{Clearable, corrected};
 use crate::domain::digest::digest;
 use crate::domain::experiment::{Experiments, Metric};
 use crate::domain::ids::{ActionId, ExperimentId, OpportunityId};
+use crate::domain::people::author::Author;
 use crate::domain::text::excerpt;
 use crate::domain::time::Time;
 
@@ -26,6 +28,17 @@ pub struct State {
     pub channel: Option<String>,
     /// Its own. Opportunities that were merged into it keep theirs.
     pub note: Option<String>,
+    /// As it was given for this very opportunity. Its URL may show one too.
+    pub author: Option<Author>,
+    /// As it was given for this very opportunity, where its URL hides it.
+    pub given_community: Option<String>,
+    /// That of an opportunity that was merged into it, if the conversation began there.
+    pub merged_community: Option<String>,
+    /// The first that was given.
+    pub variant: Option<String>,
+    /// Whether they asked us to stop, here or on one that was merged into it.
+    pub has_refused: bool,
+    pub exchange: Exchange,
     pub stage: Stage,
     /// The date of the latest change of stage.
     pub staged_at: Option<Time>,
@@ -87,6 +100,7 @@ impl State {
         if event.undone {
             return;
         }
+        self.has_refused |= event.body.sets_do_not_contact();
         match &event.body {
             Body::Action(action) => self.shape_by_action(event, action),
             Body::Edit(edit) => self.shape_by_edit(event, edit),
@@ -101,6 +115,9 @@ impl State {
         if self.channel.is_none() && !action.outcome_only {
             self.channel = action.own_channel().cloned();
         }
+        keep_first(&mut self.author, &action.author);
+        keep_first(&mut self.given_community, &action.community);
+        keep_first(&mut self.variant, &action.variant);
         if let Some(stage) = action.stage
             && self.move_to(stage, action.occurred_at, event.at)
             && stage != Stage::Discovered
@@ -110,6 +127,14 @@ impl State {
         if let Some(followup) = action.followup {
             self.set_followup(followup.time(), action.occurred_at);
         }
+        let is_theirs = action.direction == Some(Direction::In);
+        if is_theirs {
+            self.exchange.hear(action.occurred_at);
+        }
+        if action.is_ours() {
+            self.exchange.write(action.occurred_at);
+        }
+        self.end_wait(action.stage, action.followup.filter(|_| !is_theirs), action.occurred_at);
         self.note_action(LastAction {
             id: event.id.clone(),
             kind: action.kind.clone(),
@@ -124,6 +149,9 @@ impl State {
         self.title = corrected(self.title.take(), &edit.title, clears(Clearable::Title));
         self.note = corrected(self.note.take(), &edit.note, clears(Clearable::Note));
         self.channel = corrected(self.channel.take(), &edit.channel, clears(Clearable::Channel));
+        self.author = corrected(self.author.take(), &edit.author, clears(Clearable::Author));
+        self.given_community = corrected(self.given_community.take(), &edit.community, clears(Clearable::Channel));
+        self.has_refused &= !edit.lifts_refusal;
         self.last_contact = self.last_contact.max(edit.last_contact);
         let occurred_at = edit.last_contact.unwrap_or(event.at);
         if let Some(stage) = edit.stage
@@ -135,10 +163,19 @@ impl State {
         if let Some(followup) = edit.followup {
             self.set_followup(followup.time(), occurred_at);
         }
+        self.end_wait(edit.stage, edit.followup, occurred_at);
         if let Some(row) = &edit.row {
             self.rows.insert(row.clone());
             self.row_claims.extend(edit.stage.map(|stage| stage_claim(stage, edit.last_contact)));
             self.row_claims.extend(edit.followup.and_then(|followup| followup.time()).map(followup_claim));
+        }
+    }
+
+    /// Closing the opportunity, or deciding when to come back to it, deals with the messages before it.
+    fn end_wait(&mut self, stage: Option<Stage>, followup: Option<Followup>, occurred_at: Time) {
+        let closes = stage == Some(self.stage) && !self.stage.is_open();
+        if closes || followup.and_then(Followup::time).is_some() {
+            self.exchange.answer(occurred_at);
         }
     }
 
@@ -197,5 +234,11 @@ impl State {
     /// False if all that ever registered it has been undone.
     pub fn has_events(&self) -> bool {
         self.is_tracked || self.counts.actions > 0
+    }
+}
+
+fn keep_first<T: Clone>(known: &mut Option<T>, given: &Option<T>) {
+    if known.is_none() {
+        known.clone_from(given);
     }
 }

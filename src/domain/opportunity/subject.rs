@@ -25,6 +25,20 @@ impl Subject {
         let Self::Place(Place { general_identity: (thread, part), .. }) = self else { return None };
         Some(OpportunityId::new(salt, thread, part.as_deref().unwrap_or("")))
     }
+
+    /// The ids of the author that its URL shows, and of itself if it may be a person's page.
+    pub fn people(&self, salt: &str) -> Vec<OpportunityId> {
+        let Self::Place(place) = self else { return Vec::new() };
+        let itself = place.may_be_a_person().then(|| self.id(salt));
+        place.author().map(|profile| Self::Place(profile).id(salt)).into_iter().chain(itself).collect()
+    }
+
+    /// Its id, and its [`Subject::general_id`] if that is another.
+    pub fn ids(&self, salt: &str) -> Vec<OpportunityId> {
+        let mut ids: Vec<_> = [self.id(salt)].into_iter().chain(self.general_id(salt)).collect();
+        ids.dedup();
+        ids
+    }
 }
 
 /// How a call names an opportunity. Only a subject can register a new one.

@@ -9,6 +9,9 @@ const EMAIL: [&str; 9] = ["email", "emails", "mail", "cold email", "邮件", "�
 /// The name under which a channel is counted. A platform's aliases and domains give the platform's name, and words
 /// for email give `email`. Any other name is put in lower case, with single spaces.
 pub fn canonical(name: &str) -> String {
+    if subreddit(name).is_some() {
+        return "reddit".to_owned();
+    }
     let name = folded(name);
     let is_one_of = |names: &[&str]| names.iter().any(|known| same_word(known, &name));
     let by_name = platforms::ALL.iter().find(|platform| is_one_of(&[platform.name]) || is_one_of(platform.aliases));
@@ -18,6 +21,14 @@ pub fn canonical(name: &str) -> String {
         None if is_one_of(&EMAIL) => "email".to_owned(),
         None => name,
     }
+}
+
+/// The community in a name such as `r/freelance` or `/r/Freelance/`, which people give as a channel.
+pub fn subreddit(name: &str) -> Option<String> {
+    let name = folded(name);
+    let community = name.trim_matches('/');
+    let is_name = |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    community.strip_prefix("r/").is_some_and(is_name).then(|| community.to_owned())
 }
 
 pub fn is_platform(canonical: &str) -> bool {
@@ -37,7 +48,7 @@ mod tests {
             ("zhihu", &["知乎"]),
             ("bilibili", &["B站", "B 站"]),
             ("stackexchange", &["Stack Overflow", "StackOverflow", "unix.stackexchange.com"]),
-            ("reddit", &["Reddit", "reddit.com", "https://www.reddit.com/"]),
+            ("reddit", &["Reddit", "reddit.com", "https://www.reddit.com/", "/r/Freelance/"]),
             ("email", &["E-Mail", "邮件"]),
             ("indiehackers", &["Indie Hackers", "IH", "indiehackers.com"]),
             ("devto", &["dev.to", "DEV Community"]),

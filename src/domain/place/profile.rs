@@ -14,6 +14,11 @@ impl Place {
         profile_at(self.author_url.as_deref()?)
     }
 
+    /// On a site with no rules of its own, any page may be a person's.
+    pub fn may_be_a_person(&self) -> bool {
+        self.is_profile || self.channel == self.host
+    }
+
     /// The profile of a handle such as `anna`, `@anna`, `u/anna` or `@anna@toot.example`.
     ///
     /// `channel_or_post` is a channel's name or a post's URL. Mastodon, Discourse and Stack Exchange need the URL,

@@ -6,12 +6,12 @@ use chrono_tz::Tz;
 use super::{Owners, Page};
 use crate::calls::views::{ActionView, OpportunityView, Stamp};
 use crate::domain::opportunity::Opportunity;
-use crate::domain::opportunity::event::Event;
+use crate::domain::opportunity::event::{Direction, Event};
 use crate::error::Result;
 use crate::files::formula::guarded;
 use crate::store::Records;
 
-pub const OPPORTUNITY: [&str; 12] = [
+pub const OPPORTUNITY: [&str; 16] = [
     "id",
     "url",
     "contact",
@@ -24,9 +24,13 @@ pub const OPPORTUNITY: [&str; 12] = [
     "note",
     "created_at",
     "merged",
+    "author",
+    "community",
+    "variant",
+    "do_not_contact",
 ];
 
-pub const ACTION: [&str; 21] = [
+pub const ACTION: [&str; 22] = [
     "id",
     "occurred_at",
     "kind",
@@ -48,6 +52,7 @@ pub const ACTION: [&str; 21] = [
     "credential",
     "undone",
     "recorded_at",
+    "direction",
 ];
 
 /// Without the byte order mark, Excel reads the file in the system's own encoding.
@@ -83,7 +88,8 @@ pub async fn actions(records: &Records, after: &str, limit: usize) -> Result<Pag
 }
 
 fn opportunity(opportunity: &Opportunity, aliases: &[Opportunity], zone: Tz) -> [String; OPPORTUNITY.len()] {
-    let OpportunityView { brief, events, last_action_at, note, created_at, .. } = OpportunityView::of(opportunity);
+    let OpportunityView { brief, events, last_action_at, note, variant, created_at, .. } =
+        OpportunityView::of(opportunity);
     [
         brief.named.id.0,
         text(brief.named.url),
@@ -97,6 +103,10 @@ fn opportunity(opportunity: &Opportunity, aliases: &[Opportunity], zone: Tz) -> 
         text(note),
         time(Some(created_at), zone),
         text(aliases.iter().map(own_text).reduce(|all, next| format!("{all}\n{next}"))),
+        text(brief.author),
+        text(brief.community),
+        text(variant),
+        brief.do_not_contact.to_string(),
     ]
 }
 
@@ -131,6 +141,7 @@ fn action(event: &Event, root: Option<&Opportunity>, zone: Tz) -> Option<[String
         text(Some(action.credential)),
         action.undone.to_string(),
         time(Some(action.recorded_at), zone),
+        text(action.direction.map(Direction::name)),
     ])
 }
 

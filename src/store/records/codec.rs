@@ -13,6 +13,7 @@ use crate::domain::ids::{ExperimentId, LinkCode, OpportunityId, ProjectId};
 use crate::domain::link::{Clicks, Credit, Link, LinkTally};
 use crate::domain::opportunity::Opportunity;
 use crate::domain::opportunity::event::Event;
+use crate::domain::people::person::Person;
 use crate::domain::receipt::Receipt;
 use crate::error::{Error, Result};
 use crate::store::item::{self, Item};
@@ -49,6 +50,15 @@ pub fn experiment_item(project: &ProjectId, experiment: &Experiment) -> Result<I
 
 pub fn receipt_item(project: &ProjectId, receipt: &Receipt) -> Result<Item> {
     item::encode(&keys::receipt(project, &receipt.id), receipt, Vec::new())
+}
+
+pub fn person_item(project: &ProjectId, person: &Person) -> Result<Item> {
+    item::encode(&keys::person(project, &person.id), person, Vec::new())
+}
+
+pub fn further_post_items(project: &ProjectId, person: &Person) -> Vec<Item> {
+    let listing = |post| item::bare(&keys::further_post(project, &person.id, post));
+    person.new_further_posts.iter().map(listing).collect()
 }
 
 pub fn catalog_item(project: &ProjectId, catalog: &Catalog) -> Result<Item> {

@@ -5,6 +5,7 @@ use crate::domain::change::Change;
 use crate::domain::experiment::links::LinkResults;
 use crate::domain::ids::ProjectId;
 use crate::domain::link::{Clicks, Link};
+use crate::domain::people::published;
 use crate::error::Result;
 use crate::store::item;
 use crate::store::keys::{self, SHARDS};
@@ -17,7 +18,8 @@ pub fn room_in(change: &Change) -> usize {
     let records = change.opportunities.len() + change.events.len() + change.erased_events.len();
     let tallies = change.links.iter().filter(|link| changes_tally(change, link)).count();
     let receipt_and_catalog = 2;
-    let others = change.links.len() + tallies + change.experiments.len() + receipt_and_catalog;
+    let people: usize = change.people.values().map(|person| 1 + person.new_further_posts.len()).sum();
+    let others = people + change.links.len() + tallies + change.experiments.len() + receipt_and_catalog;
     MAX_TRANSACTION_ITEMS.saturating_sub(records + others + counters::most_items(&change.figures))
 }
 
@@ -32,12 +34,14 @@ impl Records {
         // A link and an opportunity that join an experiment at the same moment could both count the outcomes that
         // they share. Both write the catalog, so one of them has to read again.
         let takes_turn = !earlier.shares.is_empty();
+        let unsettled = change.unsettled(&self.project.salt);
 
         let attempt = |()| async {
             let mut catalog = change.catalog.clone();
+            catalog.unsettled.extend(unsettled.iter().cloned());
             let counter_writes = self.counter_writes(&figures, &mut catalog, rand::random_range(0..SHARDS)).await?;
-            let mut writes = record_writes(project, change)?;
-            if takes_turn || change.changes_catalog() || catalog != change.catalog {
+            let mut writes = record_writes(project, &self.project.salt, change)?;
+            if takes_turn || !unsettled.is_empty() || change.changes_catalog() || catalog != change.catalog {
                 writes.push(Write::Put(codec::catalog_item(project, &catalog)?));
             }
             let first_counter = writes.len();
@@ -52,11 +56,18 @@ impl Records {
                 Transacted::Busy(_) | Transacted::Stale => Attempt::Done(false),
             })
         };
-        self.store.retry((), attempt).await
+        let is_committed = self.store.retry((), attempt).await?;
+        if is_committed && !(unsettled.is_empty() && change.catalog.unsettled.is_empty()) {
+            // The change stands, and readers allow for the note. An error here would only invite a second change.
+            if let Err(error) = self.settle_people().await {
+                tracing::warn!(cause = error.cause.as_deref(), "people are left for the next write to settle");
+            }
+        }
+        Ok(is_committed)
     }
 }
 
-fn record_writes(project: &ProjectId, change: &Change) -> Result<Vec<Write>> {
+fn record_writes(project: &ProjectId, salt: &str, change: &Change) -> Result<Vec<Write>> {
     let mut writes = Vec::new();
     if let Some(receipt) = &change.receipt {
         writes.push(Write::Put(codec::receipt_item(project, receipt)?));
@@ -66,6 +77,13 @@ fn record_writes(project: &ProjectId, change: &Change) -> Result<Vec<Write>> {
     }
     for event in &change.events {
         writes.push(Write::Put(codec::event_item(project, event)?));
+        if let Some(published) = published::id_elsewhere(event, salt).filter(|_| event.version == 0) {
+            writes.push(Write::Replace(item::bare(&keys::reference(project, &published, &event.id))));
+        }
+    }
+    for person in change.people.values() {
+        writes.push(Write::Put(codec::person_item(project, person)?));
+        writes.extend(codec::further_post_items(project, person).into_iter().map(Write::Replace));
     }
     for event in &change.erased_events {
         writes.push(Write::Delete(keys::event(project, event), Some(event.version)));

@@ -1,6 +1,6 @@
 //! Reading the indexes. They lag, so they give only candidates: callers read the items and judge those.
 
-use futures_util::future::{try_join_all, try_join3};
+use futures_util::future::{try_join_all, try_join4};
 
 use super::{Records, Want};
 use crate::domain::ids::{ActionId, LinkCode, OpportunityId};
@@ -24,6 +24,8 @@ pub struct Listed(Item);
 
 #[derive(Debug)]
 pub struct Agenda {
+    /// The longest wait first.
+    pub unanswered: Vec<OpportunityId>,
     /// The warmest stage first, then the oldest.
     pub due: Vec<OpportunityId>,
     /// The soonest first.
@@ -82,7 +84,7 @@ impl Records {
     ) -> Result<Vec<Listed>> {
         let lanes: &[Lane] = match of {
             Timeline::Opportunities => &[Lane::Opportunities, Lane::Both],
-            Timeline::Actions => &[Lane::Actions, Lane::Both],
+            Timeline::Actions => &[Lane::Actions, Lane::OurActions, Lane::Both],
             Timeline::Links => &[Lane::Links],
         };
         let bounded = |lane: &Lane| {
@@ -104,7 +106,8 @@ impl Records {
         let today = |stage| keys::followup_entry(stage, end_of_today);
         let due = stages.map(|stage| Range { high: today(stage), ..keys::followups(project, stage) });
         let upcoming = stages.map(|stage| keys::followups(project, stage).after(&today(stage)));
-        let (due, mut upcoming, waiting) = try_join3(
+        let (unanswered, due, mut upcoming, waiting) = try_join4(
+            self.store.table.query(keys::unanswered(project), limit),
             self.query_each(due.into(), limit),
             self.query_each(upcoming.into(), limit),
             self.store.table.query(keys::waiting(project).descending(), limit),
@@ -112,7 +115,7 @@ impl Records {
         .await?;
         upcoming.sort_by_cached_key(|item| item::text(item, AGENDA.sort).map(|it| keys::followup_time(it).to_owned()));
         let ids = |items: Vec<Item>| items.into_iter().take(limit).map(|item| Listed(item).opportunity()).collect();
-        Ok(Agenda { due: ids(due), upcoming: ids(upcoming), waiting: ids(waiting) })
+        Ok(Agenda { unanswered: ids(unanswered), due: ids(due), upcoming: ids(upcoming), waiting: ids(waiting) })
     }
 
     async fn query_each(&self, ranges: Vec<Range>, limit: usize) -> Result<Vec<Item>> {

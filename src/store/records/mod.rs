@@ -12,6 +12,7 @@ mod histories;
 mod links;
 mod lists;
 mod packing;
+mod people;
 pub mod rebuild;
 #[cfg(feature = "local")]
 pub mod restore;
@@ -37,6 +38,7 @@ use crate::domain::ids::{ActionId, ExperimentId, LinkCode, OpportunityId, Projec
 use crate::domain::link::{Clicks, Link, LinkWithClicks};
 use crate::domain::opportunity::Opportunity;
 use crate::domain::opportunity::event::Event;
+use crate::domain::people::person::{People, Person};
 use crate::domain::receipt::Receipt;
 use crate::error::{Error, Result};
 
@@ -65,6 +67,7 @@ pub enum Want {
     Experiment(ExperimentId),
     Link(LinkCode),
     Clicks(LinkCode),
+    Person(OpportunityId),
 }
 
 /// What one round trip brought. It is not a snapshot: a commit's conditions catch what changed meanwhile.
@@ -117,6 +120,7 @@ impl Records {
                 Want::Receipt(id) => wanted.push(keys::receipt(project, &id)),
                 Want::Experiment(id) => wanted.push(keys::experiment(project, &id)),
                 Want::Link(code) => wanted.push(keys::link(&code)),
+                Want::Person(id) => wanted.push(keys::person(project, &id)),
                 Want::Clicks(code) => wanted.push(keys::tally(project, &code)),
             }
         }
@@ -229,6 +233,16 @@ impl Batch {
 
     pub fn event(&self, id: &ActionId) -> Result<Option<Event>> {
         keys::event_by_id(&self.project, id).iter().find_map(|key| self.items.get(key)).map(codec::event).transpose()
+    }
+
+    /// One for each id, also where nothing is stored.
+    pub fn people(&self, ids: &[OpportunityId]) -> Result<People> {
+        let mut people = People::new();
+        for id in ids {
+            let stored = self.record(&keys::person(&self.project, id))?;
+            people.insert(id.clone(), stored.unwrap_or_else(|| Person::unknown(id.clone())));
+        }
+        Ok(people)
     }
 
     pub fn receipt(&self, id: &str) -> Result<Option<Receipt>> {

@@ -44,6 +44,13 @@ const CODES: &[(&str, &str, Kind)] = &[
     ("link", "l", Plain), ("outcome", "oc", Plain), ("value", "v", Plain), ("unit", "ut", Plain),
     ("evidence", "ev", Plain), ("receipt", "r", Plain), ("outcome_only", "oo", Plain), ("clear", "cl", Plain),
     ("row", "ro", Plain),
+    // People and communities.
+    ("author", "au", Plain), ("profile", "pf", Plain), ("named", "nd", Plain), ("site", "st", Plain),
+    ("community", "cm", Plain), ("given_community", "gc", Plain), ("merged_community", "mc", Plain),
+    ("variant", "va", Plain), ("direction", "d", Plain), ("do_not_contact", "dn", Plain),
+    ("lifts_refusal", "lr", Plain), ("has_refused", "hr", Plain), ("refused_elsewhere", "re", Plain),
+    ("forgotten_refusal", "fg", Plain), ("exchange", "e", Plain), ("heard_at", "ha", Time),
+    ("answered_at", "aa", Time), ("opened_at", "oa", Time), ("is_opened_elsewhere", "oe", Plain),
     // Corrections of an action.
     ("corrections", "cs", Plain), ("original", "or", Plain), ("kept", "kp", Plain), ("last_number", "ln", Plain),
     ("patch", "p", Plain), ("name", "nm", Plain), ("target", "tg", Plain), ("opportunity", "op", Plain),

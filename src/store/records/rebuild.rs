@@ -15,10 +15,11 @@ use crate::domain::access::workspace::Workspace;
 use crate::domain::figures::Figures;
 use crate::domain::figures::catalog::Catalog;
 use crate::domain::format::{FORMAT, version1};
-use crate::domain::ids::{LinkCode, ProjectId};
+use crate::domain::ids::{ActionId, LinkCode, OpportunityId, ProjectId};
 use crate::domain::link::{Clicks, Link, Uses};
 use crate::domain::opportunity::Opportunity;
 use crate::domain::opportunity::event::Event;
+use crate::domain::people::person::Person;
 use crate::domain::text::excerpt;
 use crate::error::Result;
 use crate::store::item::{self, Item};
@@ -108,6 +109,23 @@ impl Mends {
 
     pub fn delete_event(&mut self, stored: &Stored<Event>) {
         self.writes.push(Write::Delete(Key::of(&stored.item), None));
+    }
+
+    pub fn reference(&mut self, project: &ProjectId, published: &OpportunityId, action: &ActionId) {
+        self.differences.push(format!("{action}: nothing leads to it from its URL"));
+        self.put(item::bare(&keys::reference(project, published, action)));
+    }
+
+    /// For a person whose item is known to differ. They may have more posts than one step can hold.
+    pub fn person(project: &ProjectId, person: &Person) -> Result<Vec<Mends>> {
+        let of_item = |item| {
+            let mut mends = Mends::default();
+            mends.put(item);
+            mends
+        };
+        let mut own = of_item(codec::person_item(project, &Person { version: person.version + 1, ..person.clone() })?);
+        own.differences.push(format!("person {}: their list of posts, or their do-not-contact, is wrong", person.id));
+        Ok([own].into_iter().chain(codec::further_post_items(project, person).into_iter().map(of_item)).collect())
     }
 
     /// The tally is updated in place, since clicks go on being counted during a rebuild.

@@ -7,11 +7,14 @@ use serde::Deserialize;
 use crate::calls::arguments::schema::marks;
 use crate::calls::arguments::types::{self, Decimal, NextFollowup, WebUrl};
 use crate::domain::ids::{ExperimentId, LinkCode, OpportunityId};
-use crate::domain::limits::{ChannelName, IdempotencyKey, Nickname, Note, OutcomeType, Title, Unit, owned};
+use crate::domain::limits::{
+    AuthorName, ChannelName, IdempotencyKey, Nickname, Note, OutcomeType, Title, Unit, Variant, owned,
+};
 use crate::domain::link::tag;
-use crate::domain::opportunity::event::{Action, Outcome};
+use crate::domain::opportunity::event::{Action, Direction, Outcome};
 use crate::domain::opportunity::stage::Stage;
-use crate::domain::opportunity::subject::Target;
+use crate::domain::opportunity::subject::{Subject, Target};
+use crate::domain::people::author::Author;
 use crate::domain::place::Place;
 use crate::domain::place::channel;
 use crate::domain::receipt::Receipt;
@@ -28,6 +31,8 @@ pub struct Args {
     pub contact: Option<Nickname>,
     /// For an opportunity that has no title yet.
     pub title: Option<Title>,
+    /// Who wrote the post: a profile URL, or a handle like u/anna or @anna.
+    pub author: Option<AuthorName>,
     /// What was done or seen.
     pub action: ActionArgs,
     /// Only when the stage is known to have changed. It is never inferred.
@@ -42,6 +47,11 @@ pub struct Args {
     pub link_code: Option<LinkCode>,
     /// A result worth counting, such as a sign-up or a purchase.
     pub outcome: Option<OutcomeArgs>,
+    /// True when they asked us to stop. It holds for all their threads.
+    #[serde(default)]
+    pub do_not_contact: bool,
+    /// Which opening or approach this was. An opportunity keeps its first.
+    pub variant: Option<Variant>,
     /// Anything worth remembering. No private messages or personal data.
     pub note: Option<Note>,
     /// New for each action and the same on each retry, so that a retry records nothing twice.
@@ -55,7 +65,10 @@ pub struct ActionArgs {
     /// comment, dm, post, email, or anything else.
     #[schemars(length(max = 50))]
     pub kind: Option<String>,
-    /// reddit, x, xiaohongshu, and so on. Default: the opportunity's.
+    /// out: we wrote. in: they did, and it waits in the briefing until we answer.
+    #[schemars(extend("enum" = ["out", "in", "unknown"]))]
+    direction: Option<String>,
+    /// reddit, x, r/freelance, and so on. Default: the opportunity's.
     pub channel: Option<ChannelName>,
     /// The URL of what the user published.
     pub url: Option<WebUrl>,
@@ -83,7 +96,25 @@ fn mark_value(schema: &mut Schema) {
 
 impl Args {
     pub fn target(&self) -> Result<Option<Target>> {
-        types::target(self.opportunity_id.as_ref(), self.url.as_ref(), self.contact.as_deref())
+        let named = types::target(self.opportunity_id.as_ref(), self.url.as_ref(), self.contact.as_deref())?;
+        if named.is_some() || self.link_code.is_some() {
+            return Ok(named);
+        }
+        // With nothing else named, the call is about the author.
+        let Some(author) = &self.author else { return Ok(None) };
+        let author = Author::read(author, self.action.channel.as_deref());
+        Ok(author.map_err(|problem| Error::invalid_input("author", problem))?.map(|author| match author.profile() {
+            Some(profile) => Target::Subject(Subject::Place(profile)),
+            None => Target::Subject(Subject::Contact(author.name())),
+        }))
+    }
+
+    pub fn direction(&self) -> Option<Direction> {
+        match self.action.direction.as_deref()? {
+            "out" => Some(Direction::Out),
+            "in" => Some(Direction::In),
+            _ => None,
+        }
     }
 
     pub fn stage(&self) -> Option<Stage> {
@@ -111,7 +142,11 @@ impl Args {
             channel: self.action.channel.as_deref().map(channel::canonical),
             url: self.action.url.as_ref().map(|url| url.0.to_string()),
             occurred_at,
+            direction: self.direction(),
             title: owned(&self.title),
+            community: self.action.channel.as_deref().and_then(channel::subreddit),
+            variant: owned(&self.variant),
+            do_not_contact: self.do_not_contact,
             stage: self.stage(),
             followup: self.next_followup.as_ref().map(|followup| followup.resolve(zone, now)).transpose()?,
             experiment: self.experiment_id.clone(),

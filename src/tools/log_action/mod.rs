@@ -1,6 +1,7 @@
 //! `log_action`: records one thing that was done or seen.
 
 mod args;
+mod people;
 mod reading;
 mod replay;
 
@@ -16,6 +17,7 @@ use crate::domain::hints;
 use crate::domain::ids::{ActionId, OpportunityId};
 use crate::domain::opportunity::recording::LogActionInput;
 use crate::domain::opportunity::stage::Stage;
+use crate::domain::time;
 use crate::error::Result;
 use crate::store::Records;
 
@@ -79,7 +81,7 @@ impl Command for LogAction {
 
     fn reads_little(records: &Records, args: &Args) -> bool {
         let reads_experiments = args.experiment_id.is_some() || args.outcome.is_some() || records.is_experimenting();
-        args.link_code.is_none() && !reads_experiments
+        args.link_code.is_none() && !reads_experiments && !people::reads_more(args)
     }
 
     async fn read(reading: &Reading<'_>, args: &Args) -> Result<Input> {
@@ -96,7 +98,10 @@ impl Command for LogAction {
             call.require_seen(loaded.opportunity.version)?;
             now = loaded.opportunity.next_time(now);
         }
-        let action = args.to_action(call.project().timezone, now)?;
+        let zone = call.project().timezone;
+        let mut action = args.to_action(zone, now)?;
+        let tonight = time::end_of_day(time::today(now, zone), zone);
+        action.followup = action.followup.or(input.followup_after(&action, tonight));
         let mut logged = input.log(action, call.by(), ActionId::loose(&crate::random::text(14)), now)?;
         let attribution = logged.event.attribution();
         let output = Output {
@@ -104,7 +109,7 @@ impl Command for LogAction {
             opportunity: logged.opportunity.as_ref().map(|opportunity| OpportunityAfter {
                 id: opportunity.id.clone(),
                 stage: opportunity.state.stage,
-                next_followup_at: opportunity.state.followup.map(Stamp),
+                next_followup_at: opportunity.followup().map(Stamp),
                 events: opportunity.state.counts.actions,
             }),
             experiment_progress: logged.experiment.as_ref().map(|it| Progress::of(it, &logged.scoreboard)),

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use futures_util::future::try_join;
+use futures_util::future::try_join3;
 
-use super::{Args, Input, replay};
+use super::{Args, Input, people, replay};
 use crate::domain::change::Reattached;
 use crate::domain::experiment::links::LinkResults;
 use crate::domain::experiment::{Experiment, Metric, Scoreboard};
@@ -24,7 +24,11 @@ pub async fn read(records: &Records, args: &Args, now: Time) -> Result<Input> {
     wants.extend(args.receipt_id().map(Want::Receipt));
     wants.extend(named.clone().map(Want::Opportunity));
     wants.extend(args.link_code().map(Want::Link));
-    let (batch, mut scoreboard) = try_join(records.get(wants), likely_scoreboard(records, args, since)).await?;
+    let likely_people = people::likely(args, target.as_ref(), &records.project.salt);
+    wants.extend(likely_people.iter().cloned().map(Want::Person));
+    let neighbour = people::neighbour(records, args, named.as_ref());
+    let (batch, mut scoreboard, neighbour) =
+        try_join3(records.get(wants), likely_scoreboard(records, args, since), neighbour).await?;
     if let Some(id) = args.receipt_id()
         && let Some(receipt) = batch.receipt(&id)?
     {
@@ -36,7 +40,12 @@ pub async fn read(records: &Records, args: &Args, now: Time) -> Result<Input> {
         None => None,
     };
     let link = link(args, &batch)?;
-    let opportunity = opportunity(records, target.as_ref(), link.as_ref(), &batch, now).await?;
+    let mut opportunity = opportunity(records, target.as_ref(), link.as_ref(), &batch, now).await?;
+    let author = match &mut opportunity {
+        Some(loaded) => people::read(records, args, target.as_ref(), loaded, &batch, &likely_people).await?,
+        None => None,
+    };
+    let in_same_thread = neighbour.filter(|_| opportunity.as_ref().is_some_and(|loaded| loaded.is_new));
     if let Some(loaded) = opportunity.as_ref().filter(|_| may_move_experiments(args)) {
         let joined = loaded.opportunity.state.experiments.keys();
         let unread = joined.filter(|id| id.is_open_at(since) && !scoreboard.experiments.contains_key(id));
@@ -49,7 +58,17 @@ pub async fn read(records: &Records, args: &Args, now: Time) -> Result<Input> {
     };
     let catalog = batch.catalog()?;
     let names_opportunity = named.is_some();
-    Ok(Input::New(Box::new(LogActionInput { catalog, opportunity, names_opportunity, link, scoreboard, link_results })))
+    Ok(Input::New(Box::new(LogActionInput {
+        catalog,
+        salt: records.project.salt.clone(),
+        author,
+        in_same_thread,
+        opportunity,
+        names_opportunity,
+        link,
+        scoreboard,
+        link_results,
+    })))
 }
 
 fn may_move_experiments(args: &Args) -> bool {

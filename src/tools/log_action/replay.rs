@@ -16,7 +16,7 @@ use crate::error::Result;
 use crate::store::{Records, Want};
 
 /// A call that differs in one of these is another action, which a replay would lose.
-const IDENTITY: [&str; 4] = ["stage", "outcome.type", "outcome.value", "action.url"];
+const IDENTITY: [&str; 5] = ["stage", "do_not_contact", "outcome.type", "outcome.value", "action.url"];
 
 #[derive(Serialize, Deserialize)]
 struct First {
@@ -113,6 +113,10 @@ fn marks(args: &Args) -> Marks {
         ("experiment_id", args.experiment_id.as_ref().map(ToString::to_string)),
         ("link_code", args.link_code().map(|code| code.0)),
         ("note", owned(&args.note)),
+        ("author", owned(&args.author)),
+        ("action.direction", args.direction().map(|direction| direction.name().to_owned())),
+        ("do_not_contact", args.do_not_contact.then(String::new)),
+        ("variant", owned(&args.variant)),
     ];
     Marks::new(args.idempotency_key.as_deref().unwrap_or_default(), fields)
 }

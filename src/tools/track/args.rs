@@ -7,7 +7,7 @@ use crate::calls::arguments::types::{self, Decimal, NextFollowup};
 use crate::domain::amount::Amount;
 use crate::domain::correction::{Clearable, Patch};
 use crate::domain::ids::{ExperimentId, LinkCode, OpportunityId, RecordId};
-use crate::domain::limits::{ChannelName, IdempotencyKey, Nickname, Note, OutcomeType, Title, Unit, owned};
+use crate::domain::limits::{AuthorName, ChannelName, IdempotencyKey, Nickname, Note, OutcomeType, Title, Unit, owned};
 use crate::domain::link::tag;
 use crate::domain::opportunity::subject::Target;
 use crate::domain::place::{Place, channel};
@@ -31,6 +31,8 @@ pub struct Args {
     pub contact: Option<Nickname>,
     /// Opportunity or link.
     pub title: Option<Title>,
+    /// Opportunity: who wrote the post, as a profile URL or a handle.
+    pub author: Option<AuthorName>,
     /// Opportunity or link: reddit, x, and so on.
     pub channel: Option<ChannelName>,
     /// Opportunity or action. Only with `id` does it replace an earlier note.
@@ -92,14 +94,14 @@ impl Job {
     fn rules(&self) -> (&'static str, &'static str, &'static str) {
         match self {
             Self::NewOpportunity => {
-                ("A new opportunity", "url, contact, title, channel, note, experiment_id, next_followup", "")
+                ("A new opportunity", "url, contact, title, author, channel, note, experiment_id, next_followup", "")
             }
             Self::NewExperiment => ("A new experiment", "name, metric, target, unit, days, deadline", ""),
             Self::NewLink => ("A new link", "url, title, channel, opportunity_id, experiment_id", ""),
             Self::Correct(RecordId::Opportunity(_)) => (
                 "A correction of an opportunity",
-                "title, channel, note, experiment_id, next_followup, clear",
-                "title, channel, note",
+                "title, author, channel, note, experiment_id, next_followup, clear",
+                "title, author, channel, note",
             ),
             Self::Correct(RecordId::Action(_)) => ("A correction of an action", "summary, note, clear", "note"),
             Self::Correct(RecordId::Experiment(_)) => {
@@ -219,6 +221,7 @@ impl Args {
             ("url", self.url.clone()),
             ("contact", self.contact.as_deref().map(folded)),
             ("title", owned(&self.title)),
+            ("author", owned(&self.author)),
             ("channel", owned(&self.channel)),
             ("note", owned(&self.note)),
             ("summary", owned(&self.summary)),

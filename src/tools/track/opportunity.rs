@@ -17,6 +17,8 @@ use crate::domain::limits::owned;
 use crate::domain::opportunity::event::{Body, Edit};
 use crate::domain::opportunity::loaded::LoadedOpportunity;
 use crate::domain::opportunity::subject::Target;
+use crate::domain::people::author::Author;
+use crate::domain::place::channel;
 use crate::domain::time::Time;
 use crate::error::{Error, Result};
 use crate::store::{Records, Want};
@@ -24,6 +26,7 @@ use crate::store::{Records, Want};
 pub struct Input {
     catalog: Catalog,
     loaded: LoadedOpportunity,
+    author: Option<Author>,
     /// The experiment that the call names, and those that could leave no room for it.
     scoreboard: Scoreboard,
 }
@@ -37,23 +40,31 @@ pub async fn read(records: &Records, args: &Args, target: &Target, now: Time) ->
     if scoreboard.experiments.len() < named.len() {
         return Err(Error::experiment_not_found());
     }
-    let loaded = LoadedOpportunity::open(target, salt, records.root(batch.opportunity(&id)?).await?, now)?;
+    let mut loaded = LoadedOpportunity::open(target, salt, records.root(batch.opportunity(&id)?).await?, now)?;
+    let author = match &args.author {
+        Some(text) => loaded.read_author(text, Some(target), args.channel.as_deref())?,
+        None => None,
+    };
+    loaded.people = records.people(loaded.people_needed(author.as_ref(), salt)).await?;
     if named.iter().any(|joining| loaded.may_be_full_for(joining)) {
         let open = loaded.opportunity.state.experiments.keys().filter(|id| id.is_open_at(now)).cloned().collect();
         scoreboard.extend(records.scoreboard(&open).await?);
         records.add_clicks(&mut scoreboard, None).await?;
     }
-    Ok(Input { catalog: batch.catalog()?, loaded, scoreboard })
+    Ok(Input { catalog: batch.catalog()?, loaded, author, scoreboard })
 }
 
-pub fn decide(call: &Call, args: &Args, Input { catalog, loaded, scoreboard }: Input) -> Result<Decided> {
+pub fn decide(call: &Call, args: &Args, Input { catalog, loaded, author, scoreboard }: Input) -> Result<Decided> {
     call.require_seen(loaded.opportunity.version)?;
+    let salt = &call.project().salt;
     let known = &loaded.opportunity.state;
     let followup = args.next_followup.as_ref().map(|it| it.resolve(call.project().timezone, call.now)).transpose()?;
     let mut edit = Edit {
         title: owned(&args.title),
         channel: args.canonical_channel(),
         note: owned(&args.note),
+        author,
+        community: args.channel.as_deref().and_then(channel::subreddit),
         clear: args.clear.clone(),
         followup,
         experiment: args.experiment_id.clone(),
@@ -69,14 +80,20 @@ pub fn decide(call: &Call, args: &Args, Input { catalog, loaded, scoreboard }: I
                 kept.push(field);
             }
         }
+        if let Some(known) = &known.author
+            && edit.author.take().is_some_and(|given| given.id(salt) != known.id(salt))
+        {
+            kept.push("author");
+        }
     }
     let mut change = Change::new(catalog);
     let (event, opportunity) =
-        loaded.record(Body::Edit(Box::new(edit)), call.by(), &scoreboard, call.now, &mut change)?;
+        loaded.record(Body::Edit(Box::new(edit)), call.by(), salt, &scoreboard, call.now, &mut change)?;
 
     let joined = args.experiment_id.as_ref().and_then(|id| scoreboard.experiments.get(id));
     let hints = [
         hints::for_kept(&kept),
+        hints::do_not_contact(&opportunity),
         args.place()?.as_ref().and_then(hints::share_link),
         joined.and_then(|experiment| hints::ended(experiment, call.now)),
         hints::past_followup(followup, call.now),

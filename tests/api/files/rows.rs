@@ -122,7 +122,7 @@ async fn an_import_that_is_killed_and_run_again_keeps_the_calls_made_in_between(
             app.log(json!({ "url": thread(n), "stage": "converted" })).await;
         }
         let summary = import(&app, &sheet).await;
-        assert_eq!(summary["already_imported"], (44 * transactions).min(111));
+        assert_eq!(summary["already_imported"], (43 * transactions).min(111));
         let funnel = app.briefing().await["funnel"].take();
         assert_eq!([&funnel["contacted"], &funnel["replied"], &funnel["converted"]], [55, 53, 2]);
         assert_eq!(opportunity(&app, &thread(0)).await["note"], "Note 0\nMore");

@@ -26,7 +26,10 @@ fn row_digest(row: &Row, zone: Tz) -> String {
         shown(row.followup),
         row.note.clone(),
     ];
-    digest(&fields.each_ref().map(|field| field.as_deref().unwrap_or_default()), DIGEST_WIDTH)
+    let mut parts = Vec::from(fields.each_ref().map(|field| field.as_deref().unwrap_or_default()));
+    // It is added only when it is set, so that every other row keeps the digest that version 1 gave it.
+    parts.extend(row.do_not_contact.then_some("do not contact"));
+    digest(&parts, DIGEST_WIDTH)
 }
 
 /// What a row adds to its opportunity.
@@ -65,6 +68,8 @@ pub fn news(row: &Row, opportunity: &Opportunity, zone: Tz) -> Option<News> {
         stage: stage.filter(|_| row.last_contact.is_some() || !is_stage_behind),
         last_contact: row.last_contact,
         followup: row.followup.filter(|due| !state.row_claims.contains(&followup_claim(*due))).map(Followup::At),
+        community: row.channel.as_deref().and_then(channel::subreddit),
+        do_not_contact: row.do_not_contact,
         row: Some(digest),
         ..Edit::default()
     };
@@ -75,6 +80,8 @@ fn adds_to(state: &State, edit: &Edit) -> bool {
     let is_new = |given: &Option<String>, known: &Option<String>| given.is_some() && given != known;
     is_new(&edit.title, &state.title)
         || is_new(&edit.channel, &state.channel)
+        || is_new(&edit.community, &state.given_community)
+        || (edit.do_not_contact && !state.has_refused)
         || edit.note.is_some()
         || edit.stage.is_some()
         || edit.followup.is_some()

@@ -13,8 +13,8 @@ use crate::store::{Attempt, Records, Want, room_in};
 
 /// A row takes two items, so no transaction holds more. Even with the longest texts, they stay under its 4 MB.
 const MAX_ROWS: usize = 45;
-/// Its event and its opportunity, and the counters of the channel that it had and of the one that it gets.
-const ITEMS_FOR_A_ROW: usize = 4;
+/// Its event and its opportunity, two for its author, and the counters of its old and its new channel.
+const ITEMS_FOR_A_ROW: usize = 6;
 
 pub async fn all(app: &App, records: &Records, mut rows: &[&Row], progress: &mut impl Progress) -> Result<()> {
     progress.start("Importing rows", Some(rows.len() as u64));
@@ -38,8 +38,13 @@ pub async fn all(app: &App, records: &Records, mut rows: &[&Row], progress: &mut
 
 /// The change for as many of the first rows as can go together, and their number.
 async fn next_change(app: &App, records: &Records, rows: &[&Row]) -> Result<(Change, usize)> {
-    let ids: Vec<_> = rows.iter().map(|row| row.subject.id(&records.project.salt)).collect();
-    let batch = records.get(ids.iter().cloned().map(Want::Opportunity).chain([Want::Catalog]).collect()).await?;
+    let salt = &records.project.salt;
+    let ids: Vec<_> = rows.iter().map(|row| row.subject.id(salt)).collect();
+    let people: Vec<_> = rows.iter().flat_map(|row| row.subject.people(salt)).collect();
+    let mut wants = vec![Want::Catalog];
+    wants.extend(ids.iter().cloned().map(Want::Opportunity));
+    wants.extend(people.iter().cloned().map(Want::Person));
+    let batch = records.get(wants).await?;
     let mut change = Change::new(batch.catalog()?);
     for (done, (row, id)) in rows.iter().zip(&ids).enumerate() {
         let now = app.now();
@@ -48,7 +53,10 @@ async fn next_change(app: &App, records: &Records, rows: &[&Row]) -> Result<(Cha
         if stored.as_ref().is_some_and(|stored| stored.is_forgotten()) {
             continue;
         }
-        let loaded = open(records, row, stored, now)?;
+        let mut loaded = open(records, row, stored, now)?;
+        let mut needed = loaded.people_needed(None, salt);
+        needed.retain(|id| people.contains(id));
+        loaded.people = batch.people(&needed)?;
         let opportunity = &loaded.opportunity;
         let is_taken = change.opportunities.iter().any(|taken| taken.id == opportunity.id);
         if done > 0 && (is_taken || room_in(&change) < ITEMS_FOR_A_ROW) {
@@ -57,7 +65,7 @@ async fn next_change(app: &App, records: &Records, rows: &[&Row]) -> Result<(Cha
         let Some(News { edit, .. }) = news(row, opportunity, records.project.timezone) else { continue };
         let experiments = records.experiments(&opportunity.state.experiments.keys().cloned().collect()).await?;
         let scoreboard = Scoreboard { experiments, ..Scoreboard::default() };
-        loaded.record(Body::Edit(Box::new(edit)), BY, &scoreboard, now, &mut change)?;
+        loaded.record(Body::Edit(Box::new(edit)), BY, salt, &scoreboard, now, &mut change)?;
     }
     Ok((change, rows.len()))
 }

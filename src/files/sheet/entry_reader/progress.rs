@@ -23,7 +23,10 @@ impl EntryReader<'_> {
         let all: Vec<_> = self.cells(Field::Stage).into_iter().filter_map(|cell| self.status(cell)).collect();
         if self.has_opted_out() || all.contains(&Status::DoNotContact) {
             let covers_main_cell = matches!(main, Some(Status::DoNotContact | Status::Stage(Stage::Dropped)));
-            return Progress { stage: Some(Stage::Dropped), do_not_contact: true, covers_main_cell };
+            // In growthlog's own export the stage is already what it should be.
+            let exported = main.as_ref().and_then(stage_of).filter(|_| self.table.columns.is_own_export);
+            let covers_main_cell = covers_main_cell || exported.is_some();
+            return Progress { stage: exported.or(Some(Stage::Dropped)), do_not_contact: true, covers_main_cell };
         }
 
         // A CRM leaves a deal's stage or a lead's status as it was, and says in another column that it was won or lost.

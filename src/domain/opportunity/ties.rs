@@ -1,0 +1,79 @@
+//! Whose an opportunity is, where it is, and whether they asked us to stop.
+
+use super::Opportunity;
+use super::subject::Subject;
+use crate::domain::ids::OpportunityId;
+use crate::domain::people::author::Author;
+use crate::domain::time::Time;
+
+impl Opportunity {
+    /// The one that was given, or else the one that its URL shows.
+    pub fn author(&self) -> Option<Author> {
+        self.state.author.clone().or_else(|| Author::of(&self.place()?))
+    }
+
+    /// Where the conversation began, which after a merge may be on the other side.
+    pub fn community(&self) -> Option<String> {
+        let of_channel = || self.state.channel.clone().filter(|_| self.url.is_none());
+        self.state.merged_community.clone().or_else(|| self.own_community()).or_else(of_channel)
+    }
+
+    /// That of this very post.
+    pub fn own_community(&self) -> Option<String> {
+        self.place().and_then(|place| place.community).or_else(|| self.state.given_community.clone())
+    }
+
+    /// Whether posts can name it as their author.
+    pub fn may_be_an_author(&self) -> bool {
+        self.place().is_some_and(|place| place.may_be_a_person())
+    }
+
+    /// Whether no other record can be the same person's.
+    pub fn stands_alone(&self) -> bool {
+        let is_merged = self.merged_into.is_some() || !self.state.members.is_empty();
+        !is_merged && self.forgotten_refusal.is_empty() && self.author().is_none() && !self.may_be_an_author()
+    }
+
+    /// Whether both have the same author, merges and refusal.
+    pub fn has_ties_of(&self, other: &Opportunity) -> bool {
+        self.url == other.url
+            && self.merged_into == other.merged_into
+            && self.forgotten_refusal == other.forgotten_refusal
+            && self.state.author == other.state.author
+            && self.state.members == other.state.members
+            && self.state.has_refused == other.state.has_refused
+    }
+
+    /// The people under whom it is listed.
+    pub fn person_ids(&self, salt: &str) -> Vec<OpportunityId> {
+        let author = self.author().map(|author| author.id(salt));
+        author.into_iter().chain(self.forgotten_refusal.iter().cloned()).collect()
+    }
+
+    /// Whether a request to stop was recorded here. A merged one's counts in the opportunity that it leads to.
+    pub fn holds_refusal(&self) -> bool {
+        (self.state.has_refused && self.merged_into.is_none()) || !self.forgotten_refusal.is_empty()
+    }
+
+    pub fn is_do_not_contact(&self) -> bool {
+        self.holds_refusal() || self.refused_elsewhere
+    }
+
+    /// The follow-up that is shown. The state keeps it, in case the request to stop was a mistake and is undone.
+    pub fn followup(&self) -> Option<Time> {
+        self.state.followup.filter(|_| !self.is_do_not_contact())
+    }
+
+    /// Since when a message of theirs waits for our answer.
+    pub fn unanswered_since(&self) -> Option<Time> {
+        self.state.exchange.unanswered_since().filter(|_| !self.is_do_not_contact())
+    }
+
+    /// Keeps a request to stop as hashes, for when the text that recorded it is erased.
+    pub(super) fn keep_refusal(&mut self, with_author: bool, salt: &str) {
+        let subject = self.place().map(Subject::Place).or(self.contact.clone().map(Subject::Contact));
+        let author = self.author().filter(|_| with_author);
+        self.forgotten_refusal.extend(subject.iter().flat_map(|subject| subject.ids(salt)));
+        self.forgotten_refusal.extend(author.iter().flat_map(|author| author.ids(salt)));
+    }
+}

@@ -1,0 +1,132 @@
+//! Who wrote a post.
+
+use serde::{Deserialize, Serialize};
+
+use crate::domain::ids::OpportunityId;
+use crate::domain::opportunity::subject::Subject;
+use crate::domain::place::{Place, channel};
+use crate::domain::text::folded;
+
+/// What platforms and agents write where the author is not known.
+const NOBODY: [&str; 10] =
+    ["deleted", "removed", "dead", "deleted user", "ghost", "unknown", "anonymous", "n/a", "匿名用户", "已注销"];
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Author {
+    /// The URL of their profile.
+    Profile(String),
+    /// A name from which no URL can be made, as on Discord or a blog. It means one person only on its `site`.
+    Named { site: String, name: String },
+}
+
+/// Each message reads on from the name of the field.
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum BadAuthor {
+    #[error("is a handle with no platform. Give the profile's URL, or give it together with the post's `url`")]
+    NoPlatform,
+    #[error("is not the URL of a profile. Give the profile's URL, or a handle such as u/anna or @anna")]
+    NotAProfile,
+}
+
+impl Author {
+    /// `platform` is the post's URL, or else the name of its channel. `[deleted]` and the like give `None`.
+    pub fn read(text: &str, platform: Option<&str>) -> Result<Option<Self>, BadAuthor> {
+        let name = without_prefix(text);
+        if name.is_empty() || NOBODY.contains(&folded(name.trim_matches(['[', ']', '(', ')'])).as_str()) {
+            return Ok(None);
+        }
+        // A name with a dot may be a handle, as on Bluesky, so only a slash or a lack of a platform makes it a URL.
+        if let Ok(place) = Place::parse(text)
+            && (name.contains('/') || (platform.is_none() && place.is_profile))
+        {
+            return Self::at(place).map(Some);
+        }
+        let platform = own_platform(text).or(platform).ok_or(BadAuthor::NoPlatform)?;
+        if let Some(profile) = Place::profile(platform, text) {
+            return Ok(Some(Self::Profile(profile.url)));
+        }
+        let site = match Place::parse(platform) {
+            Ok(post) if post.community.as_ref() == Some(&post.host) => post.host,
+            Ok(post) => post.channel,
+            Err(_) => channel::canonical(platform),
+        };
+        Ok(Some(Self::Named { site, name: name.to_owned() }))
+    }
+
+    /// The one that a post's URL shows.
+    pub fn of(post: &Place) -> Option<Self> {
+        post.author().map(|profile| Self::Profile(profile.url))
+    }
+
+    fn at(place: Place) -> Result<Self, BadAuthor> {
+        if place.may_be_a_person() {
+            return Ok(Self::Profile(place.url));
+        }
+        Self::of(&place).ok_or(BadAuthor::NotAProfile)
+    }
+
+    pub fn profile(&self) -> Option<Place> {
+        match self {
+            Self::Profile(url) => Place::parse(url).ok(),
+            Self::Named { .. } => None,
+        }
+    }
+
+    /// The id that their profile has, or would have, as an opportunity.
+    pub fn id(&self, salt: &str) -> OpportunityId {
+        match (self.profile(), self) {
+            (Some(profile), _) => Subject::Place(profile).id(salt),
+            (None, Self::Profile(url)) => OpportunityId::new(salt, url, ""),
+            (None, Self::Named { site, name }) => {
+                OpportunityId::new(salt, &format!("author\n{site}\n{}", folded(name)), "")
+            }
+        }
+    }
+
+    /// [`Author::id`], and the id under the rules that never change if that is another.
+    pub fn ids(&self, salt: &str) -> Vec<OpportunityId> {
+        match self.profile() {
+            Some(profile) => Subject::Place(profile).ids(salt),
+            None => vec![self.id(salt)],
+        }
+    }
+
+    /// As people write it: `u/anna`, `@anna`.
+    pub fn name(&self) -> String {
+        match (self.profile(), self) {
+            (Some(profile), _) => handle(&profile),
+            (None, Self::Profile(name) | Self::Named { name, .. }) => name.clone(),
+        }
+    }
+}
+
+fn without_prefix(handle: &str) -> &str {
+    let handle = handle.trim();
+    ["@", "u/", "/u/"].iter().find_map(|prefix| handle.strip_prefix(prefix)).unwrap_or(handle)
+}
+
+/// The platform that a handle shows by its form alone.
+fn own_platform(handle: &str) -> Option<&'static str> {
+    let handle = handle.trim();
+    if handle.starts_with("u/") || handle.starts_with("/u/") {
+        Some("reddit")
+    } else if handle.starts_with('@') && handle.matches('@').count() == 2 {
+        Some("mastodon")
+    } else {
+        handle.ends_with(".bsky.social").then_some("bluesky")
+    }
+}
+
+fn handle(profile: &Place) -> String {
+    let Ok(url) = url::Url::parse(&profile.url) else { return profile.url.clone() };
+    let in_query = url.query_pairs().find(|(name, _)| name == "id").map(|(_, id)| id.into_owned());
+    let mut segments = url.path().split('/').filter(|segment| !segment.is_empty());
+    let in_path = segments.next_back().map(|last| percent_encoding::percent_decode_str(last).decode_utf8_lossy());
+    let Some(name) = in_query.or(in_path.map(String::from)) else { return profile.host.clone() };
+    match profile.channel.as_str() {
+        "reddit" => format!("u/{name}"),
+        "x" | "bluesky" | "instagram" => format!("@{name}"),
+        _ => name,
+    }
+}

@@ -1,0 +1,61 @@
+//! What a `log_action` reads about the post's author and its thread.
+
+use super::Args;
+use crate::domain::ids::OpportunityId;
+use crate::domain::opportunity::Opportunity;
+use crate::domain::opportunity::loaded::LoadedOpportunity;
+use crate::domain::opportunity::subject::Target;
+use crate::domain::people::author::Author;
+use crate::domain::place::Place;
+use crate::error::Result;
+use crate::store::{Batch, Records};
+
+/// Enough to get past the aliases and tombstones that a thread may have.
+const NEIGHBOURS: usize = 5;
+
+/// Whether the call reads any of this in its first round trip.
+pub fn reads_more(args: &Args) -> bool {
+    let has_more = |place: &Place| place.author_url.is_some() || place.may_be_a_person() || place.part.is_some();
+    args.author.is_some() || args.url.as_ref().is_some_and(has_more)
+}
+
+/// The people that the arguments alone point to, so that they can be read along with the opportunity.
+pub fn likely(args: &Args, target: Option<&Target>, salt: &str) -> Vec<OpportunityId> {
+    let place = target.and_then(Target::place);
+    let platform = place.map(|place| place.url.as_str()).or(args.action.channel.as_deref());
+    let given = args.author.as_deref().and_then(|text| Author::read(text, platform).ok().flatten());
+    let mut likely = Vec::from_iter(given.map(|author| author.id(salt)));
+    if let Some(Target::Subject(subject)) = target {
+        likely.extend(subject.people(salt));
+    }
+    likely
+}
+
+/// Gives `loaded` the people that it needs, and returns the call's author. `batch` holds those in `likely`.
+pub async fn read(
+    records: &Records,
+    args: &Args,
+    target: Option<&Target>,
+    loaded: &mut LoadedOpportunity,
+    batch: &Batch,
+    likely: &[OpportunityId],
+) -> Result<Option<Author>> {
+    let salt = &records.project.salt;
+    let author = match &args.author {
+        Some(text) => loaded.read_author(text, target, args.action.channel.as_deref())?,
+        None => None,
+    };
+    let needed = loaded.people_needed(author.as_ref(), salt);
+    let is_read = needed.iter().all(|id| likely.contains(id));
+    loaded.people = if is_read { batch.people(&needed)? } else { records.people(needed).await? };
+    Ok(author)
+}
+
+/// If the call names a comment, another opportunity in its thread.
+pub async fn neighbour(records: &Records, args: &Args, named: Option<&OpportunityId>) -> Result<Option<OpportunityId>> {
+    let is_comment = args.url.as_ref().is_some_and(|place| place.part.is_some());
+    let Some(id) = named.filter(|_| is_comment) else { return Ok(None) };
+    let mut thread = records.thread(id, NEIGHBOURS).await?;
+    thread.retain(|other| !other.is_forgotten() && other.state.has_events());
+    Ok(thread.into_iter().min_by_key(|other: &Opportunity| other.created_at).map(|other| other.id))
+}
