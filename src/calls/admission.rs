@@ -68,7 +68,7 @@ impl<'a> Call<'a> {
         let records = app.store.records(workspace.project(named.unwrap_or(&default.0), only)?.clone());
         records.project.require_whole()?;
         let signature = match &request.caller {
-            Caller::Operator { name, .. } => (*name).to_owned(),
+            Caller::Operator { name, .. } => name.clone(),
             _ => credential.as_ref().map(Credential::signature).unwrap_or_default(),
         };
         Ok(Self { app, request, workspace, credential, signature, records, now: app.now() })

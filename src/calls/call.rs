@@ -1,7 +1,7 @@
 //! A call as an edge hands it in, and as a tool sees it once it has been admitted.
 
 use crate::app::App;
-use crate::domain::access::credential::{Credential, Token};
+use crate::domain::access::credential::{Credential, Scope, Token};
 use crate::domain::access::workspace::{Project, Workspace};
 use crate::domain::ids::{ProjectId, WorkspaceId};
 use crate::domain::time::Time;
@@ -29,7 +29,7 @@ pub enum Caller {
     /// Someone with the store itself at hand, who needs no key. `name` is what their actions are signed with.
     Operator {
         workspace: WorkspaceId,
-        name: &'static str,
+        name: String,
     },
 }
 
@@ -74,6 +74,10 @@ impl Call<'_> {
 
     pub fn project(&self) -> &Project {
         &self.records.project
+    }
+
+    pub fn is_admin(&self) -> bool {
+        self.credential.as_ref().is_none_or(|credential| credential.scope == Scope::Admin)
     }
 
     pub fn only_project(&self) -> Option<&ProjectId> {

@@ -11,6 +11,7 @@ use crate::domain::ids::{LinkCode, OpportunityId};
 use crate::domain::link::Link;
 use crate::domain::opportunity::Opportunity;
 use crate::domain::opportunity::event::{Body, Event};
+use crate::domain::people::marks::Mark;
 use crate::error::Result;
 use crate::store::{Attempt, Records, Want, room_in};
 
@@ -46,6 +47,7 @@ pub async fn finish_opportunity(call: &Call<'_>, id: &OpportunityId) -> Result<E
     for code in &links.erased {
         erase_channel_copies(call, code).await?;
     }
+    erase_dismissals(call, &family).await?;
     mark_finished(call, &buried).await?;
     Ok(links)
 }
@@ -205,6 +207,23 @@ async fn replace_some(
         change.put_link(links.get(code), link)?;
     }
     Ok((change, count))
+}
+
+/// A dismissal holds the URL and a reason.
+async fn erase_dismissals(call: &Call<'_>, family: &[Opportunity]) -> Result<()> {
+    let ids: Vec<_> = family.iter().filter(|it| it.is_forgotten()).map(Opportunity::stored_under).collect();
+    let build = || async {
+        let batch = call.records.get(ids.iter().map(|id| Want::Mark((*id).clone())).collect()).await?;
+        let mut change = Change::default();
+        for id in &ids {
+            let mark = batch.mark(id)?;
+            if mark.dismissal.is_some() {
+                change.marks.push(Mark { dismissal: None, ..mark });
+            }
+        }
+        Ok((change, ()))
+    };
+    commit(call, build).await
 }
 
 async fn mark_finished(call: &Call<'_>, buried: &[OpportunityId]) -> Result<()> {

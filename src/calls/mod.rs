@@ -15,6 +15,7 @@ pub mod paging;
 pub mod replays;
 mod run;
 pub mod searching;
+pub mod survey;
 mod tool;
 pub mod views;
 

@@ -1,22 +1,24 @@
 //! What the search tools share: paying for a call, saying which posts are known, and the shape of a failure.
 
-use futures_util::future::try_join_all;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Call;
+use super::survey::{self, Counting, Inquiry, Survey};
 use super::views::Stamp;
 use crate::domain::access::pack::Pack;
 use crate::domain::amount;
 use crate::domain::ids::OpportunityId;
 use crate::domain::opportunity::Opportunity;
 use crate::domain::opportunity::stage::Stage;
-use crate::domain::opportunity::subject::Subject;
+use crate::domain::opportunity::subject::{Subject, Target};
+use crate::domain::people::advice::{Asker, Facts, Verdict, advise};
+use crate::domain::people::author::Author;
 use crate::domain::place::Place;
 use crate::domain::{text, time};
 use crate::error::{Code, Error, Result};
 use crate::sources::{Failure, Item, Reason};
-use crate::store::{Charge, Records, Want};
+use crate::store::Charge;
 
 pub const DEFAULT_LIMIT: usize = 10;
 
@@ -60,6 +62,10 @@ pub struct ItemView {
     pub title: String,
     pub excerpt: String,
     pub posted_at: Option<Stamp>,
+    /// A handle or a profile's URL, as `claim` and `log_action` take it.
+    pub author: Option<String>,
+    /// What `claim` would say now.
+    pub verdict: Verdict,
     /// Set if the project knows this post.
     pub opportunity: Option<Known>,
 }
@@ -70,16 +76,19 @@ pub struct Known {
     pub stage: Stage,
 }
 
+/// What the caller asked of the items.
+#[derive(Clone, Copy)]
+pub struct Wanted {
+    pub count: usize,
+    /// Leave out what is not `go`, or is an opportunity already.
+    pub only_new: bool,
+}
+
 impl Findings {
     /// `fallback` is a tool to try if the source is down.
-    pub async fn of(records: &Records, answer: Answer, asked: usize, fallback: Option<&'static str>) -> Result<Self> {
+    pub async fn of(call: &Call<'_>, answer: Answer, wanted: Wanted, fallback: Option<&'static str>) -> Result<Self> {
         let Failure { error, reason, retry_after_seconds, .. } = match answer {
-            Ok(items) => {
-                let came = items.len();
-                let note =
-                    format!("Asked for {asked} and got {came}. The source may have no more, or may cap its results.");
-                return Ok(Self::Ok { items: views(records, items).await?, note: (came < asked).then_some(note) });
-            }
+            Ok(items) => return Ok(Self::of_items(views(call, items).await?, wanted)),
             Err(failure) => failure,
         };
         let action = match reason {
@@ -89,6 +98,22 @@ impl Findings {
         };
         let tool = fallback.filter(|_| action == NextStep::TryOtherTool);
         Ok(Self::Unavailable { error, reason, action, tool, retry_after_seconds })
+    }
+
+    fn of_items(mut items: Vec<ItemView>, wanted: Wanted) -> Self {
+        let came = items.len();
+        items.retain(|item| !wanted.only_new || (item.verdict == Verdict::Go && item.opportunity.is_none()));
+        let mut sentences = Vec::new();
+        if came < wanted.count {
+            let asked = wanted.count;
+            sentences.push(format!(
+                "Asked for {asked} and got {came}. The source may have no more, or may cap its results."
+            ));
+        }
+        if items.len() < came {
+            sentences.push(format!("Left out {} that are known already or not to be written to.", came - items.len()));
+        }
+        Self::Ok { items, note: (!sentences.is_empty()).then(|| sentences.join(" ")) }
     }
 }
 
@@ -140,25 +165,38 @@ impl ItemView {
     }
 }
 
-async fn views(records: &Records, items: Vec<Item>) -> Result<Vec<ItemView>> {
-    let id = |item: &Item| Place::parse(&item.url).ok().map(|place| Subject::Place(place).id(&records.project.salt));
-    let ids: Vec<_> = items.iter().map(id).collect();
-    let batch = records.get(ids.iter().flatten().cloned().map(Want::Opportunity).collect()).await?;
-    let stored = ids.iter().map(|id| id.as_ref().map_or(Ok(None), |id| batch.opportunity(id)));
-    let roots = try_join_all(stored.collect::<Result<Vec<_>>>()?.into_iter().map(|found| records.root(found))).await?;
-    let view = |(item, root): (Item, Option<Opportunity>)| ItemView {
+async fn views(call: &Call<'_>, items: Vec<Item>) -> Result<Vec<ItemView>> {
+    let records = &call.records;
+    let with_target = |item: Item| Some((Target::Subject(Subject::Place(Place::parse(&item.url).ok()?)), item));
+    let (targets, items): (Vec<_>, Vec<_>) = items.into_iter().filter_map(with_target).unzip();
+    let ids: Vec<_> = targets.iter().map(|target| target.id(&records.project.salt)).collect();
+    let (found, catalog) = survey::find(records, &ids).await?;
+    let mut inquiries = Vec::new();
+    for ((target, found), item) in targets.iter().zip(&found).zip(&items) {
+        let author = item.author.as_deref().and_then(|text| Author::read(text, Some(&item.url)).ok().flatten());
+        inquiries.push(Inquiry { target, found, author });
+    }
+    let Survey { facts, rules, .. } =
+        survey::survey(records, &inquiries, &catalog, Counting::Limited, call.now).await?;
+    let asker = Asker { claim_id: None, tonight: time::tonight(call.now, records.project.timezone) };
+    let view = |(item, facts): (Item, Facts)| ItemView {
+        author: item.author.or_else(|| Place::parse(&item.url).ok()?.author_url),
         url: item.url,
         title: item.title,
         excerpt: item.excerpt,
         posted_at: item.posted_at.map(Stamp),
-        opportunity: root.filter(Opportunity::is_live).map(|root| Known { id: root.id, stage: root.state.stage }),
+        verdict: advise(&facts, &rules, asker).verdict,
+        opportunity: facts
+            .opportunity
+            .filter(Opportunity::is_counted)
+            .map(|it| Known { id: it.id, stage: it.state.stage }),
     };
-    Ok(items.into_iter().zip(roots).map(view).collect())
+    Ok(items.into_iter().zip(facts).map(view).collect())
 }
 
 /// Reserves the cost before asking, so that calls made at once can't pass the cap, and gives it back on a failure.
 /// A request that was cut off stays charged, since the source may have billed it.
-pub async fn paid(call: &Call<'_>, asked: usize, ask: impl Future<Output = Answer>) -> Result<Findings> {
+pub async fn paid(call: &Call<'_>, wanted: Wanted, ask: impl Future<Output = Answer>) -> Result<Findings> {
     let charge = Charge {
         workspace: call.workspace.id.clone(),
         credential: call.credential.as_ref().map(|credential| credential.id.clone()),
@@ -180,7 +218,7 @@ pub async fn paid(call: &Call<'_>, asked: usize, ask: impl Future<Output = Answe
     if is_paid && answer.as_ref().is_err_and(|failure| !failure.cut_off) {
         call.app.store.refund(&charge).await?;
     }
-    let mut findings = Findings::of(&call.records, answer, asked, Some("search_signals")).await?;
+    let mut findings = Findings::of(call, answer, wanted, Some("search_signals")).await?;
     fit([&mut findings]);
     Ok(findings)
 }

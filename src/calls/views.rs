@@ -16,6 +16,7 @@ use crate::domain::link::{LinkWithClicks, tag};
 use crate::domain::opportunity::Opportunity;
 use crate::domain::opportunity::event::{Body, Direction, Event};
 use crate::domain::opportunity::stage::Stage;
+use crate::domain::people::playbook::Note;
 use crate::domain::text::excerpt;
 use crate::domain::time::Time;
 
@@ -422,4 +423,35 @@ fn changes(patch: &Patch) -> Map<String, Value> {
     let given = fields.into_iter().filter(|(_, value)| !value.is_null());
     let cleared = patch.clear.iter().map(|field| (field.name(), Value::Null));
     given.chain(cleared).map(|(name, value)| (name.to_owned(), value)).collect()
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct NoteView {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub topic: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub community: Option<String>,
+    pub text: Option<String>,
+    /// Only for a community.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub off_limits: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max_per_week: Option<u32>,
+    /// The name of the credential that wrote it.
+    pub by: String,
+    pub written_at: Stamp,
+}
+
+impl NoteView {
+    pub fn of(note: &Note) -> Self {
+        Self {
+            topic: note.about.topic().map(str::to_owned),
+            community: note.about.community().map(str::to_owned),
+            text: note.content.text.clone(),
+            off_limits: note.about.community().map(|_| note.content.off_limits),
+            max_per_week: note.content.max_per_week,
+            by: note.by.clone(),
+            written_at: Stamp(note.at),
+        }
+    }
 }

@@ -81,8 +81,8 @@ impl Context {
     }
 
     /// For tool calls, whose actions are signed with `name`.
-    pub fn request(&self, workspace: WorkspaceId, name: &'static str) -> Request {
-        Request::new(Caller::Operator { workspace, name }, &self.base_url())
+    pub fn request(&self, workspace: WorkspaceId, name: &str) -> Request {
+        Request::new(Caller::Operator { workspace, name: name.into() }, &self.base_url())
     }
 }
 

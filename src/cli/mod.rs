@@ -44,7 +44,11 @@ enum Command {
     /// Call one tool, and print its result
     Call(call::Args),
     /// Serve MCP over stdio, for a desktop agent
-    Mcp,
+    Mcp {
+        /// What the agent's actions are signed with [default: the client's own name]
+        #[arg(long)]
+        name: Option<String>,
+    },
     /// Print a one-time link that signs you in to the console
     Console(console::Args),
     /// Show today's follow-ups, and how experiments and channels stand
@@ -99,7 +103,7 @@ async fn run(cli: Cli) -> Result<()> {
     match cli.command.unwrap_or_else(|| Command::Serve(serve::Args::default())) {
         Command::Serve(args) => serve::http(context, args).await,
         Command::Call(args) => call::run(context, args).await,
-        Command::Mcp => serve::stdio(context).await,
+        Command::Mcp { name } => serve::stdio(context, name).await,
         Command::Console(args) => console::run(context, args).await,
         Command::Today(args) => today::run(context, args).await,
         Command::Import(args) => import::run(context, args).await,

@@ -39,8 +39,8 @@ pub async fn http(context: Context, args: Args) -> Result<()> {
     listener::serve(context.app, port).await.map_err(cannot_listen)
 }
 
-pub async fn stdio(context: Context) -> Result<()> {
-    let request = context.request(context.workspace_or_first().await?.id, "local agent");
+pub async fn stdio(context: Context, name: Option<String>) -> Result<()> {
+    let request = context.request(context.workspace_or_first().await?.id, name.as_deref().unwrap_or_default());
     logs::start(std::io::stderr);
     mcp::stdio::serve(context.app, request).await
 }

@@ -13,7 +13,9 @@ use crate::domain::ids::{LinkCode, OpportunityId};
 use crate::domain::link::Link;
 use crate::domain::opportunity::Opportunity;
 use crate::domain::opportunity::event::Event;
+use crate::domain::people::marks::{CommunityClaims, Mark};
 use crate::domain::people::person::{People, Person};
+use crate::domain::people::playbook::{self, NoteHistory};
 use crate::domain::receipt::Receipt;
 use crate::error::Result;
 
@@ -27,6 +29,10 @@ pub struct Change {
     pub people: People,
     /// Those of whom it knew whether they refuse, besides [`Change::people`].
     pub people_read: BTreeSet<OpportunityId>,
+    /// With no versions, it is erased.
+    pub note: Option<NoteHistory>,
+    pub marks: Vec<Mark>,
+    pub community_claims: Vec<CommunityClaims>,
     pub receipt: Option<Receipt>,
     pub freed_receipt: Option<String>,
     /// The difference that it makes to the counters, but for [`Change::progress_through_links`].
@@ -61,8 +67,15 @@ impl Change {
         Self { catalog_as_read: catalog.clone(), catalog, ..Self::default() }
     }
 
+    /// Every change of a note writes it, so that two at once can't pass the project's limits.
     pub fn changes_catalog(&self) -> bool {
-        self.catalog != self.catalog_as_read
+        self.catalog != self.catalog_as_read || self.note.is_some()
+    }
+
+    pub fn put_note(&mut self, history: NoteHistory) {
+        let content = history.current().map(|note| note.content.clone()).unwrap_or_default();
+        playbook::copy_rules(&history.about, &content, &mut self.catalog);
+        self.note = Some(history);
     }
 
     pub fn put_opportunity(&mut self, old: Option<&Opportunity>, new: Opportunity) {

@@ -10,6 +10,7 @@ pub type Title = Text<200>;
 pub type Note = Text<2000>;
 pub type Nickname = Text<100>;
 pub type AuthorName = Text<200>;
+pub type Topic = Text<100>;
 pub type Variant = Text<50>;
 pub type ChannelName = Text<100>;
 pub type IdempotencyKey = Text<100>;

@@ -104,6 +104,11 @@ pub fn today(now: Time, zone: Tz) -> NaiveDate {
     now.with_timezone(&zone).date_naive()
 }
 
+/// The end of today.
+pub fn tonight(now: Time, zone: Tz) -> Time {
+    end_of_day(today(now, zone), zone)
+}
+
 pub fn days_after(time: Time, days: f64) -> Time {
     (time + TimeDelta::milliseconds((days * 86_400_000.0).round() as i64)).trunc_subsecs(3)
 }

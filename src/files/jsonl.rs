@@ -7,9 +7,12 @@ use serde_json::{Value, json};
 use crate::domain::digest::{self, digest};
 use crate::domain::experiment::Experiment;
 use crate::domain::format::version1;
+use crate::domain::ids::OpportunityId;
 use crate::domain::link::{Clicks, Link};
 use crate::domain::opportunity::Opportunity;
 use crate::domain::opportunity::event::Event;
+use crate::domain::people::marks::Dismissal;
+use crate::domain::people::playbook::NoteHistory;
 use crate::domain::receipt::Receipt;
 
 pub const NAME: &str = "growthlog";
@@ -27,6 +30,12 @@ pub enum Line {
     },
     Experiment(Box<Experiment>),
     Receipt(Receipt),
+    Note(NoteHistory),
+    Dismissal {
+        id: OpportunityId,
+        #[serde(flatten)]
+        dismissal: Dismissal,
+    },
     /// Only version 1 has this line. All that it holds is worked out again.
     Catalog {},
     End(Seal),
@@ -81,7 +90,7 @@ impl Line {
 /// An opportunity's version is not among them, since it numbers the events.
 fn bookkeeping(line: &Value) -> Value {
     match line["type"].as_str() {
-        Some("receipt" | "event" | "experiment") => json!({ "version": 1 }),
+        Some("receipt" | "event" | "experiment" | "note") => json!({ "version": 1 }),
         Some("link") => json!({ "version": 1, "project": "", "suspended": false }),
         _ => Value::Null,
     }

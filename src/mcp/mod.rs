@@ -20,15 +20,19 @@ use crate::app::App;
 use crate::calls::{Caller, Effect, Entry, Request, arguments};
 use crate::domain::access::credential::Scope;
 use crate::domain::access::workspace::Workspace;
+use crate::domain::text::excerpt;
 use crate::error::{Code, Error};
 use crate::tools::{self, TOOLS};
 
 const INSTRUCTIONS: &str = "growthlog is your memory for outreach. It records what you did elsewhere, and never posts.
-1. Start with get_briefing, and work through what is due.
-2. Before you post or message, ask get_opportunity with the URL: we may have been there.
-3. After each thing that you do or see, call log_action with a new idempotency_key, and the same key on a retry. \
-Give a stage only when you know that it changed. Keep private messages and personal data out.
-4. Find threads with search_signals. Use track for experiments and short links.
+1. Start with get_briefing. Read its playbook, answer what is unanswered, then work through what is due.
+2. Before you post or message, call claim with the URL and its author. Write only where the verdict is go. \
+get_opportunity shows what was said there, and recall finds it by words.
+3. After each thing that you do or see, call log_action with action.direction (out: we wrote, in: they did) and a new \
+idempotency_key, the same on a retry. Give a stage only when you know that it changed, and do_not_contact when they \
+ask us to stop. Keep private messages and personal data out.
+4. Find threads with search_signals, and dismiss those not worth answering. Use remember for what later agents must \
+know, and track for experiments and short links.
 5. Mend a mistake with undo_action. A refusal says how to mend the call.";
 
 #[derive(Clone)]
@@ -71,12 +75,16 @@ impl ServerHandler for Server {
     async fn call_tool(
         &self,
         call: CallToolRequestParams,
-        _: RequestContext<RoleServer>,
+        context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let given = arguments::within_limit(Value::Object(call.arguments.unwrap_or_default()));
-        let request = match self.request.caller {
+        let request = match &self.request.caller {
             // Over stdio one server takes many calls.
-            Caller::Operator { .. } => Request::new(self.request.caller.clone(), &self.request.base_url),
+            Caller::Operator { workspace, name } => {
+                let client = context.peer.peer_info().map(|info| info.client_info.name.clone());
+                let caller = Caller::Operator { workspace: workspace.clone(), name: signature(name, client) };
+                Request::new(caller, &self.request.base_url)
+            }
             _ => self.request.clone(),
         };
         let result = match tools::call(&self.app, &request, &call.name, given).await {
@@ -90,6 +98,14 @@ impl ServerHandler for Server {
         };
         Ok(result.into())
     }
+}
+
+/// The name that `growthlog mcp` was given, or else the client's own.
+fn signature(given: &str, client: Option<String>) -> String {
+    const MAX_CHARS: usize = 60;
+    let names = [given, client.as_deref().unwrap_or_default()];
+    let name = names.into_iter().map(str::trim).find(|name| !name.is_empty()).unwrap_or("local agent");
+    excerpt(&name.replace(char::is_control, " "), MAX_CHARS)
 }
 
 fn describe(tool: &Entry, workspace: Option<&Workspace>) -> Tool {

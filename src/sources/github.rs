@@ -97,4 +97,5 @@ fn item(issue: &Value) -> Option<Item> {
         None => from_markdown(text_in(issue, &["body"])),
     };
     Item::new(issue["html_url"].as_str()?, text_in(issue, &["title"]), &body, time(&issue["created_at"]))
+        .map(|item| item.by(&issue["user"]["login"]))
 }

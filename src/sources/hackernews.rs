@@ -39,4 +39,5 @@ fn item(hit: &Value) -> Option<Item> {
         &from_html(text_in(hit, &["comment_text", "story_text"])),
         unix_time(&hit["created_at_i"]).or_else(|| time(&hit["created_at"])),
     )
+    .map(|item| item.by(&hit["author"]))
 }

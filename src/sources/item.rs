@@ -6,6 +6,7 @@ use serde_json::Value;
 use url::Url;
 
 use super::Failure;
+use crate::domain::limits::AuthorName;
 use crate::domain::text;
 
 const MAX_URL_BYTES: usize = 2048;
@@ -18,6 +19,8 @@ pub struct Item {
     pub title: String,
     pub excerpt: String,
     pub posted_at: Option<DateTime<Utc>>,
+    /// A handle on the item's platform, or the URL of a profile.
+    pub author: Option<String>,
 }
 
 impl Item {
@@ -32,7 +35,13 @@ impl Item {
             title: one_line(title, MAX_TITLE_CHARS),
             excerpt: one_line(excerpt, MAX_EXCERPT_CHARS),
             posted_at,
+            author: None,
         })
+    }
+
+    pub(super) fn by(self, author: &Value) -> Self {
+        let author = author.as_str().map(|text| one_line(text, AuthorName::LIMIT)).filter(|text| !text.is_empty());
+        Self { author, ..self }
     }
 }
 

@@ -93,4 +93,6 @@ fn item(question: &Value) -> Option<Item> {
         &from_html(text_in(question, &["body"])),
         unix_time(&question["creation_date"]),
     )
+    // Display names are not unique there.
+    .map(|item| item.by(&question["owner"]["link"]))
 }

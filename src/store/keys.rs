@@ -317,9 +317,44 @@ pub fn reference(project: &ProjectId, published: &OpportunityId, action: &Action
     key(project, format!("R#{published}#{action}"))
 }
 
+/// The references from every URL in the thread of `id`.
+pub fn references(project: &ProjectId, id: &OpportunityId) -> Range {
+    prefixed(project, &format!("R#{}", id.thread_prefix()))
+}
+
 /// The post in the key of a [`further_post`], or the action in that of a [`reference`].
 pub fn referrer_in(key: &Key) -> String {
     key.sk.rsplit('#').next().unwrap_or_default().to_owned()
+}
+
+/// The current version of a note.
+pub fn note(project: &ProjectId, about_key: &str) -> Key {
+    key(project, format!("N#{about_key}"))
+}
+
+pub fn notes(project: &ProjectId) -> Range {
+    prefixed(project, "N#")
+}
+
+pub fn note_history(project: &ProjectId, about_key: &str) -> Key {
+    key(project, format!("V#{about_key}"))
+}
+
+pub fn note_histories(project: &ProjectId) -> Range {
+    prefixed(project, "V#")
+}
+
+/// A post's claim and dismissal.
+pub fn mark(project: &ProjectId, id: &OpportunityId) -> Key {
+    key(project, format!("M#{id}"))
+}
+
+pub fn marks(project: &ProjectId) -> Range {
+    prefixed(project, "M#")
+}
+
+pub fn community_claims(project: &ProjectId, community_key: &str) -> Key {
+    key(project, format!("J#{community_key}"))
 }
 
 /// It exists only while the project is being rebuilt.

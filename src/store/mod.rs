@@ -33,7 +33,8 @@ pub use meter::{Limit, Metered};
 #[cfg(feature = "local")]
 pub use records::restore;
 pub use records::{
-    Agenda, Batch, Hit, Listed, OpportunityPage, Records, Search, Stored, StoredLink, Timeline, Want, rebuild, room_in,
+    Agenda, Batch, Found, Hit, Listed, OpportunityPage, Records, Search, Stored, StoredLink, Timeline, Want, rebuild,
+    room_in,
 };
 pub use reply::{NoReply, Reply};
 pub use retry::Attempt;

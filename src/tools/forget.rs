@@ -10,9 +10,11 @@ use crate::domain::change::Change;
 use crate::domain::correction::Amendment;
 use crate::domain::figures::catalog::Catalog;
 use crate::domain::ids::{ActionId, LinkCode, OpportunityId};
+use crate::domain::limits::{Text, Topic};
 use crate::domain::link::{Link, tag};
 use crate::domain::opportunity::Opportunity;
 use crate::domain::opportunity::revision::{self, LoadedEvent};
+use crate::domain::people::playbook::{self, NoteHistory};
 use crate::domain::receipt::Receipt;
 use crate::error::{Code, Error, Result};
 use crate::store::{Records, Want};
@@ -27,6 +29,10 @@ pub struct Args {
     action_id: Option<ActionId>,
     /// Ends and erases one short link.
     link_code: Option<LinkCode>,
+    /// Erases the note on this topic, with its earlier versions.
+    topic: Option<Topic>,
+    /// The same for a community.
+    community: Option<Text<2000>>,
 }
 
 #[derive(Debug, Default, Serialize, JsonSchema)]
@@ -44,6 +50,7 @@ pub enum Input {
     Event(Box<LoadedEvent>, Option<Receipt>),
     Correction(Correctable, u32),
     Link(Catalog, Box<Link>),
+    Note(Catalog, NoteHistory),
     /// An earlier call has made the tombstone.
     Buried,
     NoSuchAction,
@@ -70,6 +77,9 @@ impl Command for Forget {
 
     async fn read(reading: &Reading<'_>, args: &Args) -> Result<Input> {
         let records = reading.records;
+        if args.topic.is_some() || args.community.is_some() {
+            return read_note(records, args).await;
+        }
         match (&args.opportunity_id, &args.action_id, &args.link_code) {
             (Some(id), None, None) => read_family(records, id).await,
             (None, Some(id), None) => match read_action(records, id).await {
@@ -100,6 +110,11 @@ impl Command for Forget {
                 change
             }
             Input::Correction(record, number) => record.amend(call, &Amendment::Erase(number))?.0,
+            Input::Note(catalog, history) => {
+                let mut change = Change::new(catalog);
+                change.put_note(NoteHistory { versions: Vec::new(), ..history });
+                change
+            }
             Input::Link(catalog, link) => {
                 let mut change = Change::new(catalog);
                 change.put_link(Some(&link), link.tombstone())?;
@@ -155,4 +170,18 @@ async fn read_link(records: &Records, code: &LinkCode) -> Result<Input> {
     let batch = records.get(vec![Want::Catalog, Want::Link(code.clone())]).await?;
     let link = batch.link_or_tombstone(code)?.ok_or_else(Error::link_not_found)?;
     Ok(Input::Link(batch.catalog()?, Box::new(link)))
+}
+
+async fn read_note(records: &Records, args: &Args) -> Result<Input> {
+    if args.opportunity_id.is_some() || args.action_id.is_some() || args.link_code.is_some() {
+        return Err(Error::invalid_request("`forget` erases one thing at a time. Give `topic` or `community` alone."));
+    }
+    let about = playbook::about(args.topic.as_deref(), args.community.as_deref())?;
+    let batch = records.get(vec![Want::Catalog, Want::NoteHistory(about.clone())]).await?;
+    let history = batch.note_history(&about)?;
+    if history.versions.is_empty() {
+        let field = if args.topic.is_some() { "topic" } else { "community" };
+        return Err(Error::invalid_input(field, "has no note, or it has been erased already"));
+    }
+    Ok(Input::Note(batch.catalog()?, history))
 }

@@ -8,7 +8,7 @@ use futures_util::future::{try_join, try_join3, try_join4};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::calls::views::{Brief, ExperimentView};
+use crate::calls::views::{Brief, ExperimentView, NoteView};
 use crate::calls::{AsQuery, Effect, Query, Reading, Spec, Tool};
 use crate::domain::access::pack::Pack;
 use crate::domain::experiment::{Scoreboard, Status};
@@ -37,6 +37,10 @@ pub struct Args {
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Output {
+    /// What the user and earlier agents noted about the product and the outreach.
+    pub playbook: Vec<NoteView>,
+    /// The communities in which not to start conversations.
+    pub off_limits: Vec<String>,
     /// The date in the project's zone.
     pub today: String,
     pub timezone: String,
@@ -81,8 +85,8 @@ impl Tool for GetBriefing {
     const SPEC: Spec = Spec {
         name: "get_briefing",
         title: "Get today's briefing",
-        description: "Start here. Today's work in one call: the follow-ups that are due, what is coming and what is \
-            waiting, the funnel, the pace of experiments, outcomes, and which channels get replies.",
+        description: "Start here. In one call: the playbook (what we sell, to whom, how), replies that wait for us, \
+            follow-ups that are due, the funnel, experiments, outcomes, and which channels get replies.",
         effect: Effect::Reads,
         pack: Pack::Core,
     };
@@ -102,11 +106,11 @@ impl Query for GetBriefing {
         let today = time::today(now, zone);
         let tonight = time::end_of_day(today, zone);
         let figures = try_join(records.totals(), records.tallies());
-        let (agenda, (totals, tallies), mut scoreboard, batch) = try_join4(
+        let (agenda, (totals, tallies), mut scoreboard, (batch, mut notes)) = try_join4(
             records.agenda(tonight, MAX_TOTAL + 1),
             figures,
             records.scoreboard_ending_after(now - LATELY),
-            records.get(vec![Want::Catalog]),
+            try_join(records.get(vec![Want::Catalog]), records.notes()),
         )
         .await?;
         let lists = [&agenda.unanswered, &agenda.due, &agenda.upcoming, &agenda.waiting];
@@ -123,7 +127,11 @@ impl Query for GetBriefing {
 
         let show = |list: &[Opportunity]| list.iter().take(limit).map(Brief::of).collect();
         let total = |indexed: &[OpportunityId], found: &[Opportunity]| indexed.len().max(found.len()).min(MAX_TOTAL);
+        notes.sort_by(|a, b| a.about.name().cmp(b.about.name()));
+        let off_limits = notes.iter().filter(|note| note.content.off_limits).filter_map(|note| note.about.community());
         Ok(Output {
+            playbook: notes.iter().filter(|note| note.about.topic().is_some()).map(NoteView::of).collect(),
+            off_limits: off_limits.map(str::to_owned).collect(),
             today: today.to_string(),
             timezone: zone.name().to_owned(),
             unanswered: show(&unanswered),

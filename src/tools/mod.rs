@@ -1,9 +1,13 @@
 //! The tools, one file each, and the list of them that feeds every edge.
 
+pub mod claim;
+pub mod dismiss;
 pub mod forget;
 pub mod get_briefing;
 pub mod get_opportunity;
+pub mod get_playbook;
 pub mod get_usage;
+pub mod lift_do_not_contact;
 pub mod list_actions;
 pub mod list_experiments;
 pub mod list_links;
@@ -12,6 +16,7 @@ pub mod list_projects;
 pub mod log_action;
 pub mod merge_opportunities;
 pub mod recall;
+pub mod remember;
 pub mod search_news;
 pub mod search_signals;
 pub mod search_web;
@@ -28,12 +33,15 @@ use crate::app::App;
 use crate::calls::{Caller, Entry, Reply, Request, Tool, log, run};
 use crate::error::{Code, Error, Result};
 
-pub static TOOLS: [Entry; 17] = [
+pub static TOOLS: [Entry; 20] = [
     Entry::of::<log_action::LogAction>(),
     Entry::of::<track::Track>(),
     Entry::of::<get_briefing::GetBriefing>(),
     Entry::of::<get_opportunity::GetOpportunity>(),
     Entry::of::<recall::Recall>(),
+    Entry::of::<claim::ClaimTargets>(),
+    Entry::of::<dismiss::Dismiss>(),
+    Entry::of::<remember::Remember>(),
     Entry::of::<list_opportunities::ListOpportunities>(),
     Entry::of::<list_actions::ListActions>(),
     Entry::of::<list_experiments::ListExperiments>(),
@@ -47,6 +55,10 @@ pub static TOOLS: [Entry; 17] = [
     Entry::of::<search_news::SearchNews>(),
     Entry::of::<get_usage::GetUsage>(),
 ];
+
+/// These are for people, so agents are not offered them. Only [`invoke`] reaches them.
+static CONSOLE_TOOLS: [Entry; 2] =
+    [Entry::of::<get_playbook::GetPlaybook>(), Entry::of::<lift_do_not_contact::LiftDoNotContact>()];
 
 /// Calls a tool by its name. `arguments` may be the error of reading them.
 pub async fn call(app: &App, request: &Request, name: &str, arguments: Result<Value>) -> Result<Value> {
@@ -69,7 +81,11 @@ pub async fn call(app: &App, request: &Request, name: &str, arguments: Result<Va
 
 /// Calls a tool and keeps its result typed.
 pub async fn invoke<T: Tool>(app: &App, request: &Request, arguments: Value) -> Result<Reply<T::Output>> {
-    run::<T>(app, request, named(T::SPEC.name)?.schema(), Ok(arguments)).await
+    let entry = match CONSOLE_TOOLS.iter().find(|entry| entry.spec.name == T::SPEC.name) {
+        Some(entry) => entry,
+        None => named(T::SPEC.name)?,
+    };
+    run::<T>(app, request, entry.schema(), Ok(arguments)).await
 }
 
 pub fn named(name: &str) -> Result<&'static Entry> {

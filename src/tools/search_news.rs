@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::calls::arguments::types::SinceDays;
-use crate::calls::searching::{self, DEFAULT_LIMIT, Findings};
+use crate::calls::searching::{self, DEFAULT_LIMIT, Findings, Wanted};
 use crate::calls::{AsService, Call, Effect, Service, Spec, Tool};
 use crate::domain::access::pack::Pack;
 use crate::error::Result;
@@ -22,6 +22,9 @@ pub struct Args {
     /// Default 10. The source gives at most 50.
     #[schemars(range(min = 1, max = 100))]
     limit: Option<usize>,
+    /// True leaves out what is known already or not to be written to.
+    #[serde(default)]
+    only_new: bool,
 }
 
 impl Tool for SearchNews {
@@ -43,6 +46,7 @@ impl Service for SearchNews {
     async fn serve(call: &Call<'_>, args: &Args) -> Result<Findings> {
         let (since, limit) = (args.since_days.map(|days| days.before(call.now)), args.limit.unwrap_or(DEFAULT_LIMIT));
         let search = Search { query: args.query.clone(), since, limit, ..Search::default() };
-        searching::paid(call, limit, call.app.sources.news(&search)).await
+        let wanted = Wanted { count: limit, only_new: args.only_new };
+        searching::paid(call, wanted, call.app.sources.news(&search)).await
     }
 }

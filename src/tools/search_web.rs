@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::calls::searching::{self, DEFAULT_LIMIT, Findings};
+use crate::calls::searching::{self, DEFAULT_LIMIT, Findings, Wanted};
 use crate::calls::{AsService, Call, Effect, Service, Spec, Tool};
 use crate::domain::access::pack::Pack;
 use crate::error::Result;
@@ -28,6 +28,9 @@ pub struct Args {
     /// Default 10. The source gives at most 20.
     #[schemars(range(min = 1, max = 100))]
     limit: Option<usize>,
+    /// True leaves out what is known already or not to be written to.
+    #[serde(default)]
+    only_new: bool,
 }
 
 impl Tool for SearchWeb {
@@ -56,6 +59,7 @@ impl Service for SearchWeb {
             country: args.country.clone(),
             language: args.language.clone(),
         };
-        searching::paid(call, search.limit, call.app.sources.web(&search)).await
+        let wanted = Wanted { count: search.limit, only_new: args.only_new };
+        searching::paid(call, wanted, call.app.sources.web(&search)).await
     }
 }

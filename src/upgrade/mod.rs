@@ -104,6 +104,9 @@ async fn differences(records: &Records, progress: &mut dyn Progress) -> Result<V
     if catalog.domains != stored_catalog.domains {
         differences.push("the catalog: its counts of open links by domain are wrong".into());
     }
+    if catalog.off_limits != stored_catalog.off_limits || catalog.paced != stored_catalog.paced {
+        differences.push("the catalog: its copy of the communities' rules is wrong".into());
+    }
     Ok(differences)
 }
 

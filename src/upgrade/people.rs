@@ -1,9 +1,10 @@
-//! The phases of a rebuild that list each post under its author, and correct the copies of "do not contact".
+//! The phases of a rebuild that list each post under its author, and correct the copies of refusals and of rules.
 
 use std::collections::BTreeSet;
 
 use super::pass::{Pass, Stop};
 use crate::domain::ids::OpportunityId;
+use crate::domain::people::playbook;
 use crate::store::rebuild::Mends;
 
 const PAGE: usize = 300;
@@ -86,6 +87,15 @@ async fn correct_circle(
     // An old listing can lead another walk to the same records, and that must see them as they now are.
     if !corrected.people.is_empty() || !corrected.opportunities.is_empty() {
         pass.commit().await?;
+    }
+    Ok(())
+}
+
+pub async fn copy_rules(pass: &mut Pass<'_>) -> Result<(), Stop> {
+    pass.catalog.off_limits.clear();
+    pass.catalog.paced.clear();
+    for note in pass.records.notes().await? {
+        playbook::copy_rules(&note.about, &note.content, &mut pass.catalog);
     }
     Ok(())
 }

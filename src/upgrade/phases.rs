@@ -4,7 +4,7 @@ use super::pass::{Pass, Stop};
 use super::{addresses, events, links, opportunities, people};
 
 /// A checkpoint holds the number of its phase, so a release must not reorder these within a format version.
-const PHASES: [Phase; 8] = [
+const PHASES: [Phase; 9] = [
     Phase::Counters,
     Phase::Links,
     Phase::Addresses,
@@ -13,6 +13,7 @@ const PHASES: [Phase; 8] = [
     Phase::LinkFigures,
     Phase::Authors,
     Phase::Refusals,
+    Phase::Rules,
 ];
 
 #[derive(Clone, Copy)]
@@ -33,6 +34,8 @@ enum Phase {
     Authors,
     /// Corrects the copies of "do not contact", which needs those lists complete.
     Refusals,
+    /// Copies the rules of communities to the catalog.
+    Rules,
 }
 
 pub async fn run(pass: &mut Pass<'_>) -> Result<(), Stop> {
@@ -46,6 +49,7 @@ pub async fn run(pass: &mut Pass<'_>) -> Result<(), Stop> {
             Phase::LinkFigures => links::recount(pass).await?,
             Phase::Authors => people::list_posts(pass).await?,
             Phase::Refusals => people::copy_refusals(pass).await?,
+            Phase::Rules => people::copy_rules(pass).await?,
         }
         pass.next_phase().await?;
     }

@@ -27,6 +27,9 @@ pub struct Catalog {
     /// notes, so that logging an action need not read those.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub off_limits: BTreeSet<String>,
+    /// In the same way, those that have a `max_per_week`.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub paced: BTreeSet<String>,
 }
 
 impl Catalog {

@@ -48,14 +48,6 @@ impl LoadedOpportunity {
         }
     }
 
-    /// Reads an `author` argument as a handle on its platform. `channel` is the one that the call gives.
-    pub fn read_author(&self, text: &str, target: Option<&Target>, channel: Option<&str>) -> Result<Option<Author>> {
-        let named = target.and_then(Target::place).map(|place| place.url.as_str());
-        let Opportunity { url, state, .. } = &self.opportunity;
-        let platform = named.or(url.as_deref()).or(channel).or(state.channel.as_deref());
-        Author::read(text, platform).map_err(|problem| Error::invalid_input("author", problem))
-    }
-
     /// The people whom an event with this author could tie it to for the first time.
     pub fn people_needed(&self, given: Option<&Author>, salt: &str) -> Vec<OpportunityId> {
         let opportunity = &self.opportunity;
@@ -104,6 +96,9 @@ impl LoadedOpportunity {
         new.state.apply(&event);
         new.state.score(&scoreboard.experiments);
         new.note_outcome(&event);
+        if matches!(&event.body, Body::Edit(edit) if edit.lifts_refusal) {
+            new.forgotten_refusal.clear();
+        }
         self.tie_to_people(&mut new, salt, change);
         let stored = Opportunity { url: self.superseded_url.clone().or(old.url.clone()), ..old.clone() };
         change.put_opportunity((!self.is_new).then_some(&stored), new.clone());

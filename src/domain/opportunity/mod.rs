@@ -12,7 +12,7 @@ pub mod revision;
 pub mod stage;
 pub mod state;
 pub mod subject;
-mod ties;
+pub mod ties;
 
 use std::collections::BTreeSet;
 

@@ -1,10 +1,11 @@
 //! Whose an opportunity is, where it is, and whether they asked us to stop.
 
 use super::Opportunity;
-use super::subject::Subject;
+use super::subject::{Subject, Target};
 use crate::domain::ids::OpportunityId;
 use crate::domain::people::author::Author;
 use crate::domain::time::Time;
+use crate::error::{Error, Result};
 
 impl Opportunity {
     /// The one that was given, or else the one that its URL shows.
@@ -76,4 +77,21 @@ impl Opportunity {
         self.forgotten_refusal.extend(subject.iter().flat_map(|subject| subject.ids(salt)));
         self.forgotten_refusal.extend(author.iter().flat_map(|author| author.ids(salt)));
     }
+}
+
+/// Reads an `author` argument as a handle on the platform of the post that a call names, or else of its opportunity.
+/// `channel` is the one that the call gives, and `field` is the argument's name in a refusal.
+pub fn read_author(
+    text: Option<&str>,
+    field: &str,
+    target: Option<&Target>,
+    opportunity: Option<&Opportunity>,
+    channel: Option<&str>,
+) -> Result<Option<Author>> {
+    let Some(text) = text else { return Ok(None) };
+    let named_url = target.and_then(Target::place).map(|place| place.url.as_str());
+    let stored_url = opportunity.and_then(|opportunity| opportunity.url.as_deref());
+    let stored_channel = opportunity.and_then(|opportunity| opportunity.state.channel.as_deref());
+    let platform = named_url.or(stored_url).or(channel).or(stored_channel);
+    Author::read(text, platform).map_err(|problem| Error::invalid_input(field, problem))
 }

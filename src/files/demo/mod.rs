@@ -58,7 +58,7 @@ impl Player<'_> {
                     *value = value.as_str().and_then(|name| self.named.get(name)).unwrap_or(value).clone();
                 }
                 arguments["project"] = SLUG.into();
-                let request = Request::new(Caller::Operator { workspace: self.workspace.clone(), name: by }, "");
+                let request = Request::new(Caller::Operator { workspace: self.workspace.clone(), name: by.into() }, "");
                 let result = tools::call(self.app, &request, tool, Ok(arguments)).await?;
                 self.named.extend(keep.and_then(|(name, path)| Some((name, result.pointer(path)?.clone()))));
             }

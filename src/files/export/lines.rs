@@ -48,3 +48,20 @@ pub async fn receipts(records: &Records, after: &str, limit: usize) -> Result<Pa
     let receipts = records.receipts_after(after, limit).await?;
     Ok(Page::of(receipts.into_iter().map(|it| (it.id.clone(), Some(Line::Receipt(it).write()))).collect(), limit))
 }
+
+pub async fn notes(records: &Records, after: &str, limit: usize) -> Result<Page> {
+    // A note comes with its earlier versions, so a page of the usual length could take too much memory.
+    let limit = limit.min(50);
+    let notes = records.note_histories_after(after, limit).await?;
+    Ok(Page::of(notes.into_iter().map(|it| (it.about.key(), Some(Line::Note(it).write()))).collect(), limit))
+}
+
+/// Claims are left out, since they run out within hours.
+pub async fn dismissals(records: &Records, after: &str, limit: usize) -> Result<Page> {
+    let mut texts = Vec::new();
+    for mark in records.marks_after(after, limit).await? {
+        let line = mark.dismissal.map(|dismissal| Line::Dismissal { id: mark.id.clone(), dismissal });
+        texts.push((mark.id.0, line.as_ref().map(Line::write)));
+    }
+    Ok(Page::of(texts, limit))
+}

@@ -44,6 +44,8 @@ enum Section {
     Links,
     Experiments,
     Receipts,
+    Notes,
+    Dismissals,
     OpportunityRows,
     ActionRows,
 }
@@ -78,7 +80,7 @@ impl Format {
         use Section::*;
         match self {
             // What belongs to a record is read after it, and so is there even if calls are being made meanwhile.
-            Self::Jsonl => &[Opportunities, Events, Links, Experiments, Receipts],
+            Self::Jsonl => &[Opportunities, Events, Links, Experiments, Notes, Dismissals, Receipts],
             Self::OpportunitiesCsv => &[OpportunityRows],
             Self::ActionsCsv => &[ActionRows],
         }
@@ -145,6 +147,8 @@ impl Section {
     async fn page(self, records: &Records, after: &str, limit: usize) -> Result<Page> {
         match self {
             Self::Receipts => lines::receipts(records, after, limit).await,
+            Self::Notes => lines::notes(records, after, limit).await,
+            Self::Dismissals => lines::dismissals(records, after, limit).await,
             Self::Events => lines::events(records, after, limit).await,
             Self::Opportunities => lines::opportunities(records, after, limit).await,
             Self::Links => lines::links(records, after, limit).await,

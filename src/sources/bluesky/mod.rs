@@ -139,4 +139,5 @@ fn item(post: &Value) -> Option<Item> {
         text_in(&post["record"], &["text"]),
         time(&post["record"]["createdAt"]).or_else(|| time(&post["indexedAt"])),
     )
+    .map(|item| item.by(&author.into()))
 }

@@ -64,6 +64,10 @@ impl Listed {
         LinkCode(self.id())
     }
 
+    pub fn url(&self) -> Option<&str> {
+        item::text(&self.0, "url")
+    }
+
     pub fn channel(&self) -> Option<&str> {
         item::text(&self.0, "channel")
     }
@@ -95,6 +99,17 @@ impl Records {
         let mut listed: Vec<_> = items.into_iter().map(Listed).collect();
         listed.sort_by(|a, b| b.position().cmp(a.position()));
         listed.truncate(limit);
+        Ok(listed)
+    }
+
+    /// The newest first: the actions of ours since then, and those that opened an opportunity, which may be ours.
+    pub async fn written_to_since(&self, since: Time) -> Result<Vec<Listed>> {
+        const MAX_IN_LANE: usize = 3000;
+        let start = keys::timeline_start(since);
+        let ranges = [Lane::Both, Lane::OurActions].map(|lane| keys::timeline(&self.project.id, lane).after(&start));
+        let items = self.query_each(ranges.map(Range::descending).into(), MAX_IN_LANE).await?;
+        let mut listed: Vec<_> = items.into_iter().map(Listed).collect();
+        listed.sort_by(|a, b| b.position().cmp(a.position()));
         Ok(listed)
     }
 

@@ -13,12 +13,14 @@ mod links;
 mod lists;
 mod packing;
 mod people;
+mod playbook;
 pub mod rebuild;
 #[cfg(feature = "local")]
 pub mod restore;
 mod scan;
 mod search;
 mod texts;
+mod threads;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::{Arc, OnceLock};
@@ -27,6 +29,7 @@ pub use self::archive::{OpportunityPage, Stored, StoredLink};
 pub use self::commit::room_in;
 pub use self::lists::{Agenda, Listed, Timeline};
 pub use self::search::{Hit, Search};
+pub use self::threads::Found;
 use super::Store;
 use super::gauge::Gauge;
 use super::item::{self, Item};
@@ -39,6 +42,7 @@ use crate::domain::link::{Clicks, Link, LinkWithClicks};
 use crate::domain::opportunity::Opportunity;
 use crate::domain::opportunity::event::Event;
 use crate::domain::people::person::{People, Person};
+use crate::domain::people::playbook::About;
 use crate::domain::receipt::Receipt;
 use crate::error::{Error, Result};
 
@@ -68,6 +72,11 @@ pub enum Want {
     Link(LinkCode),
     Clicks(LinkCode),
     Person(OpportunityId),
+    Mark(OpportunityId),
+    Note(About),
+    NoteHistory(About),
+    /// By [`crate::domain::people::community::key`].
+    CommunityClaims(String),
 }
 
 /// What one round trip brought. It is not a snapshot: a commit's conditions catch what changed meanwhile.
@@ -121,6 +130,10 @@ impl Records {
                 Want::Experiment(id) => wanted.push(keys::experiment(project, &id)),
                 Want::Link(code) => wanted.push(keys::link(&code)),
                 Want::Person(id) => wanted.push(keys::person(project, &id)),
+                Want::Mark(id) => wanted.push(keys::mark(project, &id)),
+                Want::Note(about) => wanted.push(keys::note(project, &about.key())),
+                Want::NoteHistory(about) => wanted.push(keys::note_history(project, &about.key())),
+                Want::CommunityClaims(key) => wanted.push(keys::community_claims(project, &key)),
                 Want::Clicks(code) => wanted.push(keys::tally(project, &code)),
             }
         }

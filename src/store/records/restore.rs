@@ -2,13 +2,16 @@
 
 use chrono_tz::Tz;
 
-use super::codec;
+use super::{codec, playbook};
 use crate::domain::access::workspace::{Project, Restore, Workspace};
 use crate::domain::experiment::Experiment;
+use crate::domain::ids::OpportunityId;
 use crate::domain::ids::{ProjectId, WorkspaceId};
 use crate::domain::link::{Link, LinkWithClicks};
 use crate::domain::opportunity::Opportunity;
 use crate::domain::opportunity::event::Event;
+use crate::domain::people::marks::{Dismissal, Mark};
+use crate::domain::people::playbook::NoteHistory;
 use crate::domain::receipt::Receipt;
 use crate::error::{Error, Result};
 use crate::store::Store;
@@ -74,6 +77,18 @@ impl Restorer {
 
     pub async fn experiment(&mut self, experiment: &Experiment) -> Result<()> {
         self.put(codec::experiment_item(&self.project, experiment)?).await
+    }
+
+    pub async fn note(&mut self, history: &NoteHistory) -> Result<()> {
+        if let Some(note) = history.current() {
+            self.put(playbook::note_item(&self.project, note)?).await?;
+        }
+        self.put(playbook::history_item(&self.project, history)?).await
+    }
+
+    pub async fn dismissal(&mut self, id: OpportunityId, dismissal: Dismissal) -> Result<()> {
+        let mark = Mark { version: 1, dismissal: Some(dismissal), ..Mark::blank(id) };
+        self.put(playbook::mark_item(&self.project, &mark)?).await
     }
 
     /// A link works from here on, so one that an interrupted run wrote is left alone, with the clicks it got since.

@@ -100,8 +100,7 @@ impl Command for LogAction {
         }
         let zone = call.project().timezone;
         let mut action = args.to_action(zone, now)?;
-        let tonight = time::end_of_day(time::today(now, zone), zone);
-        action.followup = action.followup.or(input.followup_after(&action, tonight));
+        action.followup = action.followup.or(input.followup_after(&action, time::tonight(now, zone)));
         let mut logged = input.log(action, call.by(), ActionId::loose(&crate::random::text(14)), now)?;
         let attribution = logged.event.attribution();
         let output = Output {

@@ -5,6 +5,7 @@ use crate::domain::ids::OpportunityId;
 use crate::domain::opportunity::Opportunity;
 use crate::domain::opportunity::loaded::LoadedOpportunity;
 use crate::domain::opportunity::subject::Target;
+use crate::domain::opportunity::ties::read_author;
 use crate::domain::people::author::Author;
 use crate::domain::place::Place;
 use crate::error::Result;
@@ -21,9 +22,8 @@ pub fn reads_more(args: &Args) -> bool {
 
 /// The people that the arguments alone point to, so that they can be read along with the opportunity.
 pub fn likely(args: &Args, target: Option<&Target>, salt: &str) -> Vec<OpportunityId> {
-    let place = target.and_then(Target::place);
-    let platform = place.map(|place| place.url.as_str()).or(args.action.channel.as_deref());
-    let given = args.author.as_deref().and_then(|text| Author::read(text, platform).ok().flatten());
+    let given = read_author(args.author.as_deref(), "author", target, None, args.action.channel.as_deref());
+    let given = given.ok().flatten();
     let mut likely = Vec::from_iter(given.map(|author| author.id(salt)));
     if let Some(Target::Subject(subject)) = target {
         likely.extend(subject.people(salt));
@@ -41,10 +41,8 @@ pub async fn read(
     likely: &[OpportunityId],
 ) -> Result<Option<Author>> {
     let salt = &records.project.salt;
-    let author = match &args.author {
-        Some(text) => loaded.read_author(text, target, args.action.channel.as_deref())?,
-        None => None,
-    };
+    let channel = args.action.channel.as_deref();
+    let author = read_author(args.author.as_deref(), "author", target, Some(&loaded.opportunity), channel)?;
     let needed = loaded.people_needed(author.as_ref(), salt);
     let is_read = needed.iter().all(|id| likely.contains(id));
     loaded.people = if is_read { batch.people(&needed)? } else { records.people(needed).await? };

@@ -17,6 +17,7 @@ use crate::domain::limits::owned;
 use crate::domain::opportunity::event::{Body, Edit};
 use crate::domain::opportunity::loaded::LoadedOpportunity;
 use crate::domain::opportunity::subject::Target;
+use crate::domain::opportunity::ties::read_author;
 use crate::domain::people::author::Author;
 use crate::domain::place::channel;
 use crate::domain::time::Time;
@@ -41,10 +42,8 @@ pub async fn read(records: &Records, args: &Args, target: &Target, now: Time) ->
         return Err(Error::experiment_not_found());
     }
     let mut loaded = LoadedOpportunity::open(target, salt, records.root(batch.opportunity(&id)?).await?, now)?;
-    let author = match &args.author {
-        Some(text) => loaded.read_author(text, Some(target), args.channel.as_deref())?,
-        None => None,
-    };
+    let channel = args.channel.as_deref();
+    let author = read_author(args.author.as_deref(), "author", Some(target), Some(&loaded.opportunity), channel)?;
     loaded.people = records.people(loaded.people_needed(author.as_ref(), salt)).await?;
     if named.iter().any(|joining| loaded.may_be_full_for(joining)) {
         let open = loaded.opportunity.state.experiments.keys().filter(|id| id.is_open_at(now)).cloned().collect();

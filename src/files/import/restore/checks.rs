@@ -25,6 +25,7 @@ pub fn check(line: &Line) -> Result<(), &'static str> {
             ("id", is_opportunity_id(&opportunity.id)),
             ("version", opportunity.version > 0 && can_number(&opportunity.id, opportunity.version)),
             ("id", opportunity.rehashed.iter().map(|it| &it.to).chain(&opportunity.merged_into).all(is_opportunity_id)),
+            ("id", opportunity.forgotten_refusal.iter().all(is_opportunity_id)),
             ("url", opportunity.url.as_deref().is_none_or(is_web_url)),
             ("time", is_time(opportunity.created_at) && is_time(opportunity.updated_at)),
         ],
@@ -43,6 +44,8 @@ pub fn check(line: &Line) -> Result<(), &'static str> {
             ("correction", are_corrections(&experiment.corrections)),
             ("time", is_time(experiment.created_at) && is_time(experiment.deadline)),
         ],
+        Line::Note(history) => vec![("note", history.versions.iter().all(|note| note.about == history.about))],
+        Line::Dismissal { id, dismissal } => vec![("id", is_opportunity_id(id)), ("url", is_web_url(&dismissal.url))],
         Line::Catalog {} | Line::End(_) => Vec::new(),
     };
     rules.into_iter().find(|(_, holds)| !holds).map_or(Ok(()), |(field, _)| Err(field))

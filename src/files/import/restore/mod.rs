@@ -107,6 +107,8 @@ async fn write_records(
                 }
                 restorer.event(&event).await?;
             }
+            Line::Note(history) => restorer.note(&history).await?,
+            Line::Dismissal { id, dismissal } => restorer.dismissal(id, dismissal).await?,
             Line::Experiment(experiment) => restorer.experiment(&experiment).await?,
             Line::Receipt(receipt) if outline.keeps_receipt(&receipt) => restorer.receipt(&receipt).await?,
             _ => {}

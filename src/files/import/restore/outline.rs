@@ -107,6 +107,8 @@ impl Outline {
                 vec![experiment.id.0]
             }
             Line::Receipt(receipt) => vec![receipt.id],
+            Line::Note(history) => vec![format!("note {}", history.about.key())],
+            Line::Dismissal { id, .. } => vec![format!("dismissal {id}")],
             Line::Header(_) | Line::Catalog {} | Line::End(_) => Vec::new(),
         }
     }

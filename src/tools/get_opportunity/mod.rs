@@ -1,22 +1,29 @@
-//! `get_opportunity`: have we been here? Every read is consistent, so it never lags a write.
+//! `get_opportunity`: have we been here, and may we write? Only the count of a community's posts can lag a write.
+
+mod advice;
+mod person;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use futures_util::future::{try_join, try_join_all, try_join3};
+use futures_util::future::{try_join, try_join_all, try_join5};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use self::advice::{AdviceView, CommunityView};
+pub use self::person::{PersonView, PersonsOpportunity};
 use crate::calls::arguments::types;
 use crate::calls::paging::{self, Page, Paging};
+use crate::calls::survey::{self, Inquiry};
 use crate::calls::views::{ActionView, Brief, CorrectionView, Named, OpportunityView};
 use crate::calls::{AsQuery, Effect, Query, Reading, Spec, Tool};
 use crate::domain::access::pack::Pack;
 use crate::domain::ids::{ActionId, OpportunityId};
-use crate::domain::limits::Nickname;
+use crate::domain::limits::{AuthorName, Nickname};
 use crate::domain::opportunity::Opportunity;
 use crate::domain::opportunity::event::Event;
-use crate::domain::opportunity::subject::Target;
+use crate::domain::opportunity::subject::{Subject, Target};
+use crate::domain::opportunity::ties::read_author;
 use crate::domain::place::Place;
 use crate::error::{Error, Result};
 use crate::store::Records;
@@ -27,18 +34,27 @@ pub struct GetOpportunity;
 
 #[derive(Debug, Deserialize, JsonSchema)]
 pub struct Args {
-    /// Give one of opportunity_id, url and contact.
+    /// Give one of opportunity_id, url and contact, or only author.
     opportunity_id: Option<OpportunityId>,
     /// A post, comment or profile, in any spelling.
     url: Option<Place>,
     /// A contact's nickname.
     contact: Option<Nickname>,
+    /// Who wrote the post: a profile URL or a handle.
+    author: Option<AuthorName>,
+    /// From `claim`, if the claim on it is your own.
+    #[schemars(length(max = 100))]
+    claim_id: Option<String>,
     #[serde(flatten)]
     paging: Paging,
 }
 
-#[derive(Debug, Default, Serialize, JsonSchema)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Output {
+    /// Whether to write here now.
+    pub advice: AdviceView,
+    /// Its author, or the profile or contact that it is, with all their opportunities. Null if they are not known.
+    pub person: Option<PersonView>,
     /// Null if the URL or contact is not known.
     pub opportunity: Option<OpportunityView>,
     /// Newest first.
@@ -65,9 +81,9 @@ impl Tool for GetOpportunity {
     const SPEC: Spec = Spec {
         name: "get_opportunity",
         title: "Look up an opportunity",
-        description: "Have we been here? Ask before posting or messaging. Gives the opportunity, its actions newest \
-            first, and others in the same thread. An unknown URL or contact gives `opportunity: null`, and registers \
-            nothing.",
+        description: "Have we been here, and may we write? Gives `advice` with the community's rules, the person's \
+            other threads, the opportunity and its actions, newest first. An unknown URL or contact gives \
+            `opportunity: null` and still gets advice. It registers and holds nothing: before writing, use `claim`.",
         effect: Effect::Reads,
         pack: Pack::Core,
     };
@@ -78,43 +94,59 @@ impl Tool for GetOpportunity {
 }
 
 impl Query for GetOpportunity {
+    const READS_BY_ZONE: bool = true;
+
     async fn answer(reading: &Reading<'_>, args: &Args) -> Result<Output> {
         let records = reading.records;
-        let target = types::target(args.opportunity_id.as_ref(), args.url.as_ref(), args.contact.as_deref())?;
-        let target =
-            target.ok_or_else(|| Error::invalid_input("opportunity_id", "or `url` or `contact` is required"))?;
+        let target = args.target(&records.project.salt)?;
         let id = target.id(&records.project.salt);
-        let thread = records.thread(&id, MAX_RELATED + 1);
-        let (found, mut thread, own) = try_join3(records.opportunity(&id), thread, events(records, &id, args)).await?;
-        if let Some(moved) = found.as_ref().filter(|found| *found.stored_under() != id) {
-            thread = records.thread(moved.stored_under(), MAX_RELATED + 1).await?;
+        let ((mut found, catalog), own) =
+            try_join(survey::find(records, std::slice::from_ref(&id)), events(records, &id, args)).await?;
+        let found = found.pop().unwrap_or_default();
+        let root = found.root.as_ref();
+        if root.is_none() && args.opportunity_id.is_some() {
+            return Err(Error::opportunity_not_found());
         }
-        let Some(root) = records.root(found).await?.filter(Opportunity::is_live) else {
-            return match target {
-                Target::Id(_) => Err(Error::opportunity_not_found()),
-                Target::Subject(_) => {
-                    Ok(Output { related: related(records, thread, None).await?, ..Output::default() })
-                }
-            };
-        };
+        let author = read_author(args.author.as_deref(), "author", Some(&target), root, None)?;
+        let inquiry = Inquiry { target: &target, found: &found, author };
 
-        let others: Vec<_> = root.family().filter(|other| **other != id).map(|id| events(records, id, args)).collect();
-        let aliases = records.opportunities(root.state.members.keys().cloned().collect());
-        let (others, aliases, related) =
-            try_join3(try_join_all(others), aliases, related(records, thread, Some(&root))).await?;
+        let family = root.iter().flat_map(|root| root.family());
+        let others: Vec<_> = family.filter(|other| **other != id).map(|id| events(records, id, args)).collect();
+        let aliases = records.opportunities(root.iter().flat_map(|root| root.state.members.keys()).cloned().collect());
+        let (others, aliases, related, advice, person) = try_join5(
+            try_join_all(others),
+            aliases,
+            related(records, &found.thread, root),
+            advice::read(reading, &inquiry, &catalog, args.claim_id.as_deref()),
+            person::read(records, &inquiry),
+        )
+        .await?;
         let mut events: Vec<_> = others.into_iter().flatten().chain(own).collect();
-        events.retain(|event| aliases.iter().chain([&root]).any(|member| member.owns(event)));
+        events.retain(|event| aliases.iter().chain(root).any(|member| member.owns(event)));
         events.sort_by_key(|event| Reverse(event.at));
 
         let Page { rows: actions, next_cursor } = page_of_actions(&events, &args.paging)?;
         Ok(Output {
-            opportunity: Some(OpportunityView::of(&root)),
+            advice,
+            person,
+            opportunity: root.map(OpportunityView::of),
             actions,
             next_cursor,
             corrections: events.iter().filter_map(CorrectionView::of_edit).take(args.paging.limit()).collect(),
             related,
-            merged: aliases.iter().filter_map(|alias| merged(alias, &root)).collect(),
+            merged: aliases.iter().filter_map(|alias| merged(alias, root?)).collect(),
         })
+    }
+}
+
+impl Args {
+    fn target(&self, salt: &str) -> Result<Target> {
+        if let Some(named) = types::target(self.opportunity_id.as_ref(), self.url.as_ref(), self.contact.as_deref())? {
+            return Ok(named);
+        }
+        let missing = || Error::invalid_input("opportunity_id", "or `url`, `contact` or `author` is required");
+        let author = read_author(self.author.as_deref(), "author", None, None, None)?.ok_or_else(missing)?;
+        Ok(author.profile().map_or(Target::Id(author.id(salt)), |profile| Target::Subject(Subject::Place(profile))))
     }
 }
 
@@ -149,9 +181,10 @@ fn page_of_actions(newest_first: &[Event], paging: &Paging) -> Result<Page<Actio
     Ok(Page { rows, next_cursor: has_more.then(|| paging::cursor(&positions)) })
 }
 
-async fn related(records: &Records, thread: Vec<Opportunity>, own: Option<&Opportunity>) -> Result<Vec<Brief>> {
+async fn related(records: &Records, thread: &[Opportunity], own: Option<&Opportunity>) -> Result<Vec<Brief>> {
     let is_own = |other: &Opportunity| own.is_some_and(|own| own.family().any(|id| *id == other.id));
-    let roots: Vec<_> = thread.into_iter().filter(|it| !is_own(it)).map(|it| records.root(Some(it))).collect();
+    let roots: Vec<_> =
+        thread.iter().filter(|it| !is_own(it)).take(MAX_RELATED).map(|it| records.root(Some(it.clone()))).collect();
     let roots = try_join_all(roots).await?.into_iter().flatten().filter(Opportunity::is_counted);
     let distinct: BTreeMap<_, _> = roots.map(|root| ((root.created_at, root.id.clone()), root)).collect();
     Ok(distinct.values().rev().take(MAX_RELATED).map(Brief::of).collect())

@@ -1,0 +1,59 @@
+//! How many threads we have opened in a community lately.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use chrono::TimeDelta;
+
+use super::marks::{Claim, CommunityClaims};
+use crate::domain::ids::OpportunityId;
+use crate::domain::opportunity::Opportunity;
+use crate::domain::time::Time;
+
+pub const WEEK: TimeDelta = TimeDelta::days(7);
+
+#[derive(Clone, Debug)]
+pub struct Pace {
+    /// The threads in which our first action was in the last 7 days.
+    opened: BTreeSet<String>,
+    /// Only those that are live.
+    pub claims: CommunityClaims,
+}
+
+impl Pace {
+    /// `recent` has at least the opportunities that we wrote to this week, and those that are claimed.
+    pub fn of(
+        name: &str,
+        mut claims: CommunityClaims,
+        recent: &BTreeMap<OpportunityId, Opportunity>,
+        now: Time,
+    ) -> Self {
+        let is_opened_here = |opportunity: &&Opportunity| {
+            opportunity.state.exchange.opened_at.is_some_and(|at| at > now - WEEK) && is_in(opportunity, name)
+        };
+        let opened = recent.values().filter(is_opened_here).map(|it| it.stored_under().thread_prefix().to_owned());
+        claims.claims.retain(|id, claim| claim.is_live(recent.get(id), now));
+        Self { opened: opened.collect(), claims }
+    }
+
+    pub fn opened(&self) -> usize {
+        self.opened.len()
+    }
+
+    /// The threads that are opened or claimed, other than that of `id`.
+    pub fn taken_besides(&self, id: &OpportunityId) -> usize {
+        let claimed = self.claims.claims.keys().map(OpportunityId::thread_prefix);
+        let mut threads: BTreeSet<_> = self.opened.iter().map(String::as_str).chain(claimed).collect();
+        threads.remove(id.thread_prefix());
+        threads.len()
+    }
+
+    pub fn add_claim(&mut self, id: &OpportunityId, claim: &Claim) {
+        self.claims.claims.insert(id.clone(), claim.clone());
+    }
+}
+
+/// By where this very post is, whatever it was merged with. `name` is a community or a channel.
+fn is_in(opportunity: &Opportunity, name: &str) -> bool {
+    let channel = opportunity.state.channel.as_deref();
+    channel == Some(name) || opportunity.own_community().as_deref() == Some(name)
+}

@@ -1,0 +1,110 @@
+//! Finding what a URL leads to, and what else is recorded in its thread.
+
+use futures_util::future::{try_join, try_join_all};
+
+use super::{Records, Want, codec};
+use crate::domain::ids::{ActionId, OpportunityId};
+use crate::domain::opportunity::Opportunity;
+use crate::domain::opportunity::event::Event;
+use crate::domain::people::published;
+use crate::error::Result;
+use crate::store::keys::{self, Key};
+
+/// How many opportunities, references or events of one thread are looked at.
+const MAX_IN_THREAD: usize = 1000;
+
+/// What is recorded about one post or contact, and around it.
+#[derive(Debug, Default)]
+pub struct Found {
+    /// The record under its own id, which may be an alias or a tombstone.
+    pub record: Option<Opportunity>,
+    /// The live opportunity that it counts in or, if it is an `action.url`, that the action was logged on.
+    pub root: Option<Opportunity>,
+    /// Aliases and tombstones among them.
+    pub thread: Vec<Opportunity>,
+    /// Whether we published something in this thread, and logged that elsewhere.
+    pub has_ours_logged_elsewhere: bool,
+}
+
+impl Records {
+    /// One round trip, unless the post is merged, moved, or known only as an `action.url`.
+    pub async fn find(&self, id: &OpportunityId) -> Result<Found> {
+        let references = self.store.table.query(keys::references(&self.project.id, id), MAX_IN_THREAD);
+        let (mut thread, references) = try_join(self.whole_thread(id), references).await?;
+        let record = match thread.opportunities.iter().find(|other| other.stored_under() == id) {
+            Some(record) => Some(record.clone()),
+            None if thread.has_more_than_records => self.opportunity(id).await?,
+            None => None,
+        };
+        if let Some(moved) = record.as_ref().filter(|record| record.stored_under() != id) {
+            thread = self.whole_thread(moved.stored_under()).await?;
+        }
+        let referring = references.iter().map(|item| ActionId(keys::referrer_in(&Key::of(item)))).collect();
+        let (root, mut actions) = try_join(self.root(record.clone()), self.standing_actions(referring)).await?;
+        let has_ours_logged_elsewhere = actions.iter().filter_map(Event::action).any(|action| action.is_ours());
+
+        let mut root = root.filter(Opportunity::is_live);
+        if !root.as_ref().is_some_and(Opportunity::is_counted) {
+            actions.extend(self.actions_in_thread(id, &thread.opportunities).await?);
+            actions.retain(|event| published::id(event, &self.project.salt).as_ref() == Some(id));
+            actions.sort_by_key(|event| event.at);
+            if let Some(owner) = actions.iter().find_map(|event| event.id.opportunity()) {
+                root = self.root_of(&owner).await?.filter(Opportunity::is_live).or(root);
+            }
+        }
+        Ok(Found { record, root, thread: thread.opportunities, has_ours_logged_elsewhere })
+    }
+
+    /// [`Records::find`] for each id, with only so many requests under way at once.
+    pub async fn find_all(&self, ids: &[OpportunityId]) -> Result<Vec<Found>> {
+        const AT_ONCE: usize = 25;
+        let mut found = Vec::new();
+        for ids in ids.chunks(AT_ONCE) {
+            found.extend(try_join_all(ids.iter().map(|id| self.find(id))).await?);
+        }
+        Ok(found)
+    }
+
+    async fn whole_thread(&self, id: &OpportunityId) -> Result<Thread> {
+        let range = keys::opportunities(&self.project.id, id.thread_prefix());
+        let items = self.store.table.query(range, MAX_IN_THREAD).await?;
+        let records = items.iter().filter(|item| codec::moved_to(item).is_none());
+        let opportunities: Vec<_> = records.map(codec::opportunity).collect::<Result<_>>()?;
+        let has_more_than_records = opportunities.len() < items.len() || items.len() == MAX_IN_THREAD;
+        Ok(Thread { opportunities, has_more_than_records })
+    }
+
+    /// Those that are neither undone nor forgotten.
+    async fn standing_actions(&self, ids: Vec<ActionId>) -> Result<Vec<Event>> {
+        let mut wants: Vec<_> = ids.iter().filter_map(ActionId::opportunity).map(Want::Opportunity).collect();
+        wants.extend(ids.iter().map(|id| Want::KnownEvent { id: id.clone(), is_outcome_only: false }));
+        let batch = self.get(wants).await?;
+        let mut standing = Vec::new();
+        for id in &ids {
+            let Some(event) = batch.event(id)?.filter(|event| !event.undone) else { continue };
+            let is_owned = match id.opportunity() {
+                Some(owner) => batch.opportunity(&owner)?.is_some_and(|owner| owner.owns(&event)),
+                None => true,
+            };
+            standing.extend(is_owned.then_some(event));
+        }
+        Ok(standing)
+    }
+
+    async fn actions_in_thread(&self, id: &OpportunityId, thread: &[Opportunity]) -> Result<Vec<Event>> {
+        if !thread.iter().any(|opportunity| opportunity.state.counts.actions > 0) {
+            return Ok(Vec::new());
+        }
+        let range = keys::events(&self.project.id, &OpportunityId(id.thread_prefix().into()).event_prefix(), false);
+        let items = self.store.table.query(range, MAX_IN_THREAD).await?;
+        let mut events: Vec<_> = items.iter().map(codec::event).collect::<Result<_>>()?;
+        events.retain(|event| !event.undone && thread.iter().any(|owner| owner.owns(event)));
+        Ok(events)
+    }
+}
+
+struct Thread {
+    opportunities: Vec<Opportunity>,
+    /// It also has pointers to opportunities that an upgrade has moved, or was too long to be read whole.
+    has_more_than_records: bool,
+}
