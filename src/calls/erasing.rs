@@ -79,14 +79,16 @@ async fn read_links(records: &Records, codes: Vec<LinkCode>) -> Result<(Change, 
 }
 
 async fn erase_links(call: &Call<'_>, forgotten: &[OpportunityId], done: &mut ErasedLinks) -> Result<()> {
-    let is_forgotten = |id: Option<&OpportunityId>| id.is_some_and(|id| forgotten.contains(id));
-    let tallies = call.records.tallies().await?.into_iter();
-    let codes: Vec<_> = tallies.filter(|it| is_forgotten(it.credit.opportunity.as_ref())).map(|it| it.code).collect();
+    // A tally tells only what a link is credited to now, so the links themselves are read.
+    let all_codes = call.records.tallies().await?.into_iter().map(|tally| tally.code).collect();
+    let mut links = call.records.links(all_codes).await?;
+    links.retain(|_, link| link.names_any_of(forgotten));
+    let codes: Vec<_> = links.into_keys().collect();
     for codes in codes.chunks(LINKS_AT_ONCE) {
         let build = || async {
             let (mut change, links) = read_links(&call.records, codes.to_vec()).await?;
             for old in links.values() {
-                let mut new = if is_forgotten(old.made_for()) { old.tombstone() } else { old.clone() };
+                let mut new = if old.was_made_for(forgotten) { old.tombstone() } else { old.clone() };
                 new.detach_from(forgotten);
                 change.put_link(Some(old), new)?;
             }

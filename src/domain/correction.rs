@@ -96,6 +96,9 @@ impl Patch {
     /// These values after a later correction.
     fn then(self, later: &Patch) -> Patch {
         let clears = |field| later.clear.contains(&field);
+        let mut ever_cleared = self.clear;
+        ever_cleared.retain(|field| !clears(*field));
+        ever_cleared.extend(&later.clear);
         Patch {
             title: corrected(self.title, &later.title, clears(Clearable::Title)),
             channel: corrected(self.channel, &later.channel, clears(Clearable::Channel)),
@@ -106,7 +109,7 @@ impl Patch {
             name: later.name.clone().or(self.name),
             target: later.target.or(self.target),
             closed: later.closed.or(self.closed),
-            clear: Vec::new(),
+            clear: ever_cleared,
         }
     }
 }
@@ -119,7 +122,7 @@ impl Corrections {
     /// Returns the values that the record has afterwards. `current` are those that it has now.
     pub fn amend(&mut self, amendment: &Amendment, current: Patch) -> Patch {
         if self.kept.is_empty() {
-            self.original = current;
+            self.original = Patch { clear: self.original.clear.clone(), ..current };
         }
         match amendment {
             Amendment::Add(correction) => self.add(correction),
@@ -145,6 +148,12 @@ impl Corrections {
     fn values(&self) -> Patch {
         let standing = self.kept.iter().filter(|correction| !correction.undone);
         standing.fold(self.original.clone(), |values, correction| values.then(&correction.patch))
+    }
+
+    /// Whether a correction that stands has cleared this field, even if a later one has set it again.
+    pub fn has_cleared(&self, field: Clearable) -> bool {
+        let standing = self.kept.iter().filter(|correction| !correction.undone).map(|correction| &correction.patch);
+        standing.chain([&self.original]).any(|patch| patch.clear.contains(&field))
     }
 
     /// The original values and every correction, for a caller that must change a value wherever it is kept.

@@ -91,7 +91,7 @@ fn mended(old: &Link, batch: &Batch, format: u32) -> Result<Link> {
     let Some(id) = old.own.opportunity.clone() else { return Ok(link) };
     match batch.opportunity(&id)? {
         Some(opportunity) if !opportunity.is_forgotten() => Ok(link),
-        Some(_) if old.made_for() == Some(&id) => Ok(of_forgotten(link, id, format)),
+        Some(_) if old.was_made_for(std::slice::from_ref(&id)) => Ok(of_forgotten(link, id, format)),
         _ => {
             link.detach_from(&[id]);
             Ok(link)

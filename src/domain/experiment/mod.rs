@@ -54,8 +54,8 @@ pub struct Experiment {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Cancelled {
     pub at: Time,
-    /// The final figure of an experiment on clicks.
-    pub clicks: Amount,
+    /// The final figure of an experiment on clicks that format version 1 cancelled, which did not date its clicks.
+    pub clicks: Option<Amount>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -85,7 +85,7 @@ pub struct Scoreboard {
 impl Scoreboard {
     pub fn current(&self, experiment: &Experiment) -> Amount {
         match (&experiment.metric, &experiment.cancelled) {
-            (Metric::Clicks, Some(cancelled)) => cancelled.clicks,
+            (Metric::Clicks, Some(Cancelled { clicks: Some(clicks), .. })) => *clicks,
             _ => self.progress.progress(&experiment.id),
         }
     }
@@ -196,10 +196,7 @@ impl Experiment {
             (true, None) if current >= new.target => {
                 return Err(Error::invalid_request("The experiment has met its target, so it can't be cancelled."));
             }
-            (true, None) => {
-                let clicks = if self.metric == Metric::Clicks { current } else { Amount::ZERO };
-                new.cancelled = Some(Cancelled { at: now, clicks });
-            }
+            (true, None) => new.cancelled = Some(Cancelled { at: now, clicks: None }),
             (false, Some(_)) if self.pauses.len() >= MAX_PAUSES => {
                 return Err(Error::invalid_request(format!(
                     "An experiment can be reopened {MAX_PAUSES} times. Start a new one."

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::domain::correction::{Amendment, Corrections, Patch};
+use crate::domain::correction::{Amendment, Clearable, Corrections, Patch};
 use crate::domain::figures::{Counter, Figures};
 use crate::domain::ids::{ActionId, ExperimentId, LinkCode, OpportunityId, ProjectId};
 use crate::domain::opportunity::event::{ChannelSource, Event};
@@ -126,7 +126,21 @@ impl Uses {
 
 impl Link {
     pub fn credit(&self) -> Credit {
-        self.offers.iter().fold(self.own.clone(), |credit, (_, offer)| credit.or(offer))
+        let mut adopted = self.offers.iter().fold(Credit::default(), |credit, (_, offer)| credit.or(offer));
+        // What a correction has cleared stays empty. Otherwise an adoption could never be taken back.
+        adopted.opportunity.take_if(|_| self.corrections.has_cleared(Clearable::OpportunityId));
+        adopted.channel.take_if(|_| self.corrections.has_cleared(Clearable::Channel));
+        adopted.experiment.take_if(|_| self.corrections.has_cleared(Clearable::ExperimentId));
+        self.own.clone().or(&adopted)
+    }
+
+    /// What `track` gave it when it made the link.
+    fn first_credit(&self) -> Credit {
+        if self.corrections.kept.is_empty() {
+            return self.own.clone();
+        }
+        let Patch { opportunity, channel, experiment, .. } = self.corrections.original.clone();
+        Credit { opportunity, channel, experiment }
     }
 
     pub fn is_forgotten(&self) -> bool {
@@ -135,9 +149,12 @@ impl Link {
 
     /// Notes what an action named along with this link's code.
     pub fn take_offer(&mut self, action: &ActionId, offer: Credit) {
-        let is_needed_now = self.credit().or(&offer) != self.credit();
-        let could_be_needed = self.own.clone().or(&offer) != self.own;
-        if is_needed_now || (could_be_needed && self.offers.len() < MAX_OFFERS) {
+        // Corrections can be undone, so an offer is weighed against the link as it would be without them.
+        let first = self.first_credit();
+        let adopted = self.offers.iter().fold(first.clone(), |credit, (_, offer)| credit.or(offer));
+        let fills_a_gap = adopted.clone().or(&offer) != adopted;
+        let could_fill_a_gap = first.clone().or(&offer) != first;
+        if fills_a_gap || (could_fill_a_gap && self.offers.len() < MAX_OFFERS) {
             self.offers.push((action.clone(), offer));
         }
     }
@@ -165,13 +182,17 @@ impl Link {
         Self { title, own: Credit { opportunity, channel, experiment }, closed: closed == Some(true), ..new }
     }
 
-    /// The opportunity that `track` named when it made the link.
-    pub fn made_for(&self) -> Option<&OpportunityId> {
-        if self.corrections.kept.is_empty() {
-            self.own.opportunity.as_ref()
-        } else {
-            self.corrections.original.opportunity.as_ref()
-        }
+    /// Whether `track` made it for one of these, and no correction has given it to another opportunity since.
+    pub fn was_made_for(&self, opportunities: &[OpportunityId]) -> bool {
+        let is_theirs = |id: &OpportunityId| opportunities.contains(id);
+        self.first_credit().opportunity.is_some_and(|id| is_theirs(&id)) && self.own.opportunity.iter().all(is_theirs)
+    }
+
+    /// Whether it is credited to one of these, or would be if corrections were undone.
+    pub fn names_any_of(&self, opportunities: &[OpportunityId]) -> bool {
+        let corrected = self.corrections.kept.iter().map(|correction| correction.patch.opportunity.clone());
+        let named = corrected.chain([self.first_credit().opportunity, self.credit().opportunity]);
+        named.flatten().any(|id| opportunities.contains(&id))
     }
 
     /// Drops every mention of some opportunities, and all that it took from their actions.
@@ -180,7 +201,9 @@ impl Link {
         self.offers.retain(|(action, _)| !action.opportunity().is_some_and(|owner| is_theirs(&owner)));
         self.own.opportunity.take_if(|id| is_theirs(id));
         for patch in self.corrections.patches_mut() {
-            patch.opportunity.take_if(|id| is_theirs(id));
+            if patch.opportunity.take_if(|id| is_theirs(id)).is_some() {
+                patch.clear.push(Clearable::OpportunityId);
+            }
         }
     }
 

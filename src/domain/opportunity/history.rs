@@ -109,6 +109,7 @@ impl History {
         folded.push(opportunity.clone());
         for event in member.events.values() {
             opportunity.state.shape(event);
+            opportunity.restore_channel();
             opportunity.note_outcome(event);
             // A damaged history could merge one opportunity twice, or in a circle.
             let from = event.standing_merge().filter(|from| folded.iter().all(|done| done.id != **from));

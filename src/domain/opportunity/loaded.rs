@@ -94,6 +94,7 @@ impl LoadedOpportunity {
             new.opened_by_action = event.action().is_some() && old.version == 0;
         }
         new.state.apply(&event);
+        new.restore_channel();
         new.state.score(&scoreboard.experiments);
         new.note_outcome(&event);
         if matches!(&event.body, Body::Edit(edit) if edit.lifts_refusal) {

@@ -13,23 +13,40 @@ pub struct Milestone {
     pub at: Time,
 }
 
-/// Each stage of the conversation that went further than any before it, and the first conversion.
+/// Each stage of the conversation that went further than any before it, the contact that occurred first, and the
+/// first conversion.
 ///
-/// The two are kept apart because someone can convert without a conversation, as a sign-up does.
+/// The conversion is kept apart because someone can convert without a conversation, as a sign-up does.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Milestones(Vec<Milestone>);
 
 impl Milestones {
     pub fn note(&mut self, milestone: Milestone) {
-        let is_new = match milestone.stage {
-            Stage::Dropped | Stage::Discovered => false,
-            Stage::Converted => self.conversion().is_none(),
-            stage => self.conversation().all(|earlier| earlier.stage < stage),
-        };
-        if is_new {
-            self.0.push(milestone);
+        match milestone.stage {
+            Stage::Dropped | Stage::Discovered => {}
+            Stage::Converted if self.conversion().is_some() => {}
+            Stage::Converted => self.0.push(milestone),
+            stage if self.conversation().all(|earlier| earlier.stage < stage) => self.0.push(milestone),
+            _ if Some(milestone.occurred_at) < self.first_contact() => {
+                self.drop_repeats();
+                self.0.push(milestone);
+            }
+            _ => {}
         }
+    }
+
+    /// Drops those that were kept only for their date, so that logging backwards in time does not grow the list.
+    fn drop_repeats(&mut self) {
+        let mut furthest = Stage::Discovered;
+        self.0.retain(|milestone| {
+            if milestone.stage == Stage::Converted {
+                return true;
+            }
+            let goes_further = milestone.stage > furthest;
+            furthest = furthest.max(milestone.stage);
+            goes_further
+        });
     }
 
     /// As if both had been one opportunity all along.

@@ -185,6 +185,13 @@ impl Opportunity {
         now.max(self.updated_at + TimeDelta::microseconds(1))
     }
 
+    /// Clearing the channel of a page brings back the one that its URL shows.
+    fn restore_channel(&mut self) {
+        if self.state.channel.is_none() {
+            self.state.channel = self.place().map(|place| place.channel);
+        }
+    }
+
     fn note_outcome(&mut self, event: &Event) {
         self.latest_outcome = self.latest_outcome.max(LatestOutcome::of(event));
     }

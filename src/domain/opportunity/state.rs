@@ -191,10 +191,8 @@ impl State {
     /// Returns whether the stage really changed.
     fn move_to(&mut self, stage: Stage, occurred_at: Time, at: Time) -> bool {
         let moves = stage != self.stage && !self.has_outgrown(stage, occurred_at);
-        // A conversation that is logged after the conversion that it led to still counts.
-        if moves || self.stage == Stage::Converted {
-            self.milestones.note(Milestone { stage, occurred_at, at });
-        }
+        // A stage that is logged too late to be applied was reached all the same.
+        self.milestones.note(Milestone { stage, occurred_at, at });
         if moves {
             self.stage = stage;
             self.staged_at = self.staged_at.max(Some(occurred_at));
