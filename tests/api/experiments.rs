@@ -170,3 +170,87 @@ async fn tracking_a_known_opportunity_again_overwrites_no_text() {
     );
     assert!(again["hints"][0].as_str().unwrap().contains("keeps its `title`."), "{again}");
 }
+
+#[tokio::test]
+async fn clicks_and_outcomes_count_from_the_start_however_late_their_link_joins() {
+    let app = TestApp::new().await;
+    let id = app.log(json!({ "url": thread(1) })).await["opportunity"]["id"].take();
+    let alone = app.link(json!({})).await;
+    let of_thread = app.link(json!({ "opportunity_id": id })).await;
+    let visit_both = async || {
+        for code in [&alone, &of_thread] {
+            app.click(code).await;
+            app.log(json!({ "link_code": code, "outcome": { "type": "signup" } })).await;
+        }
+    };
+    visit_both().await;
+    let experiments = [app.experiment("clicks", 99).await, app.experiment("signup", 99).await];
+    visit_both().await;
+    for experiment in &experiments {
+        app.ok("track", json!({ "id": id, "experiment_id": experiment })).await;
+        assert_eq!(view(&app, experiment).await["current"], 1);
+        // A link that is in it twice over, itself and by its opportunity, counts once.
+        app.ok("track", json!({ "id": of_thread, "experiment_id": experiment })).await;
+        assert_eq!(view(&app, experiment).await["current"], 1);
+        // Cancelling stops the clock, and leaves the rule as it is.
+        app.ok("track", json!({ "id": experiment, "closed": true })).await;
+        app.ok("track", json!({ "id": alone, "experiment_id": experiment })).await;
+        assert_eq!(view(&app, experiment).await["current"], 2);
+    }
+}
+
+#[tokio::test]
+async fn the_briefing_puts_the_running_one_that_ends_soonest_on_top() {
+    let app = TestApp::new().await;
+    let start = async |days| app.ok("track", experiment(json!({ "days": days }))).await["experiment"]["id"].take();
+    let cancelled_sooner = start(0.5).await;
+    app.ok("track", json!({ "id": cancelled_sooner, "closed": true })).await;
+    let tomorrow = start(1.0).await;
+    for n in 0..31 {
+        let later = start(20.0).await;
+        if n % 2 == 0 {
+            app.ok("track", json!({ "id": later, "closed": true })).await;
+        }
+    }
+    let briefing = app.briefing().await;
+    assert_eq!(json!([briefing["experiments"][0]["id"], briefing["more"]["experiments"]]), json!([tomorrow, true]));
+    assert!(briefing["experiments"].as_array().unwrap().iter().all(|it| it["status"] == "running"));
+}
+
+#[tokio::test]
+async fn a_met_experiment_cannot_be_cancelled() {
+    let app = TestApp::new().await;
+    let code = app.link(json!({})).await;
+    for metric in ["replied", "signup", "clicks"] {
+        let id = app.experiment(metric, 1).await;
+        let outcome = json!({ "type": "signup" });
+        let call = json!({ "contact": metric, "stage": "replied", "outcome": outcome, "experiment_id": id });
+        app.log(call).await;
+        app.ok("track", json!({ "id": code, "experiment_id": id })).await;
+        app.click(&code).await;
+        assert_eq!(app.refused("track", json!({ "id": id, "closed": true })).await.0, 400);
+        assert_eq!(view(&app, &id).await["status"], "met");
+    }
+}
+
+#[tokio::test]
+async fn pace_and_outlook_make_sense_from_the_first_minute_to_the_last() {
+    let app = TestApp::new().await;
+    let id =
+        app.ok("track", experiment(json!({ "metric": "signup", "target": 10, "days": 10 }))).await["experiment"]["id"]
+            .take();
+    for (hours_later, signups, expected) in [
+        (0, 0, json!(["just_started", 0.0, 1.0])),
+        (0, 1, json!(["on_pace", 1.0, 0.9])),
+        (120, 3, json!(["behind", 0.8, 1.2])),
+        (0, 2, json!(["on_pace", 1.2, 0.8])),
+        (119, 0, json!(["behind", 0.603, 4.0])),
+        (2, 0, json!([null, 0.6, null])),
+    ] {
+        app.advance(TimeDelta::hours(hours_later));
+        let outcome = json!({ "type": "signup", "value": signups, "unit": "count" });
+        app.log(json!({ "experiment_id": id, "outcome": outcome })).await;
+        let shown = view(&app, &id).await;
+        assert_eq!(json!([shown["outlook"], shown["pace_so_far"], shown["pace_needed"]]), expected);
+    }
+}

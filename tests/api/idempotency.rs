@@ -135,3 +135,20 @@ async fn track_makes_one_thing_for_one_key() {
     let other = json!({ "type": "opportunity", "contact": "Sam", "idempotency_key": "3" });
     assert_eq!(app.refused("track", other).await, (400, "invalid_request".into()));
 }
+
+#[tokio::test]
+async fn after_a_day_other_words_are_another_call() {
+    let app = TestApp::new().await;
+    let logged = |words| json!({ "url": thread(1), "action": { "summary": words }, "idempotency_key": "daily" });
+    let tracked = |words| json!({ "type": "opportunity", "url": thread(2), "note": words, "idempotency_key": "daily" });
+    for (tool, first, reworded) in
+        [("log_action", logged("Asked"), logged("Reminded")), ("track", tracked("Asked"), tracked("Reminded"))]
+    {
+        app.ok(tool, first.clone()).await;
+        app.advance(chrono::TimeDelta::hours(23));
+        assert_eq!(app.ok(tool, reworded.clone()).await["duplicate"], true);
+        app.advance(chrono::TimeDelta::hours(2));
+        assert_eq!(app.refused(tool, reworded).await, (400, "invalid_request".into()));
+        assert_eq!(app.ok(tool, first).await["duplicate"], true);
+    }
+}

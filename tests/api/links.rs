@@ -4,6 +4,7 @@ use axum::body::Body;
 use axum::http::Request;
 use chrono::TimeDelta;
 use serde_json::{Value, json};
+use tracing::instrument::WithSubscriber;
 
 use crate::support::wire::Fault;
 use crate::support::{BASE_URL, BROWSER, TestApp, thread};
@@ -151,4 +152,56 @@ async fn a_server_on_loopback_says_to_publish_the_tagged_url() {
     let made = app.ok("track", json!({ "type": "link", "url": "https://example.com" })).await;
     assert!(made["hints"][0].as_str().unwrap().contains("tagged_url"));
     assert!(made["link"]["short_url"].as_str().unwrap().starts_with("http://localhost:8787/l/"));
+}
+
+#[tokio::test]
+async fn whatever_a_site_finds_in_utm_content_credits_this_link() {
+    let app = TestApp::new().await;
+    let other = app.link(json!({})).await;
+    let longest = "a".repeat(21);
+    let too_long = "a".repeat(22);
+    let pasted_twice = format!("spring-{other}");
+    for own in ["spring-sale", "春季 促销", &longest, &too_long, &other, &pasted_twice] {
+        let url = format!("https://acme.example.com/?utm_content={}", own.replace(' ', "+"));
+        let made = app.ok("track", json!({ "type": "link", "url": url })).await;
+        let code = made["link"]["code"].as_str().unwrap();
+        let landed = url::Url::parse(app.click(code).await.header("location")).unwrap();
+        let found: Vec<_> = landed.query_pairs().filter(|(name, _)| name == "utm_content").collect();
+        let (expected, hints) = if own == too_long { (code.to_owned(), 1) } else { (format!("{own}-{code}"), 0) };
+        assert_eq!((found.len(), &*found[0].1, made["hints"].as_array().unwrap().len()), (1, &*expected, hints));
+
+        app.log(json!({ "link_code": expected, "outcome": { "type": "signup" } })).await;
+        assert_eq!(newest(&app).await["outcomes"], 1, "{own}");
+    }
+}
+
+#[tokio::test]
+async fn a_click_counts_in_every_figure_or_in_none_and_a_lost_one_is_logged() {
+    let app = TestApp::new().await;
+    let code = app.link(json!({ "channel": "x", "experiment_id": app.experiment("clicks", 99).await })).await;
+    app.click(&code).await;
+    // With one subscriber alone, tracing lets whichever thread logs first switch an event off for all.
+    let _second = tracing::Dispatch::new(tracing::subscriber::NoSubscriber::default());
+    let mut clicks = 1;
+    for (operation, fault, is_counted) in [
+        ("UpdateItem", Fault::NeverSent, false),
+        ("UpdateItem", Fault::StaleConnection, false),
+        ("UpdateItem", Fault::ServerError, false),
+        ("UpdateItem", Fault::Conflict(0), false),
+        ("UpdateItem", Fault::LoseReply, true),
+        ("Query", Fault::Throttle, false),
+    ] {
+        let log = tempfile::NamedTempFile::new().unwrap();
+        let subscriber = tracing_subscriber::fmt().with_writer(log.reopen().unwrap()).finish();
+        app.wire.inject(move |asked, _| (asked == operation).then_some(fault));
+        assert_eq!(app.click(&code).with_subscriber(subscriber).await.status, 302);
+        app.wire.heal();
+        assert!(std::fs::read_to_string(log.path()).unwrap().contains("a click may not have been counted"));
+
+        clicks += i32::from(is_counted);
+        let briefing = app.briefing().await;
+        let link = newest(&app).await;
+        let figures = [&link["clicks"], &briefing["channels"][0]["clicks"], &briefing["experiments"][0]["current"]];
+        assert_eq!(figures, [clicks; 3], "{fault:?}");
+    }
 }

@@ -142,3 +142,31 @@ async fn what_is_not_in_the_project_is_not_found() {
     assert_eq!(app.briefing().await["funnel"]["discovered"], 0);
     assert_eq!(app.refused("log", json!({})).await, (404, "tool_not_found".into()));
 }
+
+#[tokio::test]
+async fn a_follow_up_in_the_past_gets_a_hint_from_both_tools() {
+    let app = TestApp::new().await;
+    let logged = app.log(json!({ "url": thread(1), "stage": "dropped", "next_followup": "2020-01-01" })).await;
+    let tracked = app.ok("track", json!({ "id": logged["opportunity"]["id"], "next_followup": "2020-01-02" })).await;
+    for result in [logged, tracked] {
+        assert!(result["hints"][0].as_str().unwrap().contains("in the past"), "{result}");
+    }
+}
+
+#[tokio::test]
+async fn a_sheet_and_an_action_treat_an_older_stage_alike() {
+    for (latest, older, expected) in [
+        ("replied", "dropped", "replied"),
+        ("dropped", "replied", "dropped"),
+        ("replied", "contacted", "replied"),
+        ("replied", "converted", "converted"),
+    ] {
+        let app = TestApp::new().await;
+        for n in [1, 2] {
+            app.log(json!({ "url": thread(n), "stage": latest })).await;
+        }
+        app.log(dated("2020-01-13", older)).await;
+        crate::files::import(&app, &format!("URL,Stage,Last contact\n{},{older},2020-01-13\n", thread(2))).await;
+        assert_eq!(app.briefing().await["funnel"][expected], 2, "{older} before {latest}");
+    }
+}

@@ -98,6 +98,8 @@ async fn every_listing_has_the_same_tools_and_schemas() {
         let body = &openapi["paths"][format!("/v1/tools/{name}")]["post"]["requestBody"]["content"]["application/json"];
         assert_eq!((&tool["inputSchema"], &tool["inputSchema"]), (&listed["input_schema"], &body["schema"]));
         assert_eq!(tool["annotations"]["readOnlyHint"], listed["scope"] == "read");
+        // Unattended clients cancel a destructive call, and every correction can be undone.
+        assert!(name != "track" || tool["annotations"]["destructiveHint"] == false);
         assert_eq!(tool["annotations"]["openWorldHint"], name.starts_with("search_"));
         assert_eq!(tool["description"].as_str().unwrap().contains("off for this workspace"), listed["pack"] == "seo");
     }

@@ -42,7 +42,7 @@ async fn parts(app: &TestApp, format: Format, mut cursor: Option<String>) -> Vec
     }
 }
 
-async fn export(app: &TestApp, format: Format) -> String {
+pub async fn export(app: &TestApp, format: Format) -> String {
     parts(app, format, None).await.concat()
 }
 
