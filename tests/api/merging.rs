@@ -21,10 +21,12 @@ async fn merged_both_ways(on_reddit: &[Value], by_email: &[Value]) -> Vec<(Value
     let mut ids = [Value::Null, Value::Null];
     for mut call in on_reddit.iter().cloned() {
         call["url"] = thread(1).into();
+        call["variant"] = "opening for reddit".into();
         ids[0] = app.log(call).await["opportunity"]["id"].take();
     }
     for mut call in by_email.iter().cloned() {
         call["contact"] = "Anna".into();
+        call["variant"] = "opening for email".into();
         call["action"]["channel"] = "email".into();
         ids[1] = app.log(call).await["opportunity"]["id"].take();
     }
@@ -75,7 +77,7 @@ async fn a_closed_result_keeps_only_a_follow_up_that_was_set_after_it_closed() {
 }
 
 #[tokio::test]
-async fn the_channel_is_that_of_the_side_that_was_contacted_first() {
+async fn channel_community_and_variant_are_those_of_the_side_that_was_contacted_first() {
     for (on_reddit, by_email, channel) in [
         (vec![on(2, "contacted")], vec![on(5, "contacted"), on(9, "converted")], "reddit"),
         (vec![on(5, "replied")], vec![on(2, "contacted"), on(9, "converted")], "email"),
@@ -85,7 +87,11 @@ async fn the_channel_is_that_of_the_side_that_was_contacted_first() {
     ] {
         for (merged, briefing) in merged_both_ways(&on_reddit, &by_email).await {
             let rows = briefing["channels"].as_array().unwrap();
-            assert_eq!(merged["opportunity"]["channel"], channel);
+            let shown = &merged["opportunity"];
+            let community = if channel == "reddit" { "r/saas" } else { "email" };
+            assert_eq!(shown["channel"], channel);
+            assert_eq!(shown["community"].as_str().unwrap().to_lowercase(), community);
+            assert_eq!(shown["variant"], format!("opening for {channel}"));
             assert_eq!(json!([rows.len(), rows[0]["channel"], rows[0]["converted"]]), json!([1, channel, 1]));
         }
     }
