@@ -109,14 +109,14 @@ impl Form<'_> {
         if !is_outdated {
             field.typed = Some(sent.get(name));
         }
-        field.is_at_fault = self.faulty_argument().is_some_and(|path| path == name);
+        field.is_at_fault = self.faulty_field(sent) == Some(name);
         field
     }
 
-    /// The argument that the refusal names, without the objects around it.
-    fn faulty_argument(&self) -> Option<&str> {
+    /// The field that the refusal is about. A field is named by its argument's path, or by the last part of it.
+    fn faulty_field(&self, sent: &Fields) -> Option<&str> {
         let path = self.view.sent.error()?.details.get("field")?.as_str()?;
-        path.rsplit('.').next()
+        if sent.given(path).is_some() { Some(path) } else { path.rsplit('.').next() }
     }
 }
 

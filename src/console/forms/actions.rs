@@ -45,7 +45,7 @@ fn log_arguments(sent: &Submission<'_>) -> Value {
     let mut arguments =
         form.arguments(&["url", "contact", "title", "stage", "next_followup", "experiment_id", "link_code", "note"]);
     arguments["action"] = form.arguments(&["summary", "kind", "channel", "occurred_at"]);
-    arguments["action"]["url"] = form.given("published").into();
+    arguments["action"]["url"] = form.given("action.url").into();
     arguments["outcome"] = form.arguments(&["type", "value", "unit", "evidence"]);
     arguments
 }

@@ -34,7 +34,7 @@ pub fn log_form(view: &View, opportunity: Option<&Snapshot>, choices: &Choices) 
                 div.fields {
                     (form.field("Date, if not today", "occurred_at").date())
                     (form.field("Channel", "channel").example("reddit").text(ChannelName::LIMIT))
-                    (form.field("URL of what you published", "published").example("https://").text(2000))
+                    (form.field("URL of what you published", "action.url").example("https://").text(2000))
                 }
                 div.fields {
                     (form.field("Experiment", "experiment_id")

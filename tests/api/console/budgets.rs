@@ -37,6 +37,21 @@ async fn a_page_takes_at_most_three_round_trips_warm_or_cold() {
     assert_eq!(over, [""; 0]);
 }
 
+#[tokio::test]
+async fn an_experiments_actions_take_at_most_four_round_trips() {
+    let app = TestApp::new().await;
+    let (id, other) = (due(&app, 1, "contacted").await, due(&app, 2, "replied").await);
+    let experiment = app.experiment("replied", 3).await;
+    app.log(json!({ "opportunity_id": other, "experiment_id": experiment })).await;
+    app.ok("merge_opportunities", json!({ "from_id": other, "into_id": id })).await;
+    let browser = Browser::signed_in(&app).await;
+    let address = format!("/console/activity?project=acme-crm&experiment_id={}", experiment.as_str().unwrap());
+    app.wire.take_tally();
+    assert_eq!(browser.cold().open(&address).await.response.status, 200);
+    let trips = app.wire.take_tally().trips;
+    assert!(trips <= 4, "{trips}");
+}
+
 /// A quotation mark takes six bytes in a page, which no other character does.
 fn longest(limit: usize, n: usize) -> String {
     format!("{n:03}{}", "\"".repeat(limit - 3))

@@ -87,9 +87,11 @@ async fn a_refusal_names_the_field_as_the_page_does_and_marks_it() {
         page.shows(400, said);
         assert!(page.elements.iter().all(|(name, _)| name != "code"), "{}", page.text);
     }
-    let page = browser.press("/console/log", "Log action", &[("summary", "Hi"), ("url", "ftp://a")]).await;
-    let marked = page.elements.iter().filter(|(_, attributes)| attributes.contains_key("aria-invalid"));
-    assert_eq!(marked.map(|(_, attributes)| &attributes["name"]).collect::<Vec<_>>(), ["url"]);
+    for field in ["url", "action.url", "occurred_at"] {
+        let page = browser.press("/console/log", "Log action", &[("summary", "Hi"), (field, "ftp://a")]).await;
+        let marked = page.elements.iter().filter(|(_, attributes)| attributes.contains_key("aria-invalid"));
+        assert_eq!(marked.map(|(_, attributes)| &attributes["name"]).collect::<Vec<_>>(), [field]);
+    }
 }
 
 #[tokio::test]

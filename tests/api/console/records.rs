@@ -95,7 +95,7 @@ async fn an_action_is_given_a_link_a_url_and_evidence() {
     let values = [
         ("summary", "Paid"),
         ("link_code", &code),
-        ("published", published),
+        ("action.url", published),
         ("type", "sale"),
         ("evidence", "Invoice"),
     ];

@@ -67,8 +67,8 @@ async fn a_form_that_came_back_for_another_reason_is_still_stale() {
     let mut browser = Browser::signed_in(&app).await;
     let form = browser.open(&page_of(&id)).await.form("Log action").with("summary", "No").with("stage", "dropped");
     app.log(json!({ "url": thread(1), "stage": "converted" })).await;
-    let refused = browser.submit(&form.with("published", "ftp://example.com")).await;
-    browser.submit(&refused.form("Log action").with("published", "")).await.shows(409, STALE);
+    let refused = browser.submit(&form.with("action.url", "ftp://example.com")).await;
+    browser.submit(&refused.form("Log action").with("action.url", "")).await.shows(409, STALE);
 }
 
 #[tokio::test]
