@@ -89,9 +89,12 @@ impl Run {
                 Fault::ThrottleInside,
                 Fault::Partial,
                 Fault::NeverSent,
+                Fault::StaleConnection,
+                Fault::InProgress,
+                Fault::HalfTransaction,
                 Fault::Conflict(dice.random_range(0..6)),
             ];
-            faults.get(dice.random_range(0..60)).copied()
+            faults.get(dice.random_range(0..80)).copied()
         });
     }
 
