@@ -49,6 +49,33 @@ async fn log_action_keeps_to_its_trips_and_write_units() {
 }
 
 #[tokio::test]
+async fn an_author_or_a_url_outside_the_thread_takes_two_more_units_and_nothing_else_does() {
+    let app = TestApp::new().await;
+    app.ok("remember", json!({ "community": "r/saas", "text": "No links", "max_per_week": 5 })).await;
+    let comment = format!("{}k1a2b3c/", thread(3));
+    for (what, mut arguments, published, units) in [
+        ("a new author", json!({ "url": thread(1), "author": "u/anna" }), None, 13.0),
+        ("their next post", json!({ "url": thread(2), "author": "anna" }), None, 13.0),
+        ("that author again", json!({ "url": thread(2), "author": "anna" }), None, 8.0),
+        ("our comment in the thread", json!({ "url": thread(3), "variant": "question" }), Some(&*comment), 11.0),
+        ("our post elsewhere", json!({ "url": thread(4) }), Some("https://blog.example.com/crm"), 13.0),
+        ("a profile", json!({ "url": "https://x.com/anna" }), None, 11.0),
+    ] {
+        arguments["stage"] = "contacted".into();
+        let mut arguments = typical(what, arguments);
+        arguments["action"]["direction"] = "out".into();
+        arguments["action"]["url"] = published.into();
+        let tally = cost(&app, "log_action", arguments).await;
+        assert_eq!((tally.trips, tally.write_units), (2, units), "{what}");
+    }
+    for asked in [json!({ "url": thread(1) }), json!({ "url": thread(9), "author": "anna" })] {
+        assert_eq!(cost(&app, "get_opportunity", asked).await.trips, 3);
+    }
+    let targets: Vec<_> = (0..25).map(|n| json!({ "url": thread(n), "author": "anna" })).collect();
+    assert_eq!(cost(&app, "claim", json!({ "targets": targets })).await.trips, 4);
+}
+
+#[tokio::test]
 async fn a_cold_function_needs_a_third_trip_only_for_a_project_named_in_the_call() {
     let app = TestApp::new().await;
     assert_eq!(cost(&app.cold(), "log_action", action(json!({ "url": thread(1) }))).await.trips, 2);

@@ -26,6 +26,7 @@ mod mending;
 mod merging;
 mod model;
 mod oauth;
+mod people;
 mod reading;
 mod recall;
 mod searching;

@@ -113,6 +113,13 @@ async fn results_come_back_as_plain_text_with_the_url_of_the_post() {
             excerpt: EXCERPT.into(),
             author: (service == Bluesky).then(|| "ada.example".into()),
             posted_at: Some(POSTED_AT.parse().unwrap()),
+            author: match service {
+                Hackernews if n == 1 => Some("bob".into()),
+                Hackernews | Github => Some("ada".into()),
+                Stackexchange => Some("https://stackoverflow.com/users/42/ada".into()),
+                Bluesky => Some("ada.example".into()),
+                _ => None,
+            },
         });
         assert_eq!(rig.ask(service, &search("rust")).await, Ok(expected.collect()));
     }

@@ -77,19 +77,20 @@ impl Service {
         let unix_time = 1_792_402_200;
         match self {
             Hackernews if n.is_multiple_of(2) => json!({
-                "objectID": (4100 + n).to_string(), "title": TITLE, "url": "https://target.example/",
+                "objectID": (4100 + n).to_string(), "title": TITLE, "url": "https://target.example/", "author": "ada",
                 "story_text": html, "comment_text": null, "created_at": POSTED_AT, "created_at_i": unix_time,
             }),
             Hackernews => json!({
-                "objectID": (4100 + n).to_string(), "title": null, "story_title": TITLE, "story_id": 4000,
+                "objectID": (4100 + n).to_string(), "title": null, "story_title": TITLE, "story_id": 4000, "author": "bob",
                 "comment_text": html, "created_at": POSTED_AT, "created_at_i": unix_time,
             }),
             Github => json!({
                 "url": "https://api.github.com/repos/acme/widget/issues/1", "html_url": self.url(n), "title": TITLE,
-                "body_text": "It's slow.\r\n\r\nAny tips?", "created_at": POSTED_AT,
+                "body_text": "It's slow.\r\n\r\nAny tips?", "created_at": POSTED_AT, "user": { "login": "ada" },
             }),
             Stackexchange => json!({
                 "link": self.url(n), "title": "Vec&lt;T&gt; &amp; friends", "body": html, "creation_date": unix_time,
+                "owner": { "display_name": "Ada", "link": "https://stackoverflow.com/users/42/ada" },
             }),
             Bluesky | BlueskySignIn | BlueskyRefresh => json!({
                 "uri": format!("at://did:plc:ada/app.bsky.feed.post/3kpost{n}"),

@@ -1,0 +1,130 @@
+use growthlog::calls::{Caller, Request};
+use growthlog::tools::invoke;
+use growthlog::tools::lift_do_not_contact::LiftDoNotContact;
+use serde_json::{Value, json};
+
+use super::{advice, briefed, differences, has_hint, logged_on, moved, opportunity, undo, verdict};
+use crate::support::wire::Fault;
+use crate::support::{TestApp, action, thread};
+
+const POST: &str = "https://x.com/anna/status/1800000000000000001";
+const OTHER_POST: &str = "https://x.com/Anna/status/1800000000000000002";
+const NEW_POST: &str = "https://twitter.com/anna/status/1800000000000000003";
+const PROFILE: &str = "https://x.com/anna";
+
+/// Anna has two posts, and refuses on the first. Returns that call's result.
+async fn refusal(app: &TestApp) -> Value {
+    app.log(json!({ "url": OTHER_POST, "stage": "contacted" })).await;
+    app.log(json!({ "url": POST, "do_not_contact": true, "action": { "direction": "in" } })).await
+}
+
+async fn assert_all_are(app: &TestApp, expected: &str) {
+    for url in [NEW_POST, PROFILE] {
+        assert_eq!(verdict(app, url).await, expected, "{url}");
+    }
+    assert_eq!(differences(app).await, [""; 0]);
+}
+
+#[tokio::test]
+async fn it_holds_for_the_whole_person_until_it_is_undone() {
+    let app = TestApp::new().await;
+    let refused = refusal(&app).await;
+    assert_all_are(&app, "do_not_contact").await;
+    assert_eq!(opportunity(&app, OTHER_POST).await["next_followup_at"], Value::Null);
+    for url in [OTHER_POST, NEW_POST, PROFILE] {
+        let later = app.log(json!({ "url": url, "stage": "contacted", "do_not_contact": false })).await;
+        assert!(has_hint(&later, "asked not to be contacted") && later["opportunity"]["next_followup_at"].is_null());
+    }
+    assert_eq!(briefed(&app).await.len(), 0);
+    assert_eq!(app.all("list_opportunities", "opportunities", json!({ "stage": "contacted" })).await.len(), 3);
+    assert_eq!(app.all("list_opportunities", "opportunities", json!({ "due_before": "2999-01-01" })).await.len(), 0);
+
+    undo(&app, &refused).await;
+    assert_all_are(&app, "answered").await;
+    assert_eq!(briefed(&app).await.len(), 3);
+}
+
+#[tokio::test]
+async fn it_outlasts_forget_with_no_text() {
+    for erased in ["opportunity_id", "action_id"] {
+        let app = TestApp::new().await;
+        let refused = app.log(json!({ "url": thread(1), "author": "u/annazz", "do_not_contact": true })).await;
+        let id = if erased == "action_id" { &refused["action_id"] } else { &refused["opportunity"]["id"] };
+        app.ok("forget", json!({ erased: id })).await;
+        assert!(!json!(app.wire.items()).to_string().contains("annazz"));
+        for app in [&app, &moved(&app).await] {
+            assert_eq!(verdict(app, &thread(1)).await, "do_not_contact");
+            assert_eq!(advice(app, json!({ "url": thread(2), "author": "annazz" })).await["verdict"], "do_not_contact");
+            app.log(json!({ "url": thread(1), "stage": "contacted" })).await;
+            app.log(json!({ "url": thread(2), "author": "annazz", "stage": "contacted" })).await;
+            assert_eq!((briefed(app).await.len(), differences(app).await.len()), (0, 0));
+        }
+    }
+}
+
+#[tokio::test]
+async fn an_admin_lifts_it_for_the_whole_person_and_agents_are_not_offered_that() {
+    let app = TestApp::new().await;
+    let forgotten = refusal(&app).await["opportunity"]["id"].take();
+    let id = logged_on(&app, json!({ "url": OTHER_POST, "do_not_contact": true })).await;
+    app.ok("forget", json!({ "opportunity_id": forgotten })).await;
+    assert_eq!(app.refused("lift_do_not_contact", json!({ "opportunity_id": id })).await.0, 404);
+
+    let request = Request::new(Caller::Operator { workspace: app.workspace.clone(), name: "owner".into() }, "");
+    invoke::<LiftDoNotContact>(&app.app, &request, json!({ "opportunity_id": id })).await.unwrap();
+    assert_all_are(&app, "go").await;
+    assert_eq!(briefed(&app).await, [id]);
+}
+
+#[tokio::test]
+async fn it_holds_even_if_the_call_dies_right_after_its_commit() {
+    let app = TestApp::new().await;
+    app.log(json!({ "url": OTHER_POST, "stage": "contacted" })).await;
+    let mut commits = 0;
+    app.wire.inject(move |operation, _| {
+        commits += usize::from(operation == "TransactWriteItems");
+        (commits > 1 && operation == "TransactWriteItems").then_some(Fault::AccessDenied)
+    });
+    app.ok("log_action", action(json!({ "url": POST, "do_not_contact": true }))).await;
+    app.wire.heal();
+    assert!(!differences(&app).await.is_empty(), "the other post has no copy yet");
+    assert_eq!(briefed(&app).await.len(), 0);
+    for url in [OTHER_POST, NEW_POST, PROFILE] {
+        assert_eq!(verdict(&app, url).await, "do_not_contact");
+    }
+
+    app.log(json!({ "url": thread(1) })).await;
+    assert_all_are(&app, "do_not_contact").await;
+}
+
+#[tokio::test]
+async fn posts_that_are_logged_at_the_same_moment_all_learn_of_it() {
+    let app = TestApp::new().await;
+    let log =
+        |n| app.log(json!({ "url": thread(n), "author": "anna", "stage": "contacted", "do_not_contact": n == 4 }));
+    futures_util::future::join_all((0..8).map(log)).await;
+    assert_eq!((briefed(&app).await.len(), differences(&app).await), (0, Vec::new()));
+}
+
+#[tokio::test]
+async fn a_sheet_sets_it_and_the_projects_own_sheet_carries_it() {
+    let app = TestApp::new().await;
+    app.log(json!({ "url": POST, "stage": "contacted" })).await;
+    crate::files::import(&app, &format!("URL,Name,Status\n{PROFILE},,Unsubscribed\n,Bob,Do not contact\n")).await;
+    assert_all_are(&app, "do_not_contact").await;
+    assert_eq!(advice(&app, json!({ "contact": "bob" })).await["verdict"], "do_not_contact");
+
+    let copy = TestApp::new().await;
+    let sheet = crate::files::export(&app, growthlog::files::export::Format::OpportunitiesCsv).await;
+    crate::files::import(&copy, &sheet).await;
+    let post = opportunity(&copy, POST).await;
+    assert_eq!(json!([post["stage"], post["do_not_contact"]]), json!(["contacted", true]));
+}
+
+#[tokio::test]
+async fn a_key_that_returns_with_a_refusal_is_no_replay() {
+    let app = TestApp::new().await;
+    app.log(json!({ "url": POST, "idempotency_key": "k" })).await;
+    let again = action(json!({ "url": POST, "idempotency_key": "k", "do_not_contact": true }));
+    assert_eq!(app.refused("log_action", again).await.0, 400);
+}
