@@ -111,7 +111,6 @@ async fn results_come_back_as_plain_text_with_the_url_of_the_post() {
             url: service.url(n),
             title: if service == Bluesky { "Post by @ada.example" } else { TITLE }.into(),
             excerpt: EXCERPT.into(),
-            author: (service == Bluesky).then(|| "ada.example".into()),
             posted_at: Some(POSTED_AT.parse().unwrap()),
             author: match service {
                 Hackernews if n == 1 => Some("bob".into()),
