@@ -44,8 +44,8 @@ pub async fn finish_opportunity(call: &Call<'_>, id: &OpportunityId) -> Result<E
     }
     // A call that read the opportunity just before it was buried may have made one more.
     erase_links(call, &forgotten, &mut links).await?;
-    for code in &links.erased {
-        erase_channel_copies(call, code).await?;
+    for code in erased_links_with_copies(records).await? {
+        erase_channel_copies(call, &code).await?;
     }
     erase_dismissals(call, &family).await?;
     mark_finished(call, &buried).await?;
@@ -100,6 +100,13 @@ async fn erase_links(call: &Call<'_>, forgotten: &[OpportunityId], done: &mut Er
         }
     }
     Ok(())
+}
+
+/// The erased links whose channel some action still shows. An interrupted `forget` may have erased them.
+async fn erased_links_with_copies(records: &Records) -> Result<Vec<LinkCode>> {
+    let mut links = records.links(records.forgotten_link_codes().await?).await?;
+    links.retain(|_, link| link.uses.channel_copies > 0);
+    Ok(links.into_keys().collect())
 }
 
 async fn delete_events(call: &Call<'_>, member: &Opportunity) -> Result<()> {

@@ -66,6 +66,12 @@ impl Records {
         Ok(items.iter().filter_map(codec::tally).collect())
     }
 
+    pub async fn forgotten_link_codes(&self) -> Result<Vec<LinkCode>> {
+        let items = self.store.table.query_all(keys::tallies(&self.project.id)).await?;
+        let forgotten = items.iter().filter(|item| codec::tally(item).is_none());
+        Ok(forgotten.map(|item| LinkCode(keys::id_in(&keys::Key::of(item)))).collect())
+    }
+
     /// Adds the progress of the scoreboard's experiments on clicks, which no counter holds. Returns what that was
     /// worked out from. `tallies` saves a read if the caller has them.
     pub async fn add_clicks(&self, scoreboard: &mut Scoreboard, tallies: Option<&[LinkTally]>) -> Result<LinkResults> {
