@@ -40,6 +40,10 @@ pub async fn all(context: &Context) -> Result<Vec<String>> {
             upgraded.push(project.slug.clone());
         }
     }
+    // Version 1's `forget` left text in the unused parts of the file, and the upgrade has just erased some more.
+    if !upgraded.is_empty() {
+        context.app.store.scrub().await?;
+    }
     Ok(upgraded)
 }
 

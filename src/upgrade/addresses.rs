@@ -44,7 +44,7 @@ async fn settle_page(pass: &mut Pass<'_>) -> Result<bool, Stop> {
             let is_held = holders.opportunity(&hash)?.is_some_and(|holder| !holder.is_forgotten() && holder.id != *id);
             if is_held || !taken.insert(hash.clone()) {
                 // A merge changes records that this page may hold too, so it is a step of its own.
-                pass.commit().await?;
+                pass.commit_pending().await?;
                 pass.add(&id.0, merge_into_holder(records, id, hash).await?).await?;
                 pass.commit().await?;
                 return Ok(true);

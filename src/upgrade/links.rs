@@ -14,6 +14,10 @@ const PAGE: usize = 50;
 
 pub async fn mend(pass: &mut Pass<'_>) -> Result<(), Stop> {
     pass.start("Checking links");
+    for tally in pass.records.missing_tallies().await? {
+        pass.add("", tally).await?;
+        pass.commit().await?;
+    }
     loop {
         let page = pass.records.links_after(&pass.after(), PAGE).await?;
         if page.is_empty() {

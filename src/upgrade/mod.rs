@@ -54,7 +54,13 @@ pub async fn advance(
         let records = app.store.records(project.clone());
         match records.checkpoint().await? {
             Some(checkpoint) => work(app, workspace, &records, checkpoint, deadline, progress).await?,
-            None => begin(app, workspace, &project.id).await?,
+            None => {
+                // A repair has marked it. Whoever comes to begin that must wait, and not only the one who asked for it.
+                if project.is_rebuilding {
+                    sleep(CALLS_IN_FLIGHT).await;
+                }
+                begin(app, workspace, &project.id).await?;
+            }
         }
         project = app.store.workspace(workspace).await?.project(&project.id.0, None)?.clone();
     }
@@ -69,8 +75,18 @@ pub async fn repair(app: &App, workspace: &WorkspaceId, project: &Project, progr
         Ok(())
     };
     let marked = app.store.update_workspace(workspace, mark).await?;
-    sleep(CALLS_IN_FLIGHT).await;
     advance(app, workspace, marked.project(&project.id.0, None)?, None, progress).await.map(drop)
+}
+
+/// Does the rebuild that an import has marked its project for. No call can be in flight there, so it begins at once.
+pub async fn after_import(
+    app: &App,
+    workspace: &WorkspaceId,
+    project: &Project,
+    progress: &mut dyn Progress,
+) -> Result<()> {
+    begin(app, workspace, &project.id).await?;
+    advance(app, workspace, project, None, progress).await.map(drop)
 }
 
 /// Names each state, counter and index entry that is not what a fresh fold gives. It writes nothing.

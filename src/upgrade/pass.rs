@@ -123,6 +123,11 @@ impl<'a> Pass<'a> {
         self.commit().await
     }
 
+    /// An empty step could use up the time that is left, again and again.
+    pub async fn commit_pending(&mut self) -> Result<(), Stop> {
+        if self.pending_records == 0 { Ok(()) } else { self.commit().await }
+    }
+
     pub async fn commit(&mut self) -> Result<(), Stop> {
         if !self.is_writing {
             return Ok(());

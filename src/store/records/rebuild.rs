@@ -23,7 +23,7 @@ use crate::domain::people::person::Person;
 use crate::domain::text::excerpt;
 use crate::error::Result;
 use crate::store::item::{self, Item};
-use crate::store::keys::{self, IdRange, Key};
+use crate::store::keys::{self, IdRange, Key, Lane};
 use crate::store::schema::{AGENDA, TIMELINE};
 use crate::store::update::Update;
 use crate::store::workspaces;
@@ -222,6 +222,24 @@ impl Records {
         }
         let writes = keys.into_iter().take(AT_ONCE).map(|key| Write::Delete(key, None)).collect();
         Ok(Mends { writes, ..Mends::default() })
+    }
+
+    /// A tally for each link that lacks one, as after a restore that holds half of the call that made it. Such a link
+    /// redirects, and only the timeline leads to it.
+    pub async fn missing_tallies(&self) -> Result<Vec<Mends>> {
+        let project = &self.project.id;
+        let code_of = |item: &Item| LinkCode(keys::id_in(&Key::of(item)));
+        let listed = self.store.table.query_all(keys::timeline(project, Lane::Links)).await?;
+        let tallies = self.store.table.query_all(keys::tallies(project)).await?;
+        let with_tally: BTreeSet<_> = tallies.iter().map(code_of).collect();
+        let lacking = listed.iter().map(code_of).filter(|code| !with_tally.contains(code)).collect();
+        let mend = |link: Link| {
+            let mut mends = Mends::default();
+            mends.differences.push(format!("link {}: the item that counts its clicks is missing", link.code));
+            mends.put(codec::tally_item(&link, &Clicks::default()));
+            mends
+        };
+        Ok(self.links(lacking).await?.into_values().map(mend).collect())
     }
 
     /// Commits one step, and brings the versions of `checkpoint` and `catalog` up to date. `stored_catalog` is the

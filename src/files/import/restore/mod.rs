@@ -49,7 +49,7 @@ pub(super) async fn run(job: &mut Job<'_>, path: &Path, progress: &mut impl Prog
     };
     if restored.already_imported {
         if !job.options.dry_run {
-            upgrade::advance(app, &job.workspace.id, &job.project, None, progress).await?;
+            upgrade::after_import(app, &job.workspace.id, &job.project, progress).await?;
         }
         return Ok(restored);
     }
@@ -84,7 +84,7 @@ pub(super) async fn run(job: &mut Job<'_>, path: &Path, progress: &mut impl Prog
     }
     let header = outline.header;
     let project = restorer.finish(&header.salt, header.timezone, header.version).await?;
-    upgrade::advance(app, &job.workspace.id, &project, None, progress).await?;
+    upgrade::after_import(app, &job.workspace.id, &project, progress).await?;
     Ok(restored)
 }
 
