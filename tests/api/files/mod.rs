@@ -6,16 +6,14 @@ mod restore;
 mod rows;
 
 use std::io::Write;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use growthlog::error::Result;
 use growthlog::files::export::{Format, part};
 use growthlog::files::import::{self, Options, Progress};
+use growthlog::files::jsonl::{Line, Seal};
 use growthlog::store::Records;
 use serde_json::{Value, json};
 
-use crate::support::wire::Fault;
 use crate::support::{TestApp, thread};
 
 struct Quiet;
@@ -47,7 +45,7 @@ pub async fn export(app: &TestApp, format: Format) -> String {
 }
 
 /// The summary, as `--json` prints it.
-async fn import_with(app: &TestApp, text: &str, options: Options) -> Result<Value> {
+pub async fn import_with(app: &TestApp, text: &str, options: Options) -> Result<Value> {
     let mut file = tempfile::NamedTempFile::new().unwrap();
     file.write_all(text.as_bytes()).unwrap();
     let workspace = app.app.store.workspace(&app.workspace).await?;
@@ -72,27 +70,7 @@ fn into_project(slug: &str) -> Options {
 
 /// Kills an import once it has made this many transactions, before it hears of the last. False if it needs fewer.
 async fn import_killed_after(app: &TestApp, text: &str, transactions: usize) -> bool {
-    let (is_due, mut left) = (Arc::new(AtomicBool::new(false)), transactions);
-    let signal = is_due.clone();
-    app.wire.inject(move |operation, _| {
-        left -= usize::from(operation == "TransactWriteItems");
-        signal.store(left == 0, Ordering::Relaxed);
-        (left == 0).then_some(Fault::ApplyAndHang)
-    });
-    let kill = async {
-        while !is_due.load(Ordering::Relaxed) {
-            tokio::task::yield_now().await;
-        }
-        for _ in 0..10 {
-            tokio::task::yield_now().await;
-        }
-    };
-    let was_killed = tokio::select! {
-        _ = import(app, text) => false,
-        () = kill => true,
-    };
-    app.wire.heal();
-    was_killed
+    app.kill_at(transactions, import(app, text)).await
 }
 
 /// A project with one of everything. Returns the code of its link.
@@ -121,7 +99,7 @@ async fn fill(app: &TestApp) -> String {
 }
 
 /// What the read tools say, without the project's own id and name.
-async fn view(app: &TestApp) -> Value {
+pub async fn view(app: &TestApp) -> Value {
     let mut all = json!({});
     for tool in ["get_briefing", "list_opportunities", "list_actions", "list_experiments", "list_links"] {
         all[tool] = app.ok(tool, json!({ "limit": 100 })).await;
@@ -133,4 +111,14 @@ async fn view(app: &TestApp) -> Value {
 fn sheet_of(rows: usize) -> String {
     let row = |n| format!("{},Lead {n},{},Note {n}\n", thread(n), ["contacted", "replied"][n % 2]);
     "URL,Title,Stage,Notes\n".to_owned() + &(0..rows).map(row).collect::<String>()
+}
+
+/// The file with other records, and a last line that fits them.
+pub fn forged(file: &str, edit: impl FnOnce(&mut Vec<Value>)) -> String {
+    let mut lines: Vec<Value> = file.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    lines.pop();
+    edit(&mut lines);
+    let (lines, mut seal) = (lines.iter().map(Value::to_string).collect::<Vec<_>>(), Seal::default());
+    lines.iter().for_each(|line| seal.add(line));
+    lines.join("\n") + "\n" + &Line::End(seal).write()
 }

@@ -1,26 +1,16 @@
 //! Importing a JSONL export.
 
 use growthlog::accounts;
-use growthlog::files::jsonl::{Line, Seal};
 
 use super::*;
 use crate::support::action;
+use crate::support::wire::Fault;
 
 async fn exported() -> (TestApp, String, String) {
     let app = TestApp::new().await;
     let code = fill(&app).await;
     let file = export(&app, Format::Jsonl).await;
     (app, file, code)
-}
-
-/// The file with other records, and a last line that fits them.
-fn forged(file: &str, edit: impl FnOnce(&mut Vec<Value>)) -> String {
-    let mut lines: Vec<Value> = file.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-    lines.pop();
-    edit(&mut lines);
-    let (lines, mut seal) = (lines.iter().map(Value::to_string).collect::<Vec<_>>(), Seal::default());
-    lines.iter().for_each(|line| seal.add(line));
-    lines.join("\n") + "\n" + &Line::End(seal).write()
 }
 
 fn first<'a>(lines: &'a mut [Value], kind: &str) -> &'a mut Value {

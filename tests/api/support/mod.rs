@@ -2,6 +2,7 @@
 
 pub mod function;
 pub mod laptop;
+pub mod table;
 pub mod upstream;
 pub mod wire;
 
@@ -16,14 +17,19 @@ use chrono::{DateTime, TimeDelta, Utc};
 use growthlog::accounts::{self, NewKey};
 use growthlog::app::App;
 use growthlog::domain::access::credential::Scope;
+use growthlog::domain::access::workspace::Project;
 use growthlog::domain::ids::WorkspaceId;
+use growthlog::progress::Silent;
 use growthlog::server::router;
+use growthlog::store::Store;
+use growthlog::upgrade;
 use growthlog::web::Arrival;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use serde_json::{Value, json};
+use tokio::sync::Notify;
 use tower::ServiceExt;
 
-use self::wire::Wire;
+use self::wire::{Fault, Wire};
 
 pub const BASE_URL: &str = "https://growthlog.example.com";
 pub const BROWSER: &str = "Mozilla/5.0 (Macintosh; Intel Mac OS X 10_15_7) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/141.0.0.0 Safari/537.36";
@@ -68,11 +74,7 @@ impl TestApp {
         let (wire, settings, clock_offset) = (Wire::new(), Arc::default(), Arc::default());
         let (app, router) = instance(&wire, &settings, &clock_offset, None);
         app.store.create_table().await.unwrap();
-        for item in items {
-            let request = json!({ "RequestItems": { "growthlog": [{ "PutRequest": { "Item": item } }] } });
-            let reply = wire.ask("BatchWriteItem", &request);
-            assert!(reply.get("__type").is_none(), "{item} gave {reply}");
-        }
+        items.iter().for_each(|item| wire.put(item));
         Self { app, wire, workspace: WorkspaceId(workspace.into()), key: key.into(), router, settings, clock_offset }
     }
 
@@ -105,6 +107,57 @@ impl TestApp {
     pub fn impatient(&self) -> Self {
         let (app, router) = instance(&self.wire, &self.settings, &self.clock_offset, Some(Duration::from_millis(600)));
         Self { app, router, ..self.clone() }
+    }
+
+    /// A cold function whose clock stands still, so that it writes the same items in every run.
+    pub fn stopped_at(&self, time: &str) -> Self {
+        let time: DateTime<Utc> = time.parse().unwrap();
+        let app = App::with_clock(self.app.store.clone(), |name| self.settings.get(name).cloned(), move || time);
+        Self { app: app.unwrap(), ..self.clone() }.at(BASE_URL)
+    }
+
+    /// A new workspace in another store, of which the wire sees nothing.
+    pub async fn on_store(&self, store: Store) -> Self {
+        let app = App::new(store, |name| self.settings.get(name).cloned()).unwrap();
+        Self { app, ..self.clone() }.at(BASE_URL).another_workspace().await
+    }
+
+    /// The project `acme-crm`, as it is stored now.
+    pub async fn project(&self) -> Project {
+        self.app.store.workspace(&self.workspace).await.unwrap().project("acme-crm", None).unwrap().clone()
+    }
+
+    /// What `growthlog check` would name.
+    pub async fn differences(&self) -> Vec<String> {
+        upgrade::check(&self.app, &self.project().await, &mut Silent).await.unwrap()
+    }
+
+    /// Kills `work` once its `n`th transaction is applied, before it hears of that. False if it ends with fewer.
+    pub async fn kill_at(&self, n: usize, work: impl Future) -> bool {
+        let is_due = Arc::new(Notify::new());
+        let signal = is_due.clone();
+        let mut transactions = 0;
+        self.wire.inject(move |operation, _| {
+            transactions += usize::from(operation == "TransactWriteItems");
+            if transactions != n || operation != "TransactWriteItems" {
+                return None;
+            }
+            signal.notify_one();
+            Some(Fault::ApplyAndHang)
+        });
+        let kill = async {
+            is_due.notified().await;
+            // The wire yields a few times before it applies a request.
+            for _ in 0..10 {
+                tokio::task::yield_now().await;
+            }
+        };
+        let was_killed = tokio::select! {
+            _ = work => false,
+            () = kill => true,
+        };
+        self.wire.heal();
+        was_killed
     }
 
     pub fn advance(&self, time: TimeDelta) {

@@ -129,6 +129,11 @@ impl Wire {
         }
     }
 
+    /// Writes an item, in DynamoDB's JSON, behind the store's back.
+    pub fn put(&self, item: &Value) {
+        self.put_back(&Image { key: Value::Null, item: Some(item.clone()) });
+    }
+
     /// Asks the engine directly.
     pub fn ask(&self, operation: &str, request: &Value) -> Value {
         serde_json::from_str(&self.engine.answer(operation, request.to_string().as_bytes()).body).unwrap()

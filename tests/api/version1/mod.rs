@@ -2,8 +2,8 @@
 //! `tests/cases/version1/README.md` describes the files.
 
 mod compare;
-mod intended;
-mod opened;
+pub mod intended;
+pub mod opened;
 
 use std::fs;
 use std::sync::LazyLock;
@@ -18,7 +18,8 @@ use self::opened::{Opened, frozen_laptop, frozen_table};
 use crate::support::laptop::Laptop;
 use crate::support::{BROWSER, action};
 
-static SEEN: LazyLock<Value> = LazyLock::new(|| serde_json::from_slice(&fs::read(case("seen.json")).unwrap()).unwrap());
+pub static SEEN: LazyLock<Value> =
+    LazyLock::new(|| serde_json::from_slice(&fs::read(case("seen.json")).unwrap()).unwrap());
 
 #[tokio::test]
 async fn the_laptops_file_opens_whole() {
@@ -197,7 +198,7 @@ fn assert_kept(name: &str, then: &Value, now: &Value, ignored: &[&str]) {
     assert!(found.is_empty(), "{}", found.join("\n"));
 }
 
-fn case(name: &str) -> String {
+pub fn case(name: &str) -> String {
     format!("{}/tests/cases/version1/{name}", env!("CARGO_MANIFEST_DIR"))
 }
 

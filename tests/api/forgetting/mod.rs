@@ -1,0 +1,87 @@
+//! `forget`, and mending histories that are large or that change meanwhile.
+
+mod large;
+mod leaks;
+
+use serde_json::{Value, json};
+
+use crate::support::wire::Fault;
+use crate::support::{TestApp, thread};
+
+fn holds(app: &TestApp, text: &str) -> bool {
+    json!(app.wire.items()).to_string().contains(text)
+}
+
+async fn register(app: &TestApp, n: usize) -> Value {
+    app.log(json!({ "url": thread(n) })).await["opportunity"]["id"].take()
+}
+
+#[tokio::test]
+async fn links_that_were_made_for_it_are_erased_and_one_that_adopted_it_is_detached() {
+    let app = TestApp::new().await;
+    let id = register(&app, 1).await;
+    let own =
+        json!({ "type": "link", "url": "https://quellmann.example/a", "title": "quellmann", "opportunity_id": id });
+    let own = app.ok("track", own).await["link"]["code"].take();
+    let adopting = app.link(json!({ "title": "Pricing" })).await;
+    app.log(json!({ "url": thread(1), "link_code": adopting, "action": { "channel": "quellmann's club" } })).await;
+
+    let result = app.ok("forget", json!({ "opportunity_id": id })).await;
+    assert_eq!((&result["erased_links"], &result["detached_links"]), (&json!([own]), &json!([adopting])));
+    assert_eq!([app.click(own.as_str().unwrap()).await.status, app.click(&adopting).await.status], [404, 302]);
+    let links = app.all("list_links", "links", json!({})).await;
+    assert_eq!(json!([links.len(), links[0]["title"], links[0]["opportunity_id"]]), json!([1, "Pricing", null]));
+    assert!(!holds(&app, "quellmann"));
+
+    app.ok("forget", json!({ "link_code": adopting })).await;
+    assert!(app.click(&adopting).await.status == 404 && !holds(&app, "Pricing"));
+    assert_eq!(app.differences().await, [""; 0]);
+}
+
+#[tokio::test]
+async fn a_link_that_was_made_for_it_is_erased_even_if_a_correction_took_it_off() {
+    let app = TestApp::new().await;
+    let id = register(&app, 1).await;
+    let code = app.link(json!({ "title": "For Quellmann", "opportunity_id": id })).await;
+    app.ok("track", json!({ "id": code, "clear": ["opportunity_id"] })).await;
+    assert_eq!(app.ok("forget", json!({ "opportunity_id": id })).await["erased_links"], json!([code]));
+    assert!(!holds(&app, "Quellmann"));
+}
+
+#[tokio::test]
+async fn killed_at_any_write_and_repeated_it_leaves_no_copy_of_a_links_channel() {
+    for writes in 1.. {
+        let app = TestApp::new().await;
+        let id = register(&app, 1).await;
+        let code = app.link(json!({ "channel": "quellmann's club", "opportunity_id": id })).await;
+        app.ok("track", json!({ "id": code, "opportunity_id": register(&app, 2).await })).await;
+        // This goes on the other opportunity, with the link's channel.
+        app.log(json!({ "link_code": code, "outcome": { "type": "signup" } })).await;
+        let forget = || app.ok("forget", json!({ "opportunity_id": id }));
+        if !app.kill_at(writes, forget()).await {
+            return assert!(writes > 4);
+        }
+        forget().await;
+        assert!(!holds(&app, "quellmann"), "killed at write {writes}");
+        assert_eq!(app.briefing().await["outcomes"][0]["count"], 1);
+        assert_eq!(app.differences().await, [""; 0]);
+    }
+}
+
+#[tokio::test]
+async fn a_history_that_is_folded_again_holds_its_newest_event() {
+    for tool in ["undo_action", "merge_opportunities"] {
+        let app = TestApp::new().await;
+        let into = register(&app, 2).await;
+        let first = app.log(json!({ "url": thread(1), "stage": "contacted" })).await;
+        app.log(json!({ "url": thread(1), "stage": "converted" })).await;
+        let arguments = match tool {
+            "undo_action" => json!({ "action_id": first["action_id"] }),
+            _ => json!({ "from_id": first["opportunity"]["id"], "into_id": into }),
+        };
+        app.wire.fail_next("Query", &[Fault::HalfTransaction; 4]);
+        assert_eq!(app.ok(tool, arguments).await["opportunity"]["stage"], "converted", "{tool}");
+        app.wire.heal();
+        assert_eq!(app.differences().await, [""; 0]);
+    }
+}
