@@ -9,7 +9,7 @@ import time
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
-from parts import contention, fuzz, race, schema, soak, tools
+from parts import contention, fuzz, race, scale, schema, soak, tools
 from rig import report
 from rig.bench import Bench
 
@@ -18,6 +18,7 @@ PARTS: dict[str, Callable[[Bench], Awaitable[None]]] = {
     "tls": race.over_tls,
     "tools": tools.run,
     "contention": contention.run,
+    "scale": scale.run,
     "soak": soak.on_functions,
     "soak-embedded": soak.on_embedded,
     "schema": schema.run,

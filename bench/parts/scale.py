@@ -1,0 +1,204 @@
+"""Mending one very large history under live traffic, and upgrading a large store of format version 1."""
+
+import asyncio
+import gzip
+import hashlib
+import json
+import os
+import sqlite3
+import string
+import time
+from collections.abc import Awaitable, Iterator
+from contextlib import closing
+from datetime import datetime, timedelta
+from pathlib import Path
+from subprocess import PIPE
+
+from rig import kit
+from rig.bench import Bench, Process, memory_mb
+from rig.http import Json, Request
+from rig.product import Api, Cli, RefusedError, Server
+from rig.report import check, progress, table
+from rig.timing import timed
+
+DIGITS = string.digits + string.ascii_uppercase + string.ascii_lowercase
+LINKS = 60
+ROUNDS = 26
+EXPERIMENTS_IN_A_ROUND = 5
+POLL = 0.02
+
+FROZEN_STORE = kit.PROJECT / "tests/cases/version1/growthlog.db.gz"
+# An opportunity with one action in the frozen store, its Reddit post, and its project.
+MODEL, MODEL_POST, PROJECT_ID, PROJECT = "GcCLd6RKMajvSHQLu", "1zqa0", "prj_iU3O6vYQkt", "side"
+
+
+async def run(bench: Bench) -> None:
+    rows = []
+    for signups in (bench.size(3000, 100), bench.size(30_000, 300)):
+        rows += await mend(bench, signups)
+    head = ["", "Sign-ups", "Seconds", "CPU seconds", "Slowest `/healthz`, ms", "Peak memory, MB"]
+    table("One opportunity, while a sign-up arrives every second.", head, rows)
+
+    rows = [await upgrade(bench, count) for count in (bench.size(10_000, 100), bench.size(100_000, 1000))]
+    head = ["Opportunities", "Seconds", "CPU seconds", "Peak memory, MB", "Lines of progress"]
+    table("`growthlog upgrade` from format version 1.", head, rows)
+
+
+def base62(number: int, width: int) -> str:
+    return "".join(DIGITS[number // 62**place % 62] for place in reversed(range(width)))
+
+
+def digest(parts: list[str], width: int) -> str:
+    data = b"".join(len(part.encode()).to_bytes(8) + part.encode() for part in parts)
+    return base62(int.from_bytes(hashlib.sha256(data).digest()[:16]), width)
+
+
+def cpu_seconds(child: Process) -> float:
+    fields = Path(f"/proc/{child.pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+def signup(code: str) -> Json:
+    return {"link_code": code, "action": {"summary": "Signed up"}, "outcome": {"type": "signup"}}
+
+
+async def small_launch(bench: Bench, name: str) -> list[Json]:
+    """The export of one opportunity with its links, and with one sign-up in each round of experiments."""
+    cli = Cli.embedded(bench, name)
+    key, server = await cli.init(), await cli.serve()
+    call = Api(server.send, key).rest
+    post = {"url": "https://forum.example/launch", "stage": "contacted", "action": {"summary": "Posted"}}
+    opportunity = (await call("log_action", post))["opportunity"]["id"]
+    for _ in range(LINKS):
+        link = await call("track", {"type": "link", "url": "https://acme.example/", "opportunity_id": opportunity})
+    running: list[str] = []
+    for _ in range(ROUNDS):
+        while running:
+            await call("track", {"id": running.pop(), "closed": True})
+        for _ in range(EXPERIMENTS_IN_A_ROUND):
+            made = await call("track", {"type": "experiment", "name": "Test", "metric": "signup", "target": 10**6})
+            running.append(made["experiment"]["id"])
+            await call("track", {"id": opportunity, "experiment_id": running[-1]})
+        await call("log_action", signup(link["link"]["code"]))
+    server.kill()
+    return [json.loads(line) for line in (await cli.run("export")).splitlines()][:-1]
+
+
+def with_signups(lines: list[Json], signups: int) -> Iterator[Json]:
+    """Copies the sign-ups until there are this many, over all the links."""
+    models = [line for line in lines if line.get("body", {}).get("action", {}).get("outcome")]
+    codes = [line["code"] for line in lines if line["type"] == "link"]
+    opportunity = next(line for line in lines if line["type"] == "opportunity")
+    version, count = opportunity["version"], signups - len(models)
+    yield from ({**line, "version": version + count} if line is opportunity else line for line in lines)
+    for n in range(1, count + 1):
+        model = models[(n - 1) * len(models) // count]
+        at = (datetime.fromisoformat(models[-1]["at"]) + timedelta(microseconds=n)).isoformat()
+        action = {**model["body"]["action"], "occurred_at": at, "link": codes[n % len(codes)]}
+        yield {**model, "id": model["id"][:-5] + base62(version + n, 5), "at": at, "body": {"action": action}}
+
+
+def write_export(path: Path, records: Iterator[Json]) -> None:
+    count, seal = 0, ""
+    with path.open("w") as file:
+        for line in map(json.dumps, records):
+            count += 1
+            seal = digest([seal, line], 21)
+            print(line, file=file)
+        print(json.dumps({"type": "end", "lines": count, "digest": seal}), file=file)
+
+
+async def mend(bench: Bench, signups: int) -> list[list[object]]:
+    progress(f"{signups:,} sign-ups")
+    lines = await small_launch(bench, f"small-{signups}")
+    write_export(path := bench.scratch / "launch.jsonl", with_signups(lines, signups))
+    cli = Cli.embedded(bench, f"launch-{signups}")
+    key = await cli.init()
+    await measure_command(bench, cli, "import", str(path))
+    server = await cli.serve()
+    call = Api(server.send, key).rest
+    check((await call("get_briefing", {}))["outcomes"][0]["count"] == signups, "sign-ups are missing")
+
+    ids = {kind: next(line for line in lines if line["type"] == kind) for kind in ("opportunity", "event", "link")}
+    opportunity = ids["opportunity"]["id"]
+    other = (await call("track", {"type": "opportunity", "contact": "Ana"}))["opportunity"]["id"]
+    traffic = asyncio.create_task(sign_up_every_second(Api(server.send, key), ids["link"]["code"]))
+    rows = []
+    for tool, work in [
+        ("undo_action", call("undo_action", {"action_id": ids["event"]["id"]})),
+        ("merge_opportunities", call("merge_opportunities", {"from_id": other, "into_id": opportunity})),
+        ("forget", forget(Api(server.send, key), opportunity)),
+    ]:
+        rows.append([f"`{tool}`", signups, *await measure_call(server, work)])
+    await traffic
+    check((await call("get_briefing", {}))["outcomes"] == [], "forgotten sign-ups are still counted")
+    server.kill()
+    await cli.run("check")
+    return rows
+
+
+async def sign_up_every_second(api: Api, code: str) -> None:
+    """Until the link is erased."""
+    try:
+        while True:
+            await api.rest("log_action", signup(code))
+            await asyncio.sleep(1)
+    except RefusedError as error:
+        check(error.code in ("link_not_found", "opportunity_not_found"), str(error))
+
+
+async def forget(api: Api, opportunity: str) -> None:
+    """Repeats the call for as long as it runs out of time."""
+    for _ in range(50):
+        try:
+            await api.rest("forget", {"opportunity_id": opportunity})
+        except RefusedError as error:
+            check(error.code == "unavailable", str(error))
+        else:
+            return
+    check(False, "`forget` does not end")
+
+
+async def measure_call(server: Server, work: Awaitable[object]) -> tuple[float, float, float, float]:
+    cpu_before, slowest = cpu_seconds(server.process), 0.0
+    task = asyncio.create_task(timed(work))
+    while not task.done():
+        slowest = max(slowest, await timed(server.send(Request("GET", "/healthz"))))
+        await asyncio.sleep(POLL)
+    return await task / 1000, cpu_seconds(server.process) - cpu_before, slowest, memory_mb(server.process, "VmHWM")
+
+
+async def measure_command(bench: Bench, cli: Cli, *arguments: str) -> tuple[float, float, float, int]:
+    """Seconds, CPU seconds, peak memory, and the lines that it wrote to stderr."""
+    started, cpu_before, peak = time.perf_counter(), sum(os.times()[2:4]), 0.0
+    child = bench.spawn([bench.binary("growthlog"), *arguments], cli.env, stderr=PIPE)
+    while child.poll() is None:
+        peak = max(peak, memory_mb(child, "VmHWM"))
+        await asyncio.sleep(POLL)
+    errors = child.communicate()[1].decode()
+    check(child.returncode == 0, f"`growthlog {arguments[0]}` failed: {errors[-500:]}")
+    return time.perf_counter() - started, sum(os.times()[2:4]) - cpu_before, peak, len(errors.splitlines())
+
+
+def write_version1_store(path: Path, count: int) -> None:
+    """The frozen store, with copies of one opportunity's rows and its action's, in the table and both indexes."""
+    path.parent.mkdir()
+    path.write_bytes(gzip.decompress(FROZEN_STORE.read_bytes()))
+    threads = {f"2b{n}": f"reddit/post/2b{n}" for n in range(count)}
+    ids = sorted((digest([PROJECT_ID, it], 11) + digest([PROJECT_ID, it, ""], 6), post) for post, it in threads.items())
+    with closing(sqlite3.connect(path)) as database, database:
+        for name in ("growthlog", "growthlog::gsi::agenda", "growthlog::gsi::timeline"):
+            for row in database.execute(f'SELECT * FROM "{name}" WHERE instr(item_json, ?)', [MODEL]).fetchall():
+                model = json.dumps(row)
+                copies = (json.loads(model.replace(MODEL, new).replace(MODEL_POST, post)) for new, post in ids)
+                database.executemany(f'INSERT INTO "{name}" VALUES ({",".join("?" * len(row))})', copies)
+
+
+async def upgrade(bench: Bench, count: int) -> list[object]:
+    progress(f"upgrading {count:,} opportunities")
+    cli = Cli.embedded(bench, f"version1-{count}")
+    write_version1_store(Path(cli.env["GROWTHLOG_DATA"], "growthlog.db"), count)
+    figures = await measure_command(bench, cli, "upgrade")
+    funnel = (await cli.call("get_briefing", {"project": PROJECT}))["funnel"]
+    check(funnel["contacted"] == count + 1, f"after the upgrade, the funnel is {funnel}")
+    return [count, *figures]
