@@ -24,6 +24,7 @@ pub struct Entry {
     schema: OnceLock<Value>,
     make_schema: fn() -> Value,
     make_output_schema: fn() -> Value,
+    read: fn(&Value, Value, &Request) -> Result<()>,
     run: Runner,
 }
 
@@ -34,6 +35,7 @@ impl Entry {
             schema: OnceLock::new(),
             make_schema: arguments::schema::of_arguments::<T::Args>,
             make_output_schema: arguments::schema::of_result::<Reply<T::Output>>,
+            read: |schema, given, request| arguments::read::<T::Args>(schema, given, request).map(drop),
             run: |app, request, schema, arguments| {
                 let to_json =
                     |reply| serde_json::to_value(reply).map_err(|_| Error::internal("a result does not encode"));
@@ -45,6 +47,11 @@ impl Entry {
     /// `arguments` may be the error of reading them, which only an admitted caller is told.
     pub async fn call(&self, app: &App, request: &Request, arguments: Result<Value>) -> Result<Value> {
         (self.run)(app, request, self.schema(), arguments).await
+    }
+
+    /// Reads the arguments as a call would, and calls nothing.
+    pub fn check_arguments(&self, request: &Request, given: Value) -> Result<()> {
+        (self.read)(self.schema(), given, request)
     }
 
     pub fn schema(&self) -> &Value {
