@@ -102,6 +102,16 @@ async fn history() -> History {
         .await;
     app.log(json!({ "url": thread(5), "do_not_contact": true, "action": { "direction": "in" } })).await;
 
+    // Notes with an earlier version, a claim and a dismissal.
+    for text in ["Short and plain", "Short, plain and kind"] {
+        app.ok("remember", json!({ "topic": "tone", "text": text })).await;
+    }
+    app.ok("remember", json!({ "community": "r/freelance", "off_limits": true, "max_per_week": 2 })).await;
+    app.ok("claim", json!({ "targets": [{ "url": thread(6) }], "idempotency_key": "claim" })).await;
+    let claimed = plain_table(&app.wire).into_values().find(|item| item["claim"].is_object()).unwrap();
+    history.names.push((claimed["claim"]["id"].as_str().unwrap().into(), "<claim>".into()));
+    app.ok("dismiss", json!({ "urls": [thread(7)], "reason": "Off topic" })).await;
+
     // Links, their clicks, and the outcomes that came through them.
     let own = json!({ "title": "Pricing", "opportunity_id": id(&post), "channel": "meetup", "experiment_id": revenue });
     let own = history.link("own link", own).await;

@@ -15,7 +15,7 @@ use crate::files::{export, import};
 use crate::support::{TestApp, seeded, thread};
 
 const MARK: &str = "quell";
-const KINDS_OF_STEP: u8 = 14;
+const KINDS_OF_STEP: u8 = 15;
 
 /// What to do, and a number that settles the details.
 type Step = (u8, usize);
@@ -90,6 +90,10 @@ impl Person {
                 let row = [format!("Anna {MARK}mann"), self.text(), self.text()].join(",");
                 import(&self.app, &format!("Name,Title,Notes\n{row}\n")).await;
                 return;
+            }
+            12 => {
+                let url = format!("https://www.reddit.com/user/{MARK}mann");
+                ("dismiss", json!({ "urls": [url], "reason": self.text() }))
             }
             _ => return self.log_someone_else(link, n).await,
         };

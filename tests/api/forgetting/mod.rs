@@ -54,8 +54,8 @@ async fn killed_at_any_write_and_repeated_it_leaves_no_copy_of_a_links_channel()
         let app = TestApp::new().await;
         let id = register(&app, 1).await;
         let code = app.link(json!({ "channel": "quellmann's club", "opportunity_id": id })).await;
-        app.ok("track", json!({ "id": code, "opportunity_id": register(&app, 2).await })).await;
-        // This goes on the other opportunity, with the link's channel.
+        app.ok("track", json!({ "id": code, "clear": ["opportunity_id"] })).await;
+        // This goes on no opportunity, and takes the link's channel.
         app.log(json!({ "link_code": code, "outcome": { "type": "signup" } })).await;
         let forget = || app.ok("forget", json!({ "opportunity_id": id }));
         if !app.kill_at(writes, forget()).await {
