@@ -58,6 +58,28 @@ impl Error {
         Self::new(400, Code::InvalidInput, format!("`{field}` {problem}.")).with("field", field)
     }
 
+    /// The refusal of one item of the argument `list`, so that it names `actions[3].stage` in place of `stage`.
+    pub fn in_item(mut self, list: &str, index: usize) -> Self {
+        if self.status >= 500 || self.code == Code::Conflict {
+            return self;
+        }
+        let own_field = match self.code {
+            Code::OpportunityNotFound => Some("opportunity_id"),
+            Code::ExperimentNotFound => Some("experiment_id"),
+            Code::LinkNotFound => Some("link_code"),
+            _ => self.details.get("field").and_then(Value::as_str),
+        };
+        let path = match own_field {
+            Some(field) => format!("{list}[{index}].{field}"),
+            None => format!("{list}[{index}]"),
+        };
+        self.message = match own_field.and_then(|field| self.message.strip_prefix(&format!("`{field}`"))) {
+            Some(problem) => format!("`{path}`{problem}"),
+            None => format!("`{path}`: {}", self.message),
+        };
+        self.with("field", path)
+    }
+
     pub fn invalid_request(message: impl Into<String>) -> Self {
         Self::new(400, Code::InvalidRequest, message)
     }

@@ -21,11 +21,11 @@ impl Caller {
         }
     }
 
-    /// Checks the credential and its scope, and counts the call against its rate limit.
-    pub(super) async fn check(&self, app: &App, spec: &Spec) -> Result<Option<Credential>> {
+    /// Checks the credential and its scope, and counts `calls` against its rate limit.
+    pub(super) async fn check(&self, app: &App, spec: &Spec, calls: u32) -> Result<Option<Credential>> {
         let Self::Token(token) = self else { return Ok(None) };
         let (now, needed) = (app.now(), spec.effect.scope());
-        let Some(metered) = app.store.meter(token, spec.effect.limit(), now).await? else {
+        let Some(metered) = app.store.meter(token, spec.effect.limit(), calls, now).await? else {
             seen_tokens::note_refused(app, token);
             return Err(Error::unauthorized());
         };

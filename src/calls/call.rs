@@ -67,6 +67,18 @@ impl Caller {
 }
 
 impl Call<'_> {
+    /// The same call at another time.
+    pub(super) fn at(&self, now: Time) -> Self {
+        Self {
+            workspace: self.workspace.clone(),
+            credential: self.credential.clone(),
+            signature: self.signature.clone(),
+            records: self.app.store.records(self.project().clone()),
+            now,
+            ..*self
+        }
+    }
+
     /// `version` is that of the record that the call names.
     pub fn require_seen(&self, version: u32) -> Result<()> {
         if self.request.seen_version.is_none_or(|seen| seen == version) { Ok(()) } else { Err(Error::conflict()) }

@@ -1,8 +1,8 @@
 //! How each kind of tool is run.
 
 use super::{AsCommand, AsQuery, AsService, Call, Command, Decision, Kind, Query, Reading, Service, heavy_reads};
-use crate::domain::change::Change;
 use crate::domain::ids::OpportunityId;
+use crate::domain::opportunity::Opportunity;
 use crate::error::{Code, Error, Result};
 use crate::store::{Attempt, Records};
 
@@ -91,7 +91,7 @@ async fn decide_and_commit<'r, 'a, T: Command>(
         Decision::Answer(output) => return Ok(Attempt::Done(output)),
         Decision::Commit(change, output) => (change, output),
     };
-    round.race.enter(&change)?;
+    round.race.enter(&change.opportunities)?;
     if round.call.records.commit(&change).await? {
         return Ok(Attempt::Done(output));
     }
@@ -100,18 +100,18 @@ async fn decide_and_commit<'r, 'a, T: Command>(
 
 /// Counts the races that a call has lost for its opportunity. One is lost only when another call has really
 /// changed it. Contention for an idempotency key, a link or the catalog costs time, but no retry.
-struct Race {
+pub(super) struct Race {
     retries_left: u32,
     versions: Option<Vec<(OpportunityId, u32)>>,
 }
 
 impl Race {
-    fn new(retries: u32) -> Self {
+    pub fn new(retries: u32) -> Self {
         Self { retries_left: retries, versions: None }
     }
 
-    fn enter(&mut self, change: &Change) -> Result<()> {
-        let versions: Vec<_> = change.opportunities.iter().map(|it| (it.id.clone(), it.version)).collect();
+    pub fn enter<'a>(&mut self, written: impl IntoIterator<Item = &'a Opportunity>) -> Result<()> {
+        let versions: Vec<_> = written.into_iter().map(|it| (it.id.clone(), it.version)).collect();
         if self.versions.replace(versions.clone()).is_some_and(|before| before != versions) {
             self.retries_left = self.retries_left.checked_sub(1).ok_or_else(Error::conflict)?;
         }

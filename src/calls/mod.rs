@@ -2,6 +2,7 @@
 
 mod admission;
 pub mod arguments;
+pub mod batches;
 mod call;
 pub mod clicks;
 pub mod correcting;

@@ -11,7 +11,7 @@ use crate::store::{Batch, Listed, Records, Timeline, Want};
 const DEFAULT_LIMIT: usize = 25;
 /// How many index entries a filtered page looks at, and how many of their items it reads.
 const MAX_EXAMINED: usize = 1000;
-const MAX_READ: usize = 300;
+pub const MAX_READ: usize = 300;
 const CHECK_WIDTH: usize = 4;
 
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -108,6 +108,18 @@ pub async fn walk<L: Listing>(
         Filtering::ByEntry => MAX_EXAMINED,
     };
     let entries = records.timeline(L::TIMELINE, paging.position()?.as_deref(), since, examined + 1).await?;
+    let (rows, stopped_at) = read_rows(records, list, &entries, examined, limit).await?;
+    Ok(Page { rows, next_cursor: stopped_at.map(|position| cursor(&[position])) })
+}
+
+/// The rows of the first `examined` entries, and the position of the last that was looked at if there are more.
+pub async fn read_rows<L: Listing>(
+    records: &Records,
+    list: &L,
+    entries: &[Listed],
+    examined: usize,
+    limit: usize,
+) -> Result<(Vec<L::Row>, Option<String>)> {
     let candidates = entries.iter().take(examined).map(|entry| (entry, list.wants(entry)));
     let mut candidates = candidates.filter(|(_, wants)| !wants.is_empty()).collect::<Vec<_>>().into_iter();
 
@@ -129,5 +141,5 @@ pub async fn walk<L: Listing>(
         }
     }
     let stopped_at = if candidates.len() > 0 { last } else { entries.get(examined).and(entries.get(examined - 1)) };
-    Ok(Page { rows, next_cursor: stopped_at.map(|entry| cursor(&[entry.position().to_owned()])) })
+    Ok((rows, stopped_at.map(|entry| entry.position().to_owned())))
 }

@@ -85,7 +85,8 @@ async fn admit_and_run<T: Tool>(
             early => Ok((Some(early), records.workspace().await?)),
         }
     };
-    let (credential, (early, workspace)) = try_join(request.caller.check(app, &T::SPEC), read_ahead).await?;
+    let calls = args.as_ref().map_or(1, T::calls_in);
+    let (credential, (early, workspace)) = try_join(request.caller.check(app, &T::SPEC, calls), read_ahead).await?;
 
     let mut call = Call::admit(app, request, credential, workspace, named)?;
     call.require_pack(&T::SPEC)?;

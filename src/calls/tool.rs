@@ -18,6 +18,11 @@ pub trait Tool: Sized + 'static {
     type Kind: Kind<Self>;
     type Args: DeserializeOwned + JsonSchema + Send + Sync;
     type Output: Serialize + JsonSchema + Send;
+
+    /// How many calls this one counts as, for rate limits and billing.
+    fn calls_in(_: &Self::Args) -> u32 {
+        1
+    }
 }
 
 /// All that a tool may know before its caller is admitted. The project may be a guess, and then the result is dropped.

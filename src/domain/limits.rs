@@ -25,6 +25,11 @@ pub struct Text<const MAX: usize>(String);
 impl<const MAX: usize> Text<MAX> {
     /// In characters.
     pub const LIMIT: usize = MAX;
+
+    /// For a text of our own making, which is known to be within the limit.
+    pub fn made(text: String) -> Self {
+        Self(text)
+    }
 }
 
 impl<const MAX: usize> std::ops::Deref for Text<MAX> {

@@ -1,8 +1,14 @@
 //! What an idempotency key remembers: the first result, and enough to tell a retry from a different call.
 
 use std::collections::BTreeMap;
+use std::io::Read;
 
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use chrono::TimeDelta;
+use flate2::Compression;
+use flate2::read::DeflateDecoder;
+use flate2::write::DeflateEncoder;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -11,6 +17,8 @@ use crate::domain::time::Time;
 use crate::error::{Error, Result};
 
 const MARK_WIDTH: usize = 6;
+/// Far more than the receipts of any batch come to. An imported one may be anything.
+const MAX_BATCH_BYTES: u64 = 1 << 20;
 
 /// For this long a call with the same key and other words is a retry that a model has reworded. Later it is another
 /// call that happens to reuse the key.
@@ -38,7 +46,32 @@ pub struct Receipt {
 #[serde(transparent)]
 pub struct Marks(BTreeMap<String, String>);
 
+/// The result in the receipt of a batch.
+#[derive(Serialize, Deserialize)]
+struct BatchResult {
+    /// The receipts of its items, as JSON that is deflated and then in base 64. They are much alike, and as plain
+    /// text they would add a write unit for each item.
+    parts: String,
+}
+
 impl Receipt {
+    pub fn of_batch(id: String, parts: &[Receipt], now: Time) -> Result<Self> {
+        let unwritten = || Error::internal("a batch's receipt does not encode");
+        let mut encoder = DeflateEncoder::new(Vec::new(), Compression::default());
+        serde_json::to_writer(&mut encoder, parts).map_err(|_| unwritten())?;
+        let parts = BASE64_STANDARD.encode(encoder.finish().map_err(|_| unwritten())?);
+        Ok(Self::new(id, Marks::default(), &BatchResult { parts }, now))
+    }
+
+    /// The receipts of a batch's items. It fails for any other receipt.
+    pub fn parts(&self) -> Result<Vec<Receipt>> {
+        let unreadable = || Error::internal("a batch's receipt does not decode");
+        let deflated = BASE64_STANDARD.decode(self.result::<BatchResult>()?.parts).map_err(|_| unreadable())?;
+        let mut json = String::new();
+        DeflateDecoder::new(&deflated[..]).take(MAX_BATCH_BYTES).read_to_string(&mut json).map_err(|_| unreadable())?;
+        serde_json::from_str(&json).map_err(|_| unreadable())
+    }
+
     pub fn new(id: String, marks: Marks, result: &impl Serialize, now: Time) -> Self {
         Self {
             id,

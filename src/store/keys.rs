@@ -15,6 +15,8 @@ pub const SHARDS: u8 = 16;
 
 /// Sorts after every character of a key.
 const LAST: char = '~';
+/// How much of an opportunity's id is in its key in the agenda.
+const TIE_WIDTH: usize = 6;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Key {
@@ -385,13 +387,23 @@ pub fn followups(project: &ProjectId, stage: Stage) -> Range {
     prefixed(project, &format!("F{}", stage.code())).of(AGENDA)
 }
 
-pub fn followup_entry(stage: Stage, time: Time) -> String {
-    format!("F{}{}", stage.code(), sortable(time))
+pub fn followups_until(project: &ProjectId, stage: Stage, time: Time) -> Range {
+    let all = followups(project, stage);
+    Range { high: format!("{}{}{LAST}", all.low, sortable(time)), ..all }
 }
 
-/// The part of a [`followup_entry`] that sorts by time alone.
+pub fn followups_after(project: &ProjectId, stage: Stage, time: Time) -> Range {
+    followups(project, stage).after(&followups_until(project, stage, time).high)
+}
+
+/// The part of a follow-up's entry that sorts by time, whatever the stage.
 pub fn followup_time(entry: &str) -> &str {
     entry.get(2..).unwrap_or_default()
+}
+
+/// Those that wait for a follow-up, and those that need none. Each range is in the order of their age.
+pub fn without_followup(project: &ProjectId, stage: Stage) -> [Range; 2] {
+    ['W', 'C'].map(|lane| prefixed(project, &format!("{lane}{}", stage.code())).of(AGENDA))
 }
 
 /// The longest wait first.
@@ -430,15 +442,44 @@ pub fn opportunity_entries(project: &ProjectId, opportunity: &Opportunity) -> En
     }
     let lane = if opportunity.opened_by_action { Lane::Both } else { Lane::Opportunities };
     let mut entries = timeline_entry(project, lane, opportunity.created_at, &opportunity.id.0);
-    let stage = opportunity.state.stage;
-    let agenda = match (opportunity.unanswered_since(), opportunity.followup()) {
-        _ if opportunity.is_do_not_contact() => None,
-        (Some(since), _) => Some(format!("U{}", sortable(since))),
-        (None, Some(time)) => Some(followup_entry(stage, time)),
-        (None, None) => stage.is_open().then(|| format!("W{}{}", stage.code(), sortable(opportunity.created_at))),
-    };
-    entries.extend(agenda.filter(|_| opportunity.is_counted()).map(|entry| (AGENDA.sort, entry)));
+    if opportunity.is_counted() {
+        entries.push((AGENDA.sort, agenda_entry(opportunity)));
+    }
     entries
+}
+
+/// Every opportunity that is counted is in one of the agenda's four lanes: `U` unanswered, `F` with a follow-up,
+/// `W` waiting for one, or `C` closed or not to be contacted. The briefing reads the first three.
+fn agenda_entry(opportunity: &Opportunity) -> String {
+    let stage = opportunity.state.stage;
+    let code = stage.code();
+    let id = &opportunity.id.0;
+    let age = sortable(opportunity.created_at) + id.get(id.len().saturating_sub(TIE_WIDTH)..).unwrap_or_default();
+    match (opportunity.unanswered_since().map(sortable), opportunity.followup().map(sortable)) {
+        (Some(since), due) => format!("U{since}{code}{}{age}", due.unwrap_or_default()),
+        (None, Some(due)) => format!("F{code}{due}{age}"),
+        (None, None) if stage.is_open() && !opportunity.is_do_not_contact() => format!("W{code}{age}"),
+        (None, None) => format!("C{code}{age}"),
+    }
+}
+
+/// What a key of the agenda says.
+pub struct AgendaEntry<'a> {
+    pub stage: Stage,
+    /// As a [`sortable`] time.
+    pub followup: Option<&'a str>,
+    /// When it was created, and the end of its id, so that no two are equal.
+    pub age: &'a str,
+}
+
+impl<'a> AgendaEntry<'a> {
+    pub fn read(key: &'a str) -> Option<Self> {
+        let lane_width = if key.starts_with('U') { 1 + SORTABLE_WIDTH } else { 1 };
+        let (code, rest) = key.get(lane_width..)?.split_at_checked(1)?;
+        let stage = Stage::ALL.into_iter().find(|stage| code.starts_with(stage.code()))?;
+        let (followup, age) = rest.split_at_checked(rest.len().checked_sub(SORTABLE_WIDTH + TIE_WIDTH)?)?;
+        Some(Self { stage, followup: Some(followup).filter(|followup| !followup.is_empty()), age })
+    }
 }
 
 pub fn event_entries(project: &ProjectId, event: &Event) -> Entries {

@@ -30,11 +30,11 @@ pub struct Metered {
 
 impl Store {
     /// `None` unless the token is good. Only a stored secret can move the counts.
-    pub async fn meter(&self, token: &Token, limit: Option<Limit>, now: Time) -> Result<Option<Metered>> {
+    pub async fn meter(&self, token: &Token, limit: Option<Limit>, calls: u32, now: Time) -> Result<Option<Metered>> {
         let (key, proof) = (keys::credential(&token.workspace, &token.key), token.proof());
         let minute = limit.map(|limit| format!("{}:{}", minute_prefix(now), limit as u8));
-        let count = Update::existing(key.clone()).if_present(&["secrets", &proof]).add(&calls_in(now), 1);
-        let count = minute.iter().fold(count, |count, minute| count.add(minute, 1));
+        let count = Update::existing(key.clone()).if_present(&["secrets", &proof]).add(&calls_in(now), calls);
+        let count = minute.iter().fold(count, |count, minute| count.add(minute, calls));
         let item = match self.table.update(count).await? {
             Updated::To(item) => Some(item),
             Updated::ConditionFailed => None,

@@ -18,6 +18,7 @@ mod reply;
 mod retry;
 pub mod schema;
 mod source_state;
+mod staging;
 mod table;
 mod update;
 mod usage;
@@ -33,8 +34,8 @@ pub use meter::{Limit, Metered};
 #[cfg(feature = "local")]
 pub use records::restore;
 pub use records::{
-    Agenda, Batch, Found, Hit, Listed, OpportunityPage, Records, Search, Stored, StoredLink, Timeline, Want, rebuild,
-    room_in,
+    Agenda, Batch, Found, Hit, Listed, OpportunityPage, Records, Search, StagePart, StagedRecords, Stored, StoredLink,
+    Timeline, Want, rebuild, room_in,
 };
 pub use reply::{NoReply, Reply};
 pub use retry::Attempt;

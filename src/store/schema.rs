@@ -19,7 +19,7 @@ pub(super) struct Index {
     pub projected: &'static [&'static str],
 }
 
-/// Opportunities that have a follow-up, or wait for one.
+/// Opportunities by what is next for them, and by stage.
 pub(super) const AGENDA: Index = Index { name: "agenda", partition: "pk", sort: "ask", projected: &[] };
 
 /// Opportunities, actions and links by time, with enough of each opportunity to search it.

@@ -14,6 +14,7 @@ use super::gauge::Gauge;
 use super::item::{Item, string};
 use super::keys::{Key, Range};
 use super::retry::{Attempt, retry};
+use super::staging::Staging;
 use crate::error::{Error, Result};
 
 /// Far inside the gateway's 30 s, so that a hung store gives our 503 and not the gateway's error.
@@ -33,6 +34,8 @@ pub struct Table {
     pub is_paced: bool,
     /// Set for a heavy read, whose queries are measured and paced.
     pub gauge: Option<Arc<Gauge>>,
+    /// Set while transactions are held back, to be committed as one.
+    pub staging: Option<Arc<Staging>>,
     /// Set for the embedded store.
     #[cfg(feature = "local")]
     pub file: Option<Arc<super::embedded::DataFile>>,
@@ -48,6 +51,7 @@ impl Table {
             is_remote: true,
             is_paced: false,
             gauge: None,
+            staging: None,
             #[cfg(feature = "local")]
             file: None,
         }
@@ -89,6 +93,13 @@ impl Table {
 
     /// Consistent, in one round trip. A key that is not in the result has no item.
     pub async fn get(&self, keys: Vec<Key>) -> Result<HashMap<Key, Item>> {
+        match &self.staging {
+            Some(staging) => Box::pin(staging.get(keys, |missing| self.get_stored(missing))).await,
+            None => self.get_stored(keys).await,
+        }
+    }
+
+    async fn get_stored(&self, keys: Vec<Key>) -> Result<HashMap<Key, Item>> {
         let distinct: Vec<_> = keys.into_iter().collect::<BTreeSet<_>>().iter().map(Key::attributes).collect();
         let batches = try_join_all(distinct.chunks(BATCH_GET_LIMIT).map(|keys| self.get_batch(keys.to_vec()))).await?;
         Ok(batches.into_iter().flatten().map(|item| (Key::of(&item), item)).collect())
@@ -118,6 +129,13 @@ impl Table {
 
     /// Fewer than `limit` items only at the end of the range. Consistent, unless on an index.
     pub async fn query(&self, range: Range, limit: usize) -> Result<Vec<Item>> {
+        match &self.staging {
+            Some(staging) => Box::pin(staging.query(&range, limit, self.query_stored(range.clone(), limit))).await,
+            None => self.query_stored(range, limit).await,
+        }
+    }
+
+    async fn query_stored(&self, range: Range, limit: usize) -> Result<Vec<Item>> {
         let mut items = Vec::new();
         if range.low > range.high {
             return Ok(items);

@@ -1,25 +1,31 @@
 //! Building an update's expression.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use aws_sdk_dynamodb::error::BuildError;
 use aws_sdk_dynamodb::types::{self, AttributeValue};
 
 use super::item::{Item, number};
 use super::keys::Key;
-use crate::domain::amount::Amount;
+use crate::domain::amount::{self, Amount};
 use crate::domain::format::FORMAT;
 
 /// Names and values reach an expression only through placeholders.
 #[derive(Clone, Debug)]
 pub struct Update {
     key: Key,
-    sets: Vec<String>,
-    adds: Vec<String>,
-    removes: Vec<String>,
+    /// What happens to the attribute at each path.
+    operations: BTreeMap<Vec<String>, Operation>,
     conditions: Vec<String>,
     names: HashMap<String, String>,
     values: Item,
+}
+
+#[derive(Clone, Debug)]
+enum Operation {
+    Set(AttributeValue),
+    Add(Amount),
+    Remove,
 }
 
 impl Update {
@@ -33,26 +39,62 @@ impl Update {
     }
 
     fn new(key: Key) -> Self {
-        let (sets, adds, removes, conditions, names, values) = Default::default();
-        Self { key, sets, adds, removes, conditions, names, values }
+        Self { key, operations: BTreeMap::new(), conditions: Vec::new(), names: HashMap::new(), values: Item::new() }
     }
 
-    pub fn set(mut self, path: &[&str], value: AttributeValue) -> Self {
-        let clause = format!("{} = {}", self.path(path), self.value(value));
-        self.sets.push(clause);
+    pub fn set(self, path: &[&str], value: AttributeValue) -> Self {
+        self.then(owned(path), Operation::Set(value))
+    }
+
+    pub fn add(self, name: &str, amount: impl Into<Amount>) -> Self {
+        self.then(owned(&[name]), Operation::Add(amount.into()))
+    }
+
+    pub fn remove(self, path: &[&str]) -> Self {
+        self.then(owned(path), Operation::Remove)
+    }
+
+    /// An expression may name a path only once, so a second operation on it is combined with the first.
+    fn then(mut self, path: Vec<String>, operation: Operation) -> Self {
+        let combined = match (self.operations.remove(&path), operation) {
+            (Some(Operation::Add(earlier)), Operation::Add(amount)) => Operation::Add(earlier + amount),
+            (Some(Operation::Set(earlier)), Operation::Add(amount)) => Operation::Set(sum(Some(&earlier), amount)),
+            (Some(Operation::Remove), Operation::Add(amount)) => Operation::Set(number(amount)),
+            (_, operation) => operation,
+        };
+        self.operations.insert(path, combined);
         self
     }
 
-    pub fn add(mut self, name: &str, amount: impl Into<Amount>) -> Self {
-        let clause = format!("{} {}", self.path(&[name]), self.value(number(amount.into())));
-        self.adds.push(clause);
-        self
+    pub fn key(&self) -> &Key {
+        &self.key
     }
 
-    pub fn remove(mut self, path: &[&str]) -> Self {
-        let clause = self.path(path);
-        self.removes.push(clause);
-        self
+    pub fn attribute_count(&self) -> usize {
+        self.operations.len()
+    }
+
+    /// Whether it has no condition and no nested path. Only then can it follow another, or be applied in memory.
+    pub fn is_plain(&self) -> bool {
+        self.conditions.is_empty() && self.operations.keys().all(|path| path.len() == 1)
+    }
+
+    pub fn followed_by(self, later: Update) -> Self {
+        later.operations.into_iter().fold(self, |update, (path, operation)| update.then(path, operation))
+    }
+
+    /// The item as DynamoDB would leave it.
+    pub fn applied_to(&self, item: Option<Item>) -> Item {
+        let mut item = item.unwrap_or_else(|| self.key.attributes());
+        for (path, operation) in &self.operations {
+            let name = path.concat();
+            match operation {
+                Operation::Set(value) => item.insert(name, value.clone()),
+                Operation::Add(amount) => item.insert(name.clone(), sum(item.get(&name), *amount)),
+                Operation::Remove => item.remove(&name),
+            };
+        }
+        item
     }
 
     pub fn if_present(mut self, path: &[&str]) -> Self {
@@ -95,8 +137,17 @@ impl Update {
         placeholder
     }
 
-    pub fn build(self, table: &str) -> Result<types::Update, BuildError> {
-        let clauses = [("SET", &self.sets), ("ADD", &self.adds), ("REMOVE", &self.removes)];
+    pub fn build(mut self, table: &str) -> Result<types::Update, BuildError> {
+        let [mut sets, mut adds, mut removes] = [const { Vec::new() }; 3];
+        for (path, operation) in std::mem::take(&mut self.operations) {
+            let path = self.path(&path.iter().map(String::as_str).collect::<Vec<_>>());
+            match operation {
+                Operation::Set(value) => sets.push(format!("{path} = {}", self.value(value))),
+                Operation::Add(amount) => adds.push(format!("{path} {}", self.value(number(amount)))),
+                Operation::Remove => removes.push(path),
+            }
+        }
+        let clauses = [("SET", sets), ("ADD", adds), ("REMOVE", removes)];
         let clauses = clauses.iter().filter(|(_, parts)| !parts.is_empty());
         let expression: Vec<_> = clauses.map(|(verb, parts)| format!("{verb} {}", parts.join(", "))).collect();
         types::Update::builder()
@@ -108,4 +159,13 @@ impl Update {
             .set_expression_attribute_values(Some(self.values).filter(|values| !values.is_empty()))
             .build()
     }
+}
+
+fn owned(path: &[&str]) -> Vec<String> {
+    path.iter().map(|name| (*name).to_owned()).collect()
+}
+
+fn sum(stored: Option<&AttributeValue>, added: Amount) -> AttributeValue {
+    let stored = stored.and_then(|value| amount::parse(value.as_n().ok()?));
+    number(stored.unwrap_or_default() + added)
 }

@@ -12,6 +12,7 @@ use super::item::{self, Item, number};
 use super::keys::Key;
 use super::pace;
 use super::retry::{Attempt, retry};
+use super::staging::{self, Staged, Staging};
 use super::table::Table;
 use super::update::Update;
 use crate::domain::amount::Amount;
@@ -26,6 +27,8 @@ pub const BULK_TRANSACTION_BYTES: usize = 200 << 10;
 pub enum Write {
     /// On condition that the stored version is the item's own, where 0 means absent. It is stored as the next.
     Put(Item),
+    /// On the same condition, but stored as this version.
+    PutAs(Item, u32),
     /// As it is, whatever is stored.
     Replace(Item),
     /// On condition of the version, if one is given.
@@ -51,10 +54,40 @@ pub enum Updated {
 }
 
 impl Write {
+    /// The one write that does all that was staged for an item.
+    pub fn of_staged(key: Key, staged: Staged) -> Self {
+        match staged {
+            Staged::Whole { item: Some(item), expected: Some(expected) } => {
+                let last = item::version(&item);
+                Self::PutAs(with_version(item, expected), last)
+            }
+            Staged::Whole { item: Some(item), expected: None } => Self::Replace(item),
+            Staged::Whole { item: None, expected } => Self::Delete(key, expected),
+            Staged::Updated(update) => Self::Update(update),
+        }
+    }
+
+    /// False if its condition fails on what was staged before.
+    fn stage(self, staging: &Staging) -> Result<bool> {
+        match self {
+            Self::Put(item) => {
+                let next = item::version(&item) + 1;
+                Self::PutAs(item, next).stage(staging)
+            }
+            Self::PutAs(item, next) => {
+                let read = item::version(&item);
+                staging.set(Key::of(&item), Some(with_version(item, next)), Some(read))
+            }
+            Self::Replace(item) => staging.set(Key::of(&item), Some(item), None),
+            Self::Delete(key, version) => staging.set(key, None, version),
+            Self::Update(update) => staging.update(update).map(|()| true),
+        }
+    }
+
     /// About what it costs in a transaction. An update or a deletion is taken to be of a small item.
     fn units(&self) -> usize {
         2 * match self {
-            Self::Put(item) => pace::item_units(item),
+            Self::Put(item) | Self::PutAs(item, _) => pace::item_units(item),
             #[cfg(feature = "local")]
             Self::Replace(item) => pace::item_units(item),
             _ => 1,
@@ -68,9 +101,13 @@ impl Write {
         };
         let write = TransactWriteItem::builder();
         Ok(match self {
-            Self::Put(mut item) => {
+            Self::Put(item) => {
+                let next = item::version(&item) + 1;
+                return Self::PutAs(item, next).build(table);
+            }
+            Self::PutAs(mut item, next) => {
                 let version = item::amount(&item, "version");
-                item.insert("version".into(), number(version + Amount::ONE));
+                item.insert("version".into(), number(next));
                 let (condition, values) = on_version(version);
                 let put = types::Put::builder().table_name(table).set_item(Some(item));
                 write.put(put.set_condition_expression(condition).set_expression_attribute_values(values).build()?)
@@ -92,6 +129,14 @@ impl Table {
     /// All of the writes or none. While the outcome is unknown, the same request is sent again under the same token,
     /// by which DynamoDB knows its own commit; if it stays unknown, the store is unavailable.
     pub async fn transact(&self, writes: Vec<Write>) -> Result<Transacted> {
+        if let Some(staging) = &self.staging {
+            for write in writes {
+                if !write.stage(staging)? {
+                    return Ok(Transacted::Stale);
+                }
+            }
+            return Ok(Transacted::Committed);
+        }
         let started = Instant::now();
         let units = writes.iter().map(Write::units).sum();
         let items =
@@ -117,6 +162,9 @@ impl Table {
     }
 
     pub async fn update(&self, update: Update) -> Result<Updated> {
+        if self.staging.is_some() {
+            return Err(staging::cannot_combine());
+        }
         let update = update.build(&self.name).map_err(unbuilt)?;
         let request = (self.client.update_item())
             .table_name(update.table_name)
@@ -191,6 +239,11 @@ fn cancellation(error: SdkError<TransactWriteItemsError>) -> Result<Transacted, 
     } else {
         Err(Failure::Refused("a transaction was throttled".into()))
     }
+}
+
+fn with_version(mut item: Item, version: u32) -> Item {
+    item.insert("version".into(), number(version));
+    item
 }
 
 fn unbuilt(error: BuildError) -> Error {

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::calls::finding::{self, Ranking};
-use crate::calls::paging::{self, Filtering, Listing, Page, Paging};
+use crate::calls::paging::{self, Filtering, Listing, MAX_READ, Page, Paging};
 use crate::calls::views::OpportunityView;
 use crate::calls::{AsQuery, Effect, Query, Reading, Spec, Tool};
 use crate::domain::access::pack::Pack;
@@ -15,7 +15,7 @@ use crate::domain::opportunity::stage::Stage;
 use crate::domain::place::channel;
 use crate::domain::time::{self, Time, When};
 use crate::error::Result;
-use crate::store::{Batch, Hit, Listed, Records, Timeline, Want};
+use crate::store::{Batch, Hit, Listed, Records, StagePart, Timeline, Want};
 
 pub struct ListOpportunities;
 
@@ -54,8 +54,8 @@ impl Tool for ListOpportunities {
     const SPEC: Spec = Spec {
         name: "list_opportunities",
         title: "List opportunities",
-        description: "List or search opportunities, newest first. A filtered page may be short, even empty, and \
-            still have a `next_cursor`: follow it until it is null.",
+        description: "List or search opportunities, newest first, or with `due_before` in the briefing's order. A \
+            filtered page may be short, even empty, and still have a `next_cursor`: follow it until it is null.",
         effect: Effect::Reads,
         pack: Pack::Core,
     };
@@ -88,10 +88,49 @@ impl Query for ListOpportunities {
 
 async fn page(records: &Records, filter: &Filter<'_>, args: &Args) -> Result<Page<OpportunityView>> {
     let paging = &args.paging;
-    let Some(query) = &args.query else { return paging::walk(records, filter, paging, None).await };
-    let words = finding::words(query)?;
-    let found = finding::find(records, &words, None, filter, &paging.positions()?, paging.limit()).await?;
-    Ok(Page { rows: found.rows, next_cursor: found.next_cursor })
+    if let Some(query) = &args.query {
+        let words = finding::words(query)?;
+        let found = finding::find(records, &words, None, filter, &paging.positions()?, paging.limit()).await?;
+        return Ok(Page { rows: found.rows, next_cursor: found.next_cursor });
+    }
+    match (filter.due_before, filter.stage) {
+        (Some(time), _) => due_page(records, filter, time, paging).await,
+        (None, Some(stage)) => stage_page(records, filter, stage, paging).await,
+        (None, None) => paging::walk(records, filter, paging, None).await,
+    }
+}
+
+async fn due_page(
+    records: &Records,
+    filter: &Filter<'_>,
+    time: Time,
+    paging: &Paging,
+) -> Result<Page<OpportunityView>> {
+    let after = paging.position()?.unwrap_or_default();
+    let entries = records.due_by(time, filter.stage, &after, MAX_READ + 1).await?;
+    let (rows, stopped_at) = paging::read_rows(records, filter, &entries, MAX_READ, paging.limit()).await?;
+    Ok(Page { rows, next_cursor: stopped_at.map(|position| paging::cursor(&[position])) })
+}
+
+async fn stage_page(
+    records: &Records,
+    filter: &Filter<'_>,
+    stage: Stage,
+    paging: &Paging,
+) -> Result<Page<OpportunityView>> {
+    let (mut part, before) = match paging.positions()?.as_slice() {
+        [] => (StagePart::default(), String::new()),
+        [start, end, before] => (StagePart { start: start.clone(), end: end.clone() }, before.clone()),
+        _ => return Err(paging::bad_cursor()),
+    };
+    let entries = records.at_stage(stage, &mut part, &before, MAX_READ + 1).await?;
+    let (rows, stopped_at) = paging::read_rows(records, filter, &entries, MAX_READ, paging.limit()).await?;
+    let next = match stopped_at {
+        Some(position) => Some([part.start, part.end, position]),
+        None if part.end.is_empty() => None,
+        None => Some([part.end, String::new(), String::new()]),
+    };
+    Ok(Page { rows, next_cursor: next.map(|positions| paging::cursor(&positions)) })
 }
 
 impl Filter<'_> {
@@ -103,13 +142,9 @@ impl Filter<'_> {
             && self.stage.is_none_or(|stage| stage == state.stage)
             && self.experiment.is_some() == progress.is_some()
             && self.due_before.is_none_or(|before| opportunity.followup().is_some_and(|due| due <= before))
-            && self.allows_channel(state.channel.as_deref());
+            && (self.channel.is_none() || self.channel == state.channel);
         let counted = progress.map(|progress| !progress.is_zero());
         passes.then(|| OpportunityView { counted, ..OpportunityView::of(opportunity) })
-    }
-
-    fn allows_channel(&self, channel: Option<&str>) -> bool {
-        self.channel.is_none() || self.channel.as_deref() == channel
     }
 }
 
@@ -117,7 +152,14 @@ impl Ranking for Filter<'_> {
     type Row = OpportunityView;
 
     fn position(&self, hit: &Hit) -> Result<Option<String>> {
-        Ok(hit.created_at.map(|created_at| time::sortable(created_at) + &hit.id))
+        if self.due_before.is_none() {
+            return Ok(hit.created_at.map(|created_at| time::sortable(created_at) + &hit.id));
+        }
+        let Some(opportunity) = hit.opportunity()? else { return Ok(None) };
+        let Some(due) = opportunity.followup() else { return Ok(None) };
+        // The warmest stage stands highest, and within it the oldest follow-up.
+        let earliness = i64::MAX - due.timestamp_micros().max(0);
+        Ok(Some(format!("{}{earliness}{}", opportunity.state.stage.code(), hit.id)))
     }
 
     fn row(&self, hit: &Hit) -> Result<Option<OpportunityView>> {
@@ -138,7 +180,8 @@ impl Listing for Filter<'_> {
     }
 
     fn wants(&self, entry: &Listed) -> Vec<Want> {
-        if self.allows_channel(entry.channel()) { vec![Want::Opportunity(entry.opportunity())] } else { Vec::new() }
+        let may_pass = self.channel.as_deref().is_none_or(|channel| entry.may_have_channel(channel));
+        if may_pass { vec![Want::Opportunity(entry.opportunity())] } else { Vec::new() }
     }
 
     fn row(&self, entry: &Listed, batch: &Batch) -> Result<Option<OpportunityView>> {

@@ -14,6 +14,7 @@ pub mod list_links;
 pub mod list_opportunities;
 pub mod list_projects;
 pub mod log_action;
+pub mod log_actions;
 pub mod merge_opportunities;
 pub mod recall;
 pub mod remember;
@@ -33,8 +34,9 @@ use crate::app::App;
 use crate::calls::{Caller, Entry, Reply, Request, Tool, log, run};
 use crate::error::{Code, Error, Result};
 
-pub static TOOLS: [Entry; 20] = [
+pub static TOOLS: [Entry; 21] = [
     Entry::of::<log_action::LogAction>(),
+    Entry::of::<log_actions::LogActions>(),
     Entry::of::<track::Track>(),
     Entry::of::<get_briefing::GetBriefing>(),
     Entry::of::<get_opportunity::GetOpportunity>(),

@@ -4,6 +4,7 @@ mod support;
 
 mod access;
 mod arguments;
+mod batches;
 mod budgets;
 mod cli;
 mod connections;
@@ -20,6 +21,7 @@ mod idempotency;
 mod lambda;
 mod layers;
 mod links;
+mod lists;
 mod logging;
 mod manual;
 mod mcp;

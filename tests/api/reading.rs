@@ -162,13 +162,14 @@ async fn filters_find_what_they_say_across_short_pages() {
     for n in 0..320 {
         app.ok("track", json!({ "type": "opportunity", "url": thread(n) })).await;
     }
-    let first = app.ok("list_opportunities", json!({ "stage": "replied" })).await;
+    let first = app.ok("list_opportunities", json!({ "stage": "discovered", "channel": "example.com" })).await;
     assert!(first["opportunities"] == json!([]) && first["next_cursor"].is_string());
     for (filter, title) in [
         (json!({ "stage": "Replied" }), "Needs a CRM"),
         (json!({ "channel": "twitter" }), "Needs a CRM"),
         (json!({ "due_before": "2027-02-04" }), "Needs a CRM"),
         (json!({ "query": "needs a crm" }), "Needs a CRM"),
+        (json!({ "stage": "discovered", "channel": "example.com" }), "Chinese"),
         (json!({ "query": "客户" }), "Chinese"),
     ] {
         assert_eq!(column(&app.all("list_opportunities", "opportunities", filter).await.into(), "title"), [title]);

@@ -55,6 +55,17 @@ async fn every_kind_of_text_is_found_and_all_words_must_be_on_one_opportunity() 
 }
 
 #[tokio::test]
+async fn an_author_is_found_by_handle_or_name() {
+    let app = TestApp::new().await;
+    let reddit = app.log(json!({ "url": thread(1), "author": "u/anna_b" })).await["opportunity"]["id"].take();
+    let blog = json!({ "url": "https://blog.example.com/post", "author": "José Ruiz" });
+    let blog = app.log(blog).await["opportunity"]["id"].take();
+    for (query, id) in [("anna_b", &reddit), ("u/Anna_B", &reddit), ("@anna_b", &reddit), ("jose ruiz", &blog)] {
+        assert_eq!(found(&app, query).await, std::slice::from_ref(id), "{query}");
+    }
+}
+
+#[tokio::test]
 async fn a_pasted_url_finds_its_opportunity_in_any_spelling() {
     let app = TestApp::new().await;
     let id = app.log(json!({ "url": "https://x.com/pat/status/1" })).await["opportunity"]["id"].take();
@@ -178,7 +189,10 @@ pub fn multiply(app: &TestApp, count: usize) {
     let copies = (0..count).flat_map(|copy| {
         let new_hashes: Vec<_> = hashes.iter().map(|hash| (hash, digest(&[hash, &copy.to_string()], 17))).collect();
         records.iter().map(move |record| {
-            let record = new_hashes.iter().fold(record.clone(), |record, (old, new)| record.replace(*old, new));
+            let record = new_hashes.iter().fold(record.clone(), |record, (old, new)| {
+                // The agenda's keys end in the last six characters of the id.
+                record.replace(*old, new).replace(&old[11..], &new[11..])
+            });
             json!({ "PutRequest": { "Item": serde_json::from_str::<Value>(&record).unwrap() } })
         })
     });

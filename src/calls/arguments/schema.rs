@@ -42,6 +42,10 @@ pub fn published(mut schema: Value) -> Value {
     schema
 }
 
+pub fn drop_descriptions(schema: &mut Value) {
+    each_node(schema, &|node| _ = node.shift_remove("description"));
+}
+
 fn each_node(schema: &mut Value, visit: &dyn Fn(&mut Map<String, Value>)) {
     let Value::Object(node) = schema else { return };
     visit(node);

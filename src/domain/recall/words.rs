@@ -14,7 +14,7 @@ const SNIPPET_LEAD: usize = 50;
 
 /// These part words as spaces do. Full-width forms have been folded to ASCII by then.
 const SEPARATORS: &[char] = &['"', '“', '”', '„', '«', '»', '「', '」', '【', '】', '《', '》', '。', '、'];
-/// A sentence's punctuation at either end of a word is not part of it. `c++`, `c#` and `@anna` stay as they are.
+/// A sentence's punctuation at either end of a word is not part of it. `c++` and `c#` stay as they are.
 const PUNCTUATION: &[char] = &['.', ',', ';', ':', '!', '?', '¿', '¡', '(', ')', '\''];
 
 /// Some of a query's words, a bit for each.
@@ -105,7 +105,10 @@ impl Words {
 
 impl Word {
     fn plain(text: &str) -> Self {
-        Self { folded: text.trim_matches(PUNCTUATION).to_owned(), is_url: false }
+        let word = text.trim_matches(PUNCTUATION);
+        // An author is kept as their profile's URL, which has the handle without its sign.
+        let handle = word.trim_start_matches('/').strip_prefix("u/").or(word.strip_prefix('@'));
+        Self { folded: handle.unwrap_or(word).to_owned(), is_url: false }
     }
 
     fn url(address: &str) -> Self {

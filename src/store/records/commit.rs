@@ -39,7 +39,7 @@ impl Records {
         let attempt = |()| async {
             let mut catalog = change.catalog.clone();
             catalog.unsettled.extend(unsettled.iter().cloned());
-            let counter_writes = self.counter_writes(&figures, &mut catalog, rand::random_range(0..SHARDS)).await?;
+            let counter_writes = self.counter_writes(&figures, &mut catalog, self.shard()).await?;
             let mut writes = record_writes(project, &self.project.salt, change)?;
             if takes_turn || !unsettled.is_empty() || change.changes_catalog() || catalog != change.catalog {
                 writes.push(Write::Put(codec::catalog_item(project, &catalog)?));
@@ -64,6 +64,13 @@ impl Records {
             }
         }
         Ok(is_committed)
+    }
+
+    fn shard(&self) -> u8 {
+        match &self.store.table.staging {
+            Some(staging) => staging.shard,
+            None => rand::random_range(0..SHARDS),
+        }
     }
 }
 

@@ -25,7 +25,7 @@ const MAX_SHARED_NAME_BYTES: usize = 40;
 /// A change that moves more experiments than this adds to one item for all of them, and not to one for each.
 const MAX_SEPARATE_EXPERIMENTS: usize = 6;
 /// An update's expression is at most 4 KB.
-const MAX_COUNTERS_IN_UPDATE: usize = 250;
+pub(super) const MAX_COUNTERS_IN_UPDATE: usize = 250;
 /// How many names with an item of their own a briefing reads. Any more are counted as `other`.
 const MAX_NAMES_READ: usize = 500;
 

@@ -18,9 +18,12 @@ pub enum Timeline {
     Links,
 }
 
-/// An entry of the timeline.
+/// An entry of an index.
 #[derive(Debug)]
-pub struct Listed(Item);
+pub struct Listed {
+    position: String,
+    item: Item,
+}
 
 #[derive(Debug)]
 pub struct Agenda {
@@ -35,14 +38,22 @@ pub struct Agenda {
 }
 
 impl Listed {
-    /// Where it stands in the timeline, for the next page to start from.
+    pub(super) fn at(position: String, item: Item) -> Self {
+        Self { position, item }
+    }
+
+    fn in_timeline(item: Item) -> Self {
+        Self::at(item::text(&item, TIMELINE.sort).unwrap_or_default().to_owned(), item)
+    }
+
+    /// Where it stands in its list, for the next page to start from.
     pub fn position(&self) -> &str {
-        item::text(&self.0, TIMELINE.sort).unwrap_or_default()
+        &self.position
     }
 
     /// False for the lingering entry of something that was forgotten, and then made again at `time`.
     pub fn is_at(&self, time: Time) -> bool {
-        self.position().starts_with(&keys::timeline_start(time))
+        self.position().contains(&keys::timeline_start(time))
     }
 
     /// The id that the opportunity is stored under, which finds it in one read.
@@ -57,7 +68,7 @@ impl Listed {
     }
 
     pub fn want_action(&self) -> Want {
-        Want::KnownEvent { id: self.action(), is_outcome_only: keys::is_outcome_only(&Key::of(&self.0)) }
+        Want::KnownEvent { id: self.action(), is_outcome_only: keys::is_outcome_only(&Key::of(&self.item)) }
     }
 
     pub fn link(&self) -> LinkCode {
@@ -65,15 +76,20 @@ impl Listed {
     }
 
     pub fn url(&self) -> Option<&str> {
-        item::text(&self.0, "url")
+        item::text(&self.item, "url")
     }
 
     pub fn channel(&self) -> Option<&str> {
-        item::text(&self.0, "channel")
+        item::text(&self.item, "channel")
+    }
+
+    /// Only the timeline's entries show a channel. Any other may be of any.
+    pub fn may_have_channel(&self, channel: &str) -> bool {
+        !self.item.contains_key(TIMELINE.sort) || self.channel() == Some(channel)
     }
 
     fn id(&self) -> String {
-        keys::id_in(&Key::of(&self.0))
+        keys::id_in(&Key::of(&self.item))
     }
 }
 
@@ -96,7 +112,7 @@ impl Records {
             range.after(&since.map(keys::timeline_start).unwrap_or_default())
         };
         let items = self.query_each(lanes.iter().map(bounded).collect(), limit).await?;
-        let mut listed: Vec<_> = items.into_iter().map(Listed).collect();
+        let mut listed: Vec<_> = items.into_iter().map(Listed::in_timeline).collect();
         listed.sort_by(|a, b| b.position().cmp(a.position()));
         listed.truncate(limit);
         Ok(listed)
@@ -108,7 +124,7 @@ impl Records {
         let start = keys::timeline_start(since);
         let ranges = [Lane::Both, Lane::OurActions].map(|lane| keys::timeline(&self.project.id, lane).after(&start));
         let items = self.query_each(ranges.map(Range::descending).into(), MAX_IN_LANE).await?;
-        let mut listed: Vec<_> = items.into_iter().map(Listed).collect();
+        let mut listed: Vec<_> = items.into_iter().map(Listed::in_timeline).collect();
         listed.sort_by(|a, b| b.position().cmp(a.position()));
         Ok(listed)
     }
@@ -118,9 +134,8 @@ impl Records {
         let project = &self.project.id;
         let mut stages = Stage::ALL;
         stages.sort_by(|a, b| b.cmp(a));
-        let today = |stage| keys::followup_entry(stage, end_of_today);
-        let due = stages.map(|stage| Range { high: today(stage), ..keys::followups(project, stage) });
-        let upcoming = stages.map(|stage| keys::followups(project, stage).after(&today(stage)));
+        let due = stages.map(|stage| keys::followups_until(project, stage, end_of_today));
+        let upcoming = stages.map(|stage| keys::followups_after(project, stage, end_of_today));
         let (unanswered, due, mut upcoming, waiting) = try_join4(
             self.store.table.query(keys::unanswered(project), limit),
             self.query_each(due.into(), limit),
@@ -129,11 +144,13 @@ impl Records {
         )
         .await?;
         upcoming.sort_by_cached_key(|item| item::text(item, AGENDA.sort).map(|it| keys::followup_time(it).to_owned()));
-        let ids = |items: Vec<Item>| items.into_iter().take(limit).map(|item| Listed(item).opportunity()).collect();
+        let ids = |items: Vec<Item>| {
+            items.into_iter().take(limit).map(|item| OpportunityId(keys::id_in(&Key::of(&item)))).collect()
+        };
         Ok(Agenda { unanswered: ids(unanswered), due: ids(due), upcoming: ids(upcoming), waiting: ids(waiting) })
     }
 
-    async fn query_each(&self, ranges: Vec<Range>, limit: usize) -> Result<Vec<Item>> {
+    pub(super) async fn query_each(&self, ranges: Vec<Range>, limit: usize) -> Result<Vec<Item>> {
         let pages = try_join_all(ranges.into_iter().map(|range| self.store.table.query(range, limit))).await?;
         Ok(pages.into_iter().flatten().collect())
     }

@@ -8,6 +8,7 @@ mod commit;
 mod counter_names;
 mod counters;
 mod experiments;
+mod filtered;
 mod histories;
 mod links;
 mod lists;
@@ -19,6 +20,7 @@ pub mod rebuild;
 pub mod restore;
 mod scan;
 mod search;
+mod staged;
 mod texts;
 mod threads;
 
@@ -27,8 +29,10 @@ use std::sync::{Arc, OnceLock};
 
 pub use self::archive::{OpportunityPage, Stored, StoredLink};
 pub use self::commit::room_in;
+pub use self::filtered::StagePart;
 pub use self::lists::{Agenda, Listed, Timeline};
 pub use self::search::{Hit, Search};
+pub use self::staged::StagedRecords;
 pub use self::threads::Found;
 use super::Store;
 use super::gauge::Gauge;

@@ -7,7 +7,7 @@ use std::collections::{HashMap, VecDeque};
 
 use futures_util::future::try_join3;
 
-use super::{Records, codec};
+use super::{Records, codec, texts};
 use crate::domain::ids::owner_hash;
 use crate::error::Result;
 use crate::store::item::{self, Item};
@@ -23,7 +23,7 @@ pub struct Scan<'a> {
     records: &'a Records,
     /// Opportunities, then the events that shape them, then outcome-only actions.
     lanes: [Lane; 3],
-    /// The size of the items that have been taken.
+    /// The size of the records that have been taken, without their keys.
     pub bytes: usize,
 }
 
@@ -67,7 +67,7 @@ impl<'a> Scan<'a> {
 
     fn take(&mut self, lane: usize, hash: &str) -> Option<Scanned> {
         let taken = self.lanes[lane].ahead.pop_front_if(|head| owner_hash(&head.id) == hash)?;
-        self.bytes += item::stored_size(&taken.item);
+        self.bytes += texts::record_size(&taken.item);
         Some(taken)
     }
 

@@ -24,12 +24,30 @@ pub struct OpportunityTexts {
     pub created_at: Time,
     #[serde(rename = "n")]
     pub note: Option<String>,
+    #[serde(rename = "au")]
+    author: Author,
     #[serde(rename = "mi")]
     pub merged_into: Option<IgnoredAny>,
     #[serde(rename = "mb")]
     pub members: BTreeMap<OpportunityId, IgnoredAny>,
     #[serde(rename = "er")]
     pub erased: Erased,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Author {
+    #[serde(rename = "pf")]
+    profile: Option<String>,
+    #[serde(rename = "nd")]
+    named: Named,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Named {
+    #[serde(rename = "nm")]
+    name: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -98,8 +116,9 @@ pub fn read<Texts: DeserializeOwned>(item: &Item) -> Result<Texts> {
 
 impl OpportunityTexts {
     /// `item` is the one that these were read from, which has the other texts as attributes of their own.
-    pub fn all<'a>(&'a self, item: &'a Item) -> [Option<&'a str>; 4] {
-        [self.note.as_deref(), item::text(item, "title"), item::text(item, "contact"), item::text(item, "url")]
+    pub fn all<'a>(&'a self, item: &'a Item) -> [Option<&'a str>; 5] {
+        let author = self.author.profile.as_deref().or(self.author.named.name.as_deref());
+        [self.note.as_deref(), item::text(item, "title"), item::text(item, "contact"), author, item::text(item, "url")]
     }
 }
 
@@ -113,4 +132,9 @@ impl ActionTexts {
 
 pub fn is_forgotten(opportunity: &Item) -> bool {
     !opportunity.contains_key("url") && !opportunity.contains_key("contact")
+}
+
+/// The bytes of an item that are the record's own, as against its keys in the table and the indexes.
+pub fn record_size(item: &Item) -> usize {
+    [PACKED, "title", "contact", "url"].into_iter().filter_map(|name| item::text(item, name)).map(str::len).sum()
 }

@@ -69,17 +69,17 @@ async fn filters_hold_from_page_to_page() {
 #[tokio::test]
 async fn a_search_that_stops_short_says_so_and_goes_on() {
     let app = TestApp::new().await;
-    due(&app, 0, "replied").await;
+    app.log(json!({ "url": "https://x.com/pat/status/1" })).await;
     for n in 1..=301 {
         app.ok("track", json!({ "type": "opportunity", "url": thread(n) })).await;
     }
     let mut browser = Browser::signed_in(&app).await;
     browser.open("/console/opportunities").await;
     app.wire.take_tally();
-    let short = browser.open("/console/opportunities?stage=replied").await;
+    let short = browser.open("/console/opportunities?stage=discovered&channel=x").await;
     assert!(app.wire.take_tally().trips <= 3);
     let rest = browser.open(&short.shows(200, "No match so far").link("Search older ones").unwrap()).await;
-    rest.shows(200, "comments/1a0");
+    rest.shows(200, "pat/status/1");
 }
 
 #[tokio::test]

@@ -149,6 +149,11 @@ impl Outline {
 
     /// False for the receipt of a call whose record is left out, so that a retry of that call is recorded.
     pub fn keeps_receipt(&self, receipt: &Receipt) -> bool {
+        if let Ok(parts) = receipt.parts() {
+            // A loose action that is missing may have been forgotten, and that leaves the batch's key spent.
+            let made = parts.iter().filter_map(Receipt::made).map(ActionId);
+            return made.filter(|id| id.position().is_some()).all(|id| self.has_number(&id));
+        }
         let made = receipt.made().filter(|_| receipt.at.is_some() && !receipt.outlives_action);
         let Some(made) = made.map(ActionId) else { return true };
         if let Some((record, number)) = made.correction() {
