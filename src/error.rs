@@ -19,6 +19,7 @@ pub enum Code {
     ExperimentNotFound,
     LinkNotFound,
     ActionNotFound,
+    CustomerNotFound,
     ProjectNotFound,
     ToolNotFound,
     Conflict,

@@ -9,6 +9,7 @@ pub mod console;
 pub mod domain;
 pub mod error;
 pub mod files;
+pub mod hooks;
 pub mod logs;
 pub mod mcp;
 pub mod memory;

@@ -8,6 +8,7 @@ mod keys;
 mod packs;
 pub mod seen_tokens;
 pub mod sign_ins;
+pub mod stripe;
 mod workspaces;
 
 pub use self::identity::{Identity, identify};

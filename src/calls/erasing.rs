@@ -7,12 +7,15 @@ use tokio::task::yield_now;
 
 use super::Call;
 use crate::domain::change::Change;
-use crate::domain::ids::{LinkCode, OpportunityId};
+use crate::domain::ids::{ActionId, LinkCode, OpportunityId};
 use crate::domain::link::Link;
 use crate::domain::opportunity::Opportunity;
 use crate::domain::opportunity::event::{Body, Event};
+use crate::domain::opportunity::revision::LoadedEvent;
 use crate::domain::people::marks::Mark;
-use crate::error::Result;
+use crate::domain::receipt::Receipt;
+use crate::domain::time::Time;
+use crate::error::{Code, Result};
 use crate::store::{Attempt, Records, Want, room_in};
 
 /// A link takes its own item, its tally, and the counters of a channel.
@@ -27,6 +30,58 @@ pub struct ErasedLinks {
     pub erased: Vec<LinkCode>,
     /// They had only adopted it, and go on working.
     pub detached: Vec<LinkCode>,
+}
+
+/// One event, with all that erasing it touches.
+pub struct Erasable {
+    loaded: LoadedEvent,
+    /// Only that of an action on no opportunity.
+    receipt: Option<Receipt>,
+}
+
+impl Erasable {
+    pub async fn read(records: &Records, id: &ActionId) -> Result<Self> {
+        let loaded = records.loaded_event(id).await?;
+        let receipt = match (&loaded.root, loaded.event.body.receipt()) {
+            (None, Some(receipt)) if !loaded.event.undone => {
+                records.get(vec![Want::Receipt(receipt.clone())]).await?.receipt(receipt)?
+            }
+            _ => None,
+        };
+        Ok(Self { loaded, receipt })
+    }
+
+    pub fn erase(self, salt: &str, now: Time) -> Result<Change> {
+        let (mut change, _) = self.loaded.erase(salt, now)?;
+        change.receipt = self.receipt.map(Receipt::outliving_its_action);
+        Ok(change)
+    }
+}
+
+/// Erases each action whose outcome has this customer. Nothing lists those, so this reads all the project's events.
+pub async fn erase_actions_of(call: &Call<'_>, customer: &str) -> Result<()> {
+    const PAGE: usize = 1000;
+    let is_theirs = |event: &Event| {
+        let outcome = event.action().and_then(|action| action.outcome.as_ref());
+        outcome.is_some_and(|outcome| outcome.customer.as_deref() == Some(customer))
+    };
+    let mut after = String::new();
+    loop {
+        let page = call.records.events_after(&after, PAGE).await?;
+        let Some(last) = page.last() else { return Ok(()) };
+        after.clone_from(&last.record.id.0);
+        for event in page.iter().map(|stored| &stored.record).filter(|event| is_theirs(event)) {
+            let build = || async {
+                Ok((Erasable::read(&call.records, &event.id).await?.erase(&call.project().salt, call.app.now())?, ()))
+            };
+            match commit(call, build).await {
+                // Its opportunity is being forgotten, which deletes it too.
+                Err(error) if error.code == Code::ActionNotFound => {}
+                result => result?,
+            }
+        }
+        yield_now().await;
+    }
 }
 
 /// Erases what is left of the opportunities that were buried together with `id`.

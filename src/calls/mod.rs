@@ -22,5 +22,5 @@ pub mod views;
 
 pub use call::{Call, Caller, Request};
 pub use entry::Entry;
-pub use run::{Reply, log, run};
+pub use run::{Reply, admit_hook, log, run};
 pub use tool::{AsCommand, AsQuery, AsService, Command, Decision, Effect, Kind, Query, Reading, Service, Spec, Tool};

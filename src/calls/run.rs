@@ -13,7 +13,7 @@ use super::{Call, Kind, Reading, Request, Tool, guesses};
 use crate::app::App;
 use crate::calls::arguments;
 use crate::calls::views::ProjectRef;
-use crate::domain::access::workspace::Project;
+use crate::domain::access::workspace::{Project, Workspace};
 use crate::error::{Code, Error, Result};
 use crate::progress::Silent;
 use crate::upgrade;
@@ -105,6 +105,16 @@ async fn admit_and_run<T: Tool>(
     }
     let output = T::Kind::complete(&mut call, &args, early.filter(|_| is_usable)).await?;
     Ok(Reply { project: ProjectRef::of(call.project()), output })
+}
+
+/// A call for a hook, whose sender has proved itself by a signature. Its caller is [`super::Caller::Operator`].
+pub async fn admit_hook<'a>(app: &'a App, request: &'a Request) -> Result<Call<'a>> {
+    let workspace = Workspace::in_service(app.store.find_workspace(request.caller.workspace(app)?).await?)?;
+    let mut call = Call::admit(app, request, None, Some(workspace), request.project.as_deref())?;
+    let project =
+        upgrade::advance(app, &call.workspace.id, call.project(), Some(UPGRADE_TIME), &mut Silent).boxed().await?;
+    call.records = app.store.records(project);
+    Ok(call)
 }
 
 fn was_right(guess: &Project, project: &Project, needs_zone: bool) -> bool {

@@ -11,6 +11,7 @@ use crate::domain::correction::{Corrections, Patch};
 use crate::domain::experiment::pace::{Outlook, Pace};
 use crate::domain::experiment::{Experiment, Scoreboard, Status};
 use crate::domain::figures::Attribution;
+use crate::domain::figures::money::Money;
 use crate::domain::ids::{ActionId, ExperimentId, LinkCode, OpportunityId, ProjectId, RecordId};
 use crate::domain::link::{LinkWithClicks, tag};
 use crate::domain::opportunity::Opportunity;
@@ -138,6 +139,9 @@ pub struct OpportunityView {
     pub note: Option<String>,
     pub variant: Option<String>,
     pub experiment_ids: Vec<ExperimentId>,
+    /// The sum of its outcomes in each currency.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub revenue: Vec<Money>,
     pub created_at: Stamp,
     /// Whether it counted in the experiment that was asked about.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -157,6 +161,7 @@ impl OpportunityView {
             note: state.note.clone(),
             variant: state.variant.clone(),
             experiment_ids: state.experiments.keys().cloned().collect(),
+            revenue: Money::list(&state.counts.revenue),
             created_at: Stamp(opportunity.created_at),
             counted: None,
             version: opportunity.version,
@@ -206,6 +211,8 @@ pub struct OutcomeView {
     pub value: Option<Number>,
     pub unit: Option<String>,
     pub evidence: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub customer: Option<String>,
     pub attribution: Attribution,
 }
 
@@ -214,7 +221,7 @@ impl ActionView {
     pub fn of(event: &Event) -> Option<Self> {
         let action = event.action()?.clone();
         Some(Self {
-            id: event.id.clone(),
+            id: action.first_id.unwrap_or_else(|| event.id.clone()),
             opportunity_id: event.id.opportunity(),
             kind: action.kind,
             summary: action.summary,
@@ -234,6 +241,7 @@ impl ActionView {
                 value: outcome.value.map(amount::to_json),
                 unit: outcome.unit,
                 evidence: outcome.evidence,
+                customer: outcome.customer,
                 attribution: event.attribution(),
             }),
             note: action.note,

@@ -10,8 +10,10 @@ mod keys;
 mod output;
 mod progress;
 mod projects;
+mod report;
 mod serve;
 mod sheet_report;
+mod stripe;
 mod today;
 mod upgrade;
 mod workspaces;
@@ -53,6 +55,8 @@ enum Command {
     Console(console::Args),
     /// Show today's follow-ups, and how experiments and channels stand
     Today(today::Args),
+    /// Show what occurred in a span of days, and which outreach got replies and revenue
+    Report(report::Args),
     /// Read a CSV or xlsx sheet, or a JSONL export, into a project
     Import(import::Args),
     /// Write a project to stdout, whole as JSONL or as CSV for a spreadsheet
@@ -67,6 +71,9 @@ enum Command {
     /// Make, list and revoke keys
     #[command(subcommand)]
     Key(keys::Command),
+    /// Record a project's payments and refunds from Stripe
+    #[command(subcommand)]
+    Stripe(stripe::Command),
     /// List, suspend, resume and delete workspaces
     #[command(subcommand)]
     Workspace(workspaces::Command),
@@ -106,12 +113,14 @@ async fn run(cli: Cli) -> Result<()> {
         Command::Mcp { name } => serve::stdio(context, name).await,
         Command::Console(args) => console::run(context, args).await,
         Command::Today(args) => today::run(context, args).await,
+        Command::Report(args) => report::run(context, args).await,
         Command::Import(args) => import::run(context, args).await,
         Command::Export(args) => files::export(context, args).await,
         Command::Demo => files::demo(context).await,
         Command::Init(args) => workspaces::init(context, args).await,
         Command::Project(command) => projects::run(context, command).await,
         Command::Key(command) => keys::run(context, command).await,
+        Command::Stripe(command) => stripe::run(context, command).await,
         Command::Workspace(command) => workspaces::run(context, command).await,
         Command::Pack(command) => billing::pack(context, command).await,
         Command::Usage(args) => billing::usage(context, args).await,

@@ -162,7 +162,7 @@ fn section(title: &str, mut lines: Vec<String>, has_more: bool) -> Option<String
 }
 
 /// No lines if there are no rows.
-fn headed(headings: &[&str], rows: impl IntoIterator<Item = Vec<String>>, numeric: &[usize]) -> Vec<String> {
+pub(super) fn headed(headings: &[&str], rows: impl IntoIterator<Item = Vec<String>>, numeric: &[usize]) -> Vec<String> {
     let rows: Vec<_> = [headings.iter().map(|&it| it.to_owned()).collect()].into_iter().chain(rows).collect();
     if rows.len() > 1 { columns(rows, numeric) } else { Vec::new() }
 }

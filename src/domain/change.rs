@@ -3,8 +3,9 @@
 //! One rule keeps the figures exact. Whoever replaces a record adds `contribution(new) - contribution(old)` to the
 //! counters, and the record is written on condition that its `version` is still the one that was read.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
+use crate::domain::customer::Customer;
 use crate::domain::experiment::Experiment;
 use crate::domain::experiment::links::{Attachments, LinkResults};
 use crate::domain::figures::Figures;
@@ -33,12 +34,15 @@ pub struct Change {
     pub note: Option<NoteHistory>,
     pub marks: Vec<Mark>,
     pub community_claims: Vec<CommunityClaims>,
+    pub customers: Vec<Customer>,
     pub receipt: Option<Receipt>,
     pub freed_receipt: Option<String>,
     /// The difference that it makes to the counters, but for [`Change::progress_through_links`].
     pub figures: Figures,
     pub catalog: Catalog,
     catalog_as_read: Catalog,
+    /// For the opportunities that get several events, how many beyond the first.
+    further_events: BTreeMap<OpportunityId, u32>,
     attached_before: Attachments,
     attached_after: Attachments,
     /// Those of its opportunities and links that have outcomes in a [`crate::domain::figures::Share`].
@@ -115,6 +119,28 @@ impl Change {
             }
         }
         unsettled
+    }
+
+    /// Like [`Change::put_opportunity`], but the change may hold the opportunity already, as `old`.
+    pub fn put_opportunity_with_one_more_event(&mut self, old: &Opportunity, new: Opportunity) {
+        let Some(held) = self.opportunities.iter_mut().find(|held| held.id == new.id) else {
+            return self.put_opportunity(Some(old), new);
+        };
+        self.figures -= held.contribution();
+        self.figures += new.contribution();
+        self.attached_after.add_opportunity(&new);
+        *self.further_events.entry(new.id.clone()).or_default() += 1;
+        *held = new;
+    }
+
+    /// An opportunity's version numbers its events, so it rises by this much more than one.
+    pub fn further_events(&self, id: &OpportunityId) -> u32 {
+        self.further_events.get(id).copied().unwrap_or_default()
+    }
+
+    pub fn next_event_number(&self, opportunity: &Opportunity) -> u32 {
+        let is_held = self.opportunities.iter().any(|held| held.id == opportunity.id);
+        opportunity.version + 1 + u32::from(is_held) + self.further_events(&opportunity.id)
     }
 
     /// Logs an event (no `old`), changes it, or erases it (no `new`).

@@ -15,6 +15,7 @@ pub type Variant = Text<50>;
 pub type ChannelName = Text<100>;
 pub type IdempotencyKey = Text<100>;
 pub type OutcomeType = Text<60>;
+pub type CustomerId = Text<100>;
 pub type Unit = Text<20>;
 
 /// An argument's schema states the limit, and arguments are checked against their schema before they are read.

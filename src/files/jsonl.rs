@@ -4,6 +4,7 @@ use chrono_tz::Tz;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use crate::domain::customer::Customer;
 use crate::domain::digest::{self, digest};
 use crate::domain::experiment::Experiment;
 use crate::domain::format::version1;
@@ -29,6 +30,7 @@ pub enum Line {
         clicks: Clicks,
     },
     Experiment(Box<Experiment>),
+    Customer(Customer),
     Receipt(Receipt),
     Note(NoteHistory),
     Dismissal {
@@ -90,7 +92,7 @@ impl Line {
 /// An opportunity's version is not among them, since it numbers the events.
 fn bookkeeping(line: &Value) -> Value {
     match line["type"].as_str() {
-        Some("receipt" | "event" | "experiment" | "note") => json!({ "version": 1 }),
+        Some("receipt" | "event" | "experiment" | "note" | "customer") => json!({ "version": 1 }),
         Some("link") => json!({ "version": 1, "project": "", "suspended": false }),
         _ => Value::Null,
     }

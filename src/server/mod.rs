@@ -14,7 +14,7 @@ use axum::{Router, middleware};
 use crate::app::App;
 use crate::error::{Code, Error};
 use crate::web::{Visit, headers, shell};
-use crate::{console, mcp, oauth, redirect, rest};
+use crate::{console, hooks, mcp, oauth, redirect, rest};
 
 /// Whatever receives a request must add an [`Arrival`](crate::web::Arrival) to it before it gets here.
 pub fn router(app: Arc<App>) -> Router {
@@ -22,6 +22,7 @@ pub fn router(app: Arc<App>) -> Router {
         .merge(rest::routes())
         .merge(mcp::http::routes())
         .merge(redirect::routes())
+        .merge(hooks::routes())
         .merge(oauth::routes())
         .merge(console::routes())
         .fallback(unknown_path)

@@ -30,6 +30,12 @@ impl Gauge {
         self.bytes.fetch_add(items.iter().map(item::stored_size).sum(), Ordering::Relaxed);
     }
 
+    /// An item that is read by its key costs a whole read unit, however small it is.
+    pub(super) fn add_keys(&self, count: usize) {
+        const READ_UNIT_BYTES: usize = 4096;
+        self.bytes.fetch_add(count * READ_UNIT_BYTES, Ordering::Relaxed);
+    }
+
     /// Waits until all that has been read so far is within the pace.
     pub(super) async fn rest(&self) {
         let seconds = self.bytes() as f64 / HEAVY_BYTES_PER_SECOND as f64;

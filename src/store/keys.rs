@@ -2,11 +2,12 @@
 
 use super::schema::{AGENDA, Index, TIMELINE};
 use crate::domain::access::credential::Token;
+use crate::domain::digest::from_base62;
 use crate::domain::figures::Share;
 use crate::domain::ids::{ActionId, ExperimentId, KeyId, LinkCode, OpportunityId, ProjectId, WorkspaceId};
 use crate::domain::link::Link;
 use crate::domain::opportunity::Opportunity;
-use crate::domain::opportunity::event::Event;
+use crate::domain::opportunity::event::{Body, Event};
 use crate::domain::opportunity::stage::Stage;
 use crate::domain::time::{SORTABLE_WIDTH, Time, sortable};
 
@@ -50,6 +51,8 @@ pub enum Lane {
     Links,
     /// The actions that are ours, so that a community's pace can be counted without reading all the others.
     OurActions,
+    /// The rows of sheets that gave a stage to an opportunity, which a report would not find by any action.
+    Stages,
 }
 
 impl Lane {
@@ -60,6 +63,7 @@ impl Lane {
             Self::Both => '2',
             Self::Links => '3',
             Self::OurActions => '4',
+            Self::Stages => '5',
         }
     }
 }
@@ -159,6 +163,18 @@ pub fn usage(workspace: &WorkspaceId, month: &str) -> Key {
 /// Counts a project's searches and reports. It is outside the project's partition, which it is there to spare.
 pub fn heavy_reads(workspace: &WorkspaceId, project: &ProjectId) -> Key {
     key(workspace, format!("heavy#{project}"))
+}
+
+pub fn stripe_hook(workspace: &WorkspaceId, project: &ProjectId) -> Key {
+    key(workspace, format!("stripe#{project}"))
+}
+
+pub fn customer(project: &ProjectId, id: &str) -> Key {
+    key(project, format!("Y#{id}"))
+}
+
+pub fn customers(project: &ProjectId) -> Range {
+    prefixed(project, "Y#")
 }
 
 pub fn catalog(project: &ProjectId) -> Key {
@@ -429,6 +445,12 @@ pub fn id_at(position: &str) -> &str {
     position.get(SORTABLE_WIDTH..).unwrap_or_default()
 }
 
+/// The time of this place in the timeline.
+pub fn time_at(position: &str) -> Time {
+    let micros = position.get(..SORTABLE_WIDTH).and_then(from_base62).unwrap_or_default();
+    Time::from_timestamp_micros(micros as i64).unwrap_or_default()
+}
+
 /// The attributes that put an item in the indexes.
 pub type Entries = Vec<(&'static str, String)>;
 
@@ -484,6 +506,15 @@ impl<'a> AgendaEntry<'a> {
 
 pub fn event_entries(project: &ProjectId, event: &Event) -> Entries {
     let opened_opportunity = event.id.number() == Some(1);
+    if let Body::Edit(edit) = &event.body
+        && edit.stage.is_some()
+    {
+        // A sheet may be dated far ahead, and a report on those days must still find the row.
+        let time = edit.last_contact.map_or(event.at, |last_contact| last_contact.max(event.at));
+        if !opened_opportunity || time > event.at {
+            return timeline_entry(project, Lane::Stages, time, &event.id.0);
+        }
+    }
     let Some(action) = event.action().filter(|_| !opened_opportunity) else { return Vec::new() };
     let lane = if action.is_ours() { Lane::OurActions } else { Lane::Actions };
     timeline_entry(project, lane, event.at, &event.id.0)

@@ -19,6 +19,7 @@ mod retry;
 pub mod schema;
 mod source_state;
 mod staging;
+mod stripe;
 mod table;
 mod update;
 mod usage;
@@ -34,8 +35,8 @@ pub use meter::{Limit, Metered};
 #[cfg(feature = "local")]
 pub use records::restore;
 pub use records::{
-    Agenda, Batch, Found, Hit, Listed, OpportunityPage, Records, Search, StagePart, StagedRecords, Stored, StoredLink,
-    Timeline, Want, rebuild, room_in,
+    Agenda, Batch, Found, Hit, Listed, OpportunityPage, Origin, Records, Search, StagePart, StagedRecords, Stored,
+    StoredLink, Timeline, Want, rebuild, room_in,
 };
 pub use reply::{NoReply, Reply};
 pub use retry::Attempt;

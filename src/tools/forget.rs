@@ -4,18 +4,19 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::calls::correcting::Correctable;
+use crate::calls::erasing::Erasable;
 use crate::calls::{AsCommand, Call, Command, Decision, Effect, Reading, Spec, Tool, erasing};
 use crate::domain::access::pack::Pack;
 use crate::domain::change::Change;
 use crate::domain::correction::Amendment;
+use crate::domain::customer::Customer;
 use crate::domain::figures::catalog::Catalog;
 use crate::domain::ids::{ActionId, LinkCode, OpportunityId};
-use crate::domain::limits::{Text, Topic};
+use crate::domain::limits::{CustomerId, Text, Topic};
 use crate::domain::link::{Link, tag};
 use crate::domain::opportunity::Opportunity;
-use crate::domain::opportunity::revision::{self, LoadedEvent};
+use crate::domain::opportunity::revision;
 use crate::domain::people::playbook::{self, NoteHistory};
-use crate::domain::receipt::Receipt;
 use crate::error::{Code, Error, Result};
 use crate::store::{Records, Want};
 
@@ -33,6 +34,8 @@ pub struct Args {
     topic: Option<Topic>,
     /// The same for a community.
     community: Option<Text<2000>>,
+    /// Erases every action whose outcome has this `customer`.
+    customer: Option<CustomerId>,
 }
 
 #[derive(Debug, Default, Serialize, JsonSchema)]
@@ -46,11 +49,11 @@ pub struct Output {
 
 pub enum Input {
     Family(Catalog, Vec<Opportunity>),
-    /// With its receipt, if the action is on no opportunity.
-    Event(Box<LoadedEvent>, Option<Receipt>),
+    Event(Box<Erasable>),
     Correction(Correctable, u32),
     Link(Catalog, Box<Link>),
     Note(Catalog, NoteHistory),
+    Customer(Catalog, Customer),
     /// An earlier call has made the tombstone.
     Buried,
     NoSuchAction,
@@ -60,9 +63,9 @@ impl Tool for Forget {
     const SPEC: Spec = Spec {
         name: "forget",
         title: "Erase for good",
-        description: "Erase an opportunity, one action or correction, or a short link, with all of its text. This \
-            can't be undone: use it when someone asks to be forgotten, or personal data was logged. For a mistake, \
-            use `undo_action`.",
+        description: "Erase an opportunity, one action or correction, a short link or a customer, with all of its \
+            text. This can't be undone: use it when someone asks to be forgotten, or personal data was logged. For a \
+            mistake, use `undo_action`.",
         effect: Effect::Erases,
         pack: Pack::Core,
     };
@@ -80,17 +83,20 @@ impl Command for Forget {
         if args.topic.is_some() || args.community.is_some() {
             return read_note(records, args).await;
         }
-        match (&args.opportunity_id, &args.action_id, &args.link_code) {
-            (Some(id), None, None) => read_family(records, id).await,
-            (None, Some(id), None) => match read_action(records, id).await {
+        match (&args.opportunity_id, &args.action_id, &args.link_code, &args.customer) {
+            (Some(id), None, None, None) => read_family(records, id).await,
+            (None, Some(id), None, None) => match read_action(records, id).await {
                 Err(error) if error.code == Code::ActionNotFound => Ok(Input::NoSuchAction),
                 input => input,
             },
-            (None, None, Some(code)) => read_link(records, &tag::code_in(code)).await,
-            (None, None, None) => {
-                Err(Error::invalid_input("opportunity_id", "or `action_id` or `link_code` is required"))
+            (None, None, Some(code), None) => read_link(records, &tag::code_in(code)).await,
+            (None, None, None, Some(customer)) => read_customer(records, customer).await,
+            (None, None, None, None) => {
+                Err(Error::invalid_input("opportunity_id", "or `action_id`, `link_code` or `customer` is required"))
             }
-            _ => Err(Error::invalid_request("Give only one of `opportunity_id`, `action_id` and `link_code`.")),
+            _ => Err(Error::invalid_request(
+                "Give only one of `opportunity_id`, `action_id`, `link_code` and `customer`.",
+            )),
         }
     }
 
@@ -104,9 +110,11 @@ impl Command for Forget {
                 revision::bury(&family, &call.project().salt, &mut change);
                 change
             }
-            Input::Event(loaded, receipt) => {
-                let (mut change, _) = loaded.erase(&call.project().salt, call.now)?;
-                change.receipt = receipt.map(Receipt::outliving_its_action);
+            Input::Event(action) => action.erase(&call.project().salt, call.now)?,
+            Input::Customer(catalog, customer) => {
+                let mut change = Change::new(catalog);
+                change.customers.push(customer.tombstone());
+                change.catalog.erasures += 1;
                 change
             }
             Input::Correction(record, number) => record.amend(call, &Amendment::Erase(number))?.0,
@@ -133,6 +141,9 @@ impl Command for Forget {
         if let Some(code) = &args.link_code {
             erasing::erase_channel_copies(call, &tag::code_in(code)).await?;
         }
+        if let Some(customer) = &args.customer {
+            erasing::erase_actions_of(call, customer).await?;
+        }
         // These two also run for an action that is not there, since an interrupted call may just have erased it.
         call.records.drop_unused_names().await?;
         call.app.store.scrub().await?;
@@ -156,14 +167,15 @@ async fn read_action(records: &Records, id: &ActionId) -> Result<Input> {
         let (record, _) = Correctable::read_correction(records, &record, number).await?;
         return Ok(Input::Correction(record, number));
     }
-    let loaded = records.loaded_event(id).await?;
-    let receipt = match (&loaded.root, loaded.event.body.receipt()) {
-        (None, Some(receipt)) if !loaded.event.undone => {
-            records.get(vec![Want::Receipt(receipt.clone())]).await?.receipt(receipt)?
-        }
-        _ => None,
-    };
-    Ok(Input::Event(Box::new(loaded), receipt))
+    Ok(Input::Event(Box::new(Erasable::read(records, id).await?)))
+}
+
+async fn read_customer(records: &Records, users_id: &str) -> Result<Input> {
+    let id = Customer::id_for(&records.project.salt, users_id);
+    let batch = records.get(vec![Want::Catalog, Want::Customer(id.clone())]).await?;
+    let message = "No outcome of this project has that `customer`. Give it exactly as it was logged.";
+    let customer = batch.customer(&id)?.ok_or_else(|| Error::new(404, Code::CustomerNotFound, message))?;
+    Ok(Input::Customer(batch.catalog()?, customer))
 }
 
 async fn read_link(records: &Records, code: &LinkCode) -> Result<Input> {
@@ -173,7 +185,8 @@ async fn read_link(records: &Records, code: &LinkCode) -> Result<Input> {
 }
 
 async fn read_note(records: &Records, args: &Args) -> Result<Input> {
-    if args.opportunity_id.is_some() || args.action_id.is_some() || args.link_code.is_some() {
+    if args.opportunity_id.is_some() || args.action_id.is_some() || args.link_code.is_some() || args.customer.is_some()
+    {
         return Err(Error::invalid_request("`forget` erases one thing at a time. Give `topic` or `community` alone."));
     }
     let about = playbook::about(args.topic.as_deref(), args.community.as_deref())?;

@@ -6,6 +6,7 @@ pub mod forget;
 pub mod get_briefing;
 pub mod get_opportunity;
 pub mod get_playbook;
+pub mod get_report;
 pub mod get_usage;
 pub mod lift_do_not_contact;
 pub mod list_actions;
@@ -34,13 +35,14 @@ use crate::app::App;
 use crate::calls::{Caller, Entry, Reply, Request, Tool, log, run};
 use crate::error::{Code, Error, Result};
 
-pub static TOOLS: [Entry; 21] = [
+pub static TOOLS: [Entry; 22] = [
     Entry::of::<log_action::LogAction>(),
     Entry::of::<log_actions::LogActions>(),
     Entry::of::<track::Track>(),
     Entry::of::<get_briefing::GetBriefing>(),
     Entry::of::<get_opportunity::GetOpportunity>(),
     Entry::of::<recall::Recall>(),
+    Entry::of::<get_report::GetReport>(),
     Entry::of::<claim::ClaimTargets>(),
     Entry::of::<dismiss::Dismiss>(),
     Entry::of::<remember::Remember>(),

@@ -66,7 +66,7 @@ fn with_current_channel(mut event: Event) -> Event {
     let (name, community) = match &mut event.body {
         Body::Action(action) => (&mut action.channel, &mut action.community),
         Body::Edit(edit) => (&mut edit.channel, &mut edit.community),
-        Body::Merge { .. } => return event,
+        Body::Merge { .. } | Body::Moved { .. } => return event,
     };
     if let Some(subreddit) = name.as_deref().and_then(channel::subreddit) {
         *community = Some(subreddit);

@@ -5,7 +5,7 @@ use std::time::Duration;
 use axum::body::{Body, BodyDataStream};
 use futures_util::StreamExt;
 
-use crate::calls::arguments::{MAX_BODY, too_large};
+use crate::calls::arguments::{MAX_BODY, over_limit};
 use crate::error::{Code, Error, Result};
 
 /// A client that stalls would otherwise hold its connection for good.
@@ -13,17 +13,21 @@ const READ_TIME: Duration = Duration::from_secs(10);
 const DRAIN_TIME: Duration = Duration::from_secs(2);
 
 pub async fn read(body: Body) -> Result<Vec<u8>> {
-    let too_slow = |_| Error::new(408, Code::InvalidRequest, "The body took too long to arrive, and nothing was done.");
-    tokio::time::timeout(READ_TIME, read_whole(body)).await.map_err(too_slow)?
+    read_up_to(body, MAX_BODY).await
 }
 
-async fn read_whole(body: Body) -> Result<Vec<u8>> {
+pub async fn read_up_to(body: Body, limit: usize) -> Result<Vec<u8>> {
+    let too_slow = |_| Error::new(408, Code::InvalidRequest, "The body took too long to arrive, and nothing was done.");
+    tokio::time::timeout(READ_TIME, read_whole(body, limit)).await.map_err(too_slow)?
+}
+
+async fn read_whole(body: Body, limit: usize) -> Result<Vec<u8>> {
     let (mut stream, mut bytes) = (body.into_data_stream(), Vec::new());
     while let Some(chunk) = stream.next().await {
         let chunk = chunk.map_err(|_| Error::invalid_request("The body was cut off."))?;
-        if bytes.len() + chunk.len() > MAX_BODY {
+        if bytes.len() + chunk.len() > limit {
             tokio::spawn(tokio::time::timeout(DRAIN_TIME, drain(stream)));
-            return Err(too_large());
+            return Err(over_limit(limit));
         }
         bytes.extend_from_slice(&chunk);
     }

@@ -32,6 +32,7 @@ mod oauth;
 mod people;
 mod reading;
 mod recall;
+mod reports;
 mod searching;
 #[cfg(unix)]
 mod serve;

@@ -16,7 +16,11 @@ pub const MAX_BODY: usize = 64 * 1024;
 const KEY: &str = "idempotency_key";
 
 pub fn too_large() -> Error {
-    Error::new(413, Code::PayloadTooLarge, format!("The body is over {} KiB. Send less text.", MAX_BODY / 1024))
+    over_limit(MAX_BODY)
+}
+
+pub fn over_limit(bytes: usize) -> Error {
+    Error::new(413, Code::PayloadTooLarge, format!("The body is over {} KiB. Send less text.", bytes / 1024))
 }
 
 /// The arguments in a body. An empty one has none. serde_json refuses nesting past 128 levels.

@@ -148,6 +148,7 @@ impl Metric {
             (Some(wanted), Some(given)) if unit_key(wanted) == unit_key(given) => outcome.value.unwrap_or_default(),
             (Some(_), _) => Amount::ZERO,
             (None, Some(given)) if is_count(given) => outcome.value.unwrap_or(Amount::ONE),
+            (None, _) if outcome.takes_back() => Amount::ZERO,
             (None, _) => Amount::ONE,
         }
     }

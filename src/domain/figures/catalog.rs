@@ -18,7 +18,8 @@ pub struct Catalog {
     pub shared_names: BTreeSet<String>,
     /// The number of open links to each registrable domain.
     pub domains: BTreeMap<String, u32>,
-    /// How often an opportunity was forgotten. An export compares this at its start and its end.
+    /// How often an opportunity or a customer was forgotten, or an action moved. An export compares this at its start
+    /// and its end.
     pub erasures: u32,
     /// Records whose person may have copies of "do not contact" that are still to be corrected.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]

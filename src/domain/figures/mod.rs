@@ -2,6 +2,7 @@
 
 pub mod catalog;
 pub mod channels;
+pub mod money;
 pub mod outcomes;
 pub mod spelling;
 

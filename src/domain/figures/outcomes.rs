@@ -26,7 +26,12 @@ pub struct OutcomeTotal {
 
 /// The most frequent first.
 pub fn totals(figures: &Figures) -> Vec<OutcomeTotal> {
-    let shown = shown_names(figures);
+    largest(figures, MAX_NAMES)
+}
+
+/// Like [`totals`], for at most `max_names` pairs of type and unit.
+pub fn largest(figures: &Figures, max_names: usize) -> Vec<OutcomeTotal> {
+    let shown = shown_names(figures, max_names);
     let mut sums: BTreeMap<(Attribution, Option<&OutcomeName>), (Amount, Amount)> = BTreeMap::new();
     for (counter, amount) in figures.iter() {
         match counter {
@@ -53,7 +58,7 @@ pub fn totals(figures: &Figures) -> Vec<OutcomeTotal> {
 }
 
 /// For each name as it was written, the name of the row that it is counted in, unless that is `other`.
-fn shown_names(figures: &Figures) -> BTreeMap<&OutcomeName, OutcomeName> {
+fn shown_names(figures: &Figures, max_names: usize) -> BTreeMap<&OutcomeName, OutcomeName> {
     let mut uses: BTreeMap<&OutcomeName, u64> = BTreeMap::new();
     for (counter, amount) in figures.iter() {
         match counter {
@@ -77,7 +82,7 @@ fn shown_names(figures: &Figures) -> BTreeMap<&OutcomeName, OutcomeName> {
     }
     let mut rows: Vec<_> = row_counts.into_iter().collect();
     rows.sort_by_key(|(_, count)| Reverse(*count));
-    rows.truncate(MAX_NAMES);
+    rows.truncate(max_names);
     shown.retain(|_, row| rows.iter().any(|(kept, _)| kept == row));
     shown
 }

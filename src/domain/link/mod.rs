@@ -102,9 +102,10 @@ impl Uses {
         let Some(action) = event.action() else { return Self::default() };
         let follows_link = action.channel_source == ChannelSource::Link;
         let outcome = event.counted_outcome();
+        let is_one_more = outcome.is_some_and(|outcome| !outcome.takes_back());
         Self {
-            outcomes: outcome.is_some().into(),
-            channel_outcomes: (outcome.is_some() && follows_link).into(),
+            outcomes: is_one_more.into(),
+            channel_outcomes: (is_one_more && follows_link).into(),
             shared_outcomes: outcome.is_some_and(|outcome| !outcome.worth.is_empty()).into(),
             channel_copies: action.copies_links_channel().into(),
         }

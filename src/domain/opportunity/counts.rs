@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::event::{ChannelSource, Event};
 use crate::domain::amount;
 use crate::domain::experiment::Worth;
+use crate::domain::figures::money::{self, Revenue};
 
 /// An action can be taken out of a sum without reading the others, so these are never folded again.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -17,17 +18,25 @@ pub struct Counts {
     pub shared_outcomes: u32,
     /// Of all its outcomes.
     pub worth: Worth,
+    /// The sum of its outcomes in each currency.
+    #[serde(skip_serializing_if = "Revenue::is_empty")]
+    pub revenue: Revenue,
 }
 
 impl Counts {
     pub fn of(event: &Event) -> Self {
         let Some(action) = event.action().filter(|_| !event.undone) else { return Self::default() };
         let Some(outcome) = &action.outcome else { return Self { actions: 1, ..Self::default() } };
+        let mut revenue = Revenue::new();
+        if let (Some(value), Some(currency)) = (outcome.value, outcome.unit.as_deref().and_then(money::currency)) {
+            amount::add_to(&mut revenue, currency, value);
+        }
         Self {
             actions: 1,
-            channel_outcomes: (action.channel_source == ChannelSource::Opportunity).into(),
+            channel_outcomes: (action.channel_source == ChannelSource::Opportunity && !outcome.takes_back()).into(),
             shared_outcomes: (action.link.is_some() && !outcome.worth.is_empty()).into(),
             worth: outcome.worth.clone(),
+            revenue,
         }
     }
 
@@ -36,6 +45,7 @@ impl Counts {
         self.channel_outcomes += other.channel_outcomes;
         self.shared_outcomes += other.shared_outcomes;
         other.worth.iter().for_each(|(id, worth)| amount::add_to(&mut self.worth, id.clone(), *worth));
+        other.revenue.iter().for_each(|(unit, value)| amount::add_to(&mut self.revenue, unit.clone(), *value));
     }
 
     pub fn subtract(&mut self, other: &Counts) {
@@ -43,5 +53,6 @@ impl Counts {
         self.channel_outcomes = self.channel_outcomes.saturating_sub(other.channel_outcomes);
         self.shared_outcomes = self.shared_outcomes.saturating_sub(other.shared_outcomes);
         other.worth.iter().for_each(|(id, worth)| amount::add_to(&mut self.worth, id.clone(), -*worth));
+        other.revenue.iter().for_each(|(unit, value)| amount::add_to(&mut self.revenue, unit.clone(), -*value));
     }
 }

@@ -31,7 +31,13 @@ pub struct Event {
 pub enum Body {
     Action(Box<Action>),
     Edit(Box<Edit>),
-    Merge { from: OpportunityId },
+    Merge {
+        from: OpportunityId,
+    },
+    /// Left by an action on no opportunity that was credited to one through its customer. It keeps the old id working.
+    Moved {
+        to: ActionId,
+    },
 }
 
 /// Something done or seen, from `log_action`.
@@ -64,6 +70,9 @@ pub struct Action {
     /// stored apart, and undo and merge don't read them.
     pub outcome_only: bool,
     pub corrections: Corrections,
+    /// The id that its caller was given, if it has moved since. See [`Body::Moved`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub first_id: Option<ActionId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -99,7 +108,17 @@ pub struct Outcome {
     pub value: Option<Amount>,
     pub unit: Option<String>,
     pub evidence: Option<String>,
+    /// The user's own id for the buyer.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub customer: Option<String>,
     pub worth: Worth,
+}
+
+impl Outcome {
+    /// A negative value, such as a refund, lowers the sums and is not counted as one more.
+    pub fn takes_back(&self) -> bool {
+        self.value.is_some_and(|value| value < Amount::ZERO)
+    }
 }
 
 /// Fields set by `track` or by a row of a sheet. It is not an action, and starts no follow-up by itself.
@@ -148,7 +167,7 @@ impl Body {
         match self {
             Self::Action(action) => action.experiment.as_ref(),
             Self::Edit(edit) => edit.experiment.as_ref(),
-            Self::Merge { .. } => None,
+            Self::Merge { .. } | Self::Moved { .. } => None,
         }
     }
 
@@ -156,7 +175,7 @@ impl Body {
         match self {
             Self::Action(action) => action.author.as_ref(),
             Self::Edit(edit) => edit.author.as_ref(),
-            Self::Merge { .. } => None,
+            Self::Merge { .. } | Self::Moved { .. } => None,
         }
     }
 
@@ -164,7 +183,7 @@ impl Body {
         match self {
             Self::Action(action) => action.do_not_contact,
             Self::Edit(edit) => edit.do_not_contact,
-            Self::Merge { .. } => false,
+            Self::Merge { .. } | Self::Moved { .. } => false,
         }
     }
 
@@ -172,7 +191,7 @@ impl Body {
         match self {
             Self::Action(action) => action.receipt.as_ref(),
             Self::Edit(edit) => edit.receipt.as_ref(),
-            Self::Merge { .. } => None,
+            Self::Merge { .. } | Self::Moved { .. } => None,
         }
     }
 }
@@ -271,10 +290,11 @@ impl Event {
         let mut figures = Figures::default();
         let (Some(action), Some(outcome)) = (self.action(), self.counted_outcome()) else { return figures };
         let name = OutcomeName::new(&outcome.kind, outcome.unit.as_deref());
-        figures.add(Counter::OutcomeCount(name.clone(), self.attribution()), 1);
+        let count = u8::from(!outcome.takes_back());
+        figures.add(Counter::OutcomeCount(name.clone(), self.attribution()), count);
         figures.add(Counter::OutcomeValue(name, self.attribution()), outcome.value.unwrap_or_default());
         if action.channel_source == ChannelSource::Own && (action.channel.is_some() || action.link.is_some()) {
-            figures.add(Counter::channel_outcomes(action.channel.as_deref()), 1);
+            figures.add(Counter::channel_outcomes(action.channel.as_deref()), count);
         }
         let opportunity = self.id.opportunity();
         for (experiment, worth) in &outcome.worth {

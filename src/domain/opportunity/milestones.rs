@@ -74,6 +74,19 @@ impl Milestones {
         self.conversation().map(|milestone| milestone.occurred_at).min()
     }
 
+    /// The date on which it first got as far as `stage`.
+    pub fn date_of(&self, stage: Stage) -> Option<Time> {
+        if stage == Stage::Contacted {
+            return self.first_contact();
+        }
+        self.first_reaching(stage).map(|milestone| milestone.occurred_at)
+    }
+
+    /// Its first contact or, if it had none, its conversion.
+    pub fn opening(&self) -> Option<&Milestone> {
+        self.conversation().min_by_key(|milestone| milestone.occurred_at).or(self.conversion())
+    }
+
     pub fn conversion(&self) -> Option<&Milestone> {
         self.0.iter().find(|milestone| milestone.stage == Stage::Converted)
     }

@@ -192,7 +192,7 @@ impl Opportunity {
         }
     }
 
-    fn note_outcome(&mut self, event: &Event) {
+    pub fn note_outcome(&mut self, event: &Event) {
         self.latest_outcome = self.latest_outcome.max(LatestOutcome::of(event));
     }
 

@@ -7,6 +7,7 @@ use super::event::{Action, Body, ChannelSource, Direction, Event, Followup};
 use super::loaded::LoadedOpportunity;
 use super::stage::DEFAULT_PATIENCE;
 use crate::domain::change::Change;
+use crate::domain::customer::LoadedCustomer;
 use crate::domain::experiment::links::LinkResults;
 use crate::domain::experiment::{self, Experiment, Scoreboard};
 use crate::domain::figures::catalog::Catalog;
@@ -30,6 +31,9 @@ pub struct LogActionInput {
     pub opportunity: Option<LoadedOpportunity>,
     pub names_opportunity: bool,
     pub link: Option<Link>,
+    pub customer: Option<LoadedCustomer>,
+    /// The call names no opportunity and no link, and those here are its customer's.
+    pub is_credited_by_customer: bool,
     /// At least the experiments that the action could move.
     pub scoreboard: Scoreboard,
     /// The earlier clicks and outcomes that the call could bring into the experiment that it names.
@@ -63,6 +67,7 @@ impl LogActionInput {
     /// `loose_id` is the action's id if it has no opportunity.
     pub fn log(&self, mut action: Action, by: &str, loose_id: ActionId, now: Time) -> Result<Logged> {
         action.author.clone_from(&self.author);
+        action.link = self.link.as_ref().map(|link| link.code.clone());
         let offer = self.offer_to_link(&action);
         (action.channel, action.channel_source) = self.channel_for(&action);
         if let Some(outcome) = &mut action.outcome {
@@ -71,7 +76,7 @@ impl LogActionInput {
 
         let mut change = Change::new(self.catalog.clone());
         let body = Body::Action(Box::new(action));
-        let (event, opportunity) = match &self.opportunity {
+        let (event, mut opportunity) = match &self.opportunity {
             Some(loaded) => {
                 let (event, opportunity) = loaded.record(body, by, &self.salt, &self.scoreboard, now, &mut change)?;
                 (event, Some(opportunity))
@@ -82,11 +87,12 @@ impl LogActionInput {
                 (event, None)
             }
         };
-        if let Some(old) = &self.link {
-            let mut link = old.clone();
+        let mut link = self.link.clone();
+        self.follow_customer(&event, opportunity.as_mut(), link.as_mut(), &mut change);
+        if let Some(mut link) = link {
             link.follow(None, Some(&event));
             link.take_offer(&event.id, offer);
-            change.put_link(Some(old), link)?;
+            change.put_link(self.link.as_ref(), link)?;
         }
 
         let mut moved = change.progress_through_links(&self.link_results);
@@ -112,7 +118,7 @@ impl LogActionInput {
     }
 
     /// The first of: the call's channel, the named opportunity's, the link's, and the link's opportunity's.
-    fn channel_for(&self, action: &Action) -> (Option<String>, ChannelSource) {
+    pub fn channel_for(&self, action: &Action) -> (Option<String>, ChannelSource) {
         if action.channel.is_some() {
             return (action.channel.clone(), ChannelSource::Own);
         }

@@ -104,7 +104,7 @@ impl State {
         match &event.body {
             Body::Action(action) => self.shape_by_action(event, action),
             Body::Edit(edit) => self.shape_by_edit(event, edit),
-            Body::Merge { .. } => {}
+            Body::Merge { .. } | Body::Moved { .. } => {}
         }
         if let Some(experiment) = event.body.experiment() {
             self.experiments.entry(experiment.clone()).or_default();

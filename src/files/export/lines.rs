@@ -65,3 +65,8 @@ pub async fn dismissals(records: &Records, after: &str, limit: usize) -> Result<
     }
     Ok(Page::of(texts, limit))
 }
+
+pub async fn customers(records: &Records, after: &str, limit: usize) -> Result<Page> {
+    let customers = records.customers_after(after, limit).await?;
+    Ok(Page::of(customers.into_iter().map(|it| (it.id.clone(), Some(Line::Customer(it).write()))).collect(), limit))
+}

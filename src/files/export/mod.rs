@@ -43,6 +43,7 @@ enum Section {
     Events,
     Links,
     Experiments,
+    Customers,
     Receipts,
     Notes,
     Dismissals,
@@ -80,7 +81,7 @@ impl Format {
         use Section::*;
         match self {
             // What belongs to a record is read after it, and so is there even if calls are being made meanwhile.
-            Self::Jsonl => &[Opportunities, Events, Links, Experiments, Notes, Dismissals, Receipts],
+            Self::Jsonl => &[Opportunities, Events, Links, Experiments, Notes, Dismissals, Customers, Receipts],
             Self::OpportunitiesCsv => &[OpportunityRows],
             Self::ActionsCsv => &[ActionRows],
         }
@@ -129,7 +130,7 @@ pub async fn part(records: &Records, format: Format, cursor: Option<&str>) -> Re
         at.after.clear();
     }
     if erasures(records).await? != at.erasures {
-        let message = "An opportunity was forgotten while this export ran, and the file may hold a part of it. \
+        let message = "Something was forgotten or moved while this export ran, and the file may hold a part of it. \
                        Delete the file, and export again.";
         return Err(Error::new(409, Code::Conflict, message));
     }
@@ -149,6 +150,7 @@ impl Section {
             Self::Receipts => lines::receipts(records, after, limit).await,
             Self::Notes => lines::notes(records, after, limit).await,
             Self::Dismissals => lines::dismissals(records, after, limit).await,
+            Self::Customers => lines::customers(records, after, limit).await,
             Self::Events => lines::events(records, after, limit).await,
             Self::Opportunities => lines::opportunities(records, after, limit).await,
             Self::Links => lines::links(records, after, limit).await,

@@ -6,6 +6,7 @@ use serde_json::{Map, Value};
 
 use super::packing;
 use crate::domain::amount;
+use crate::domain::customer::Customer;
 use crate::domain::experiment::Experiment;
 use crate::domain::figures::catalog::Catalog;
 use crate::domain::format::version1;
@@ -59,6 +60,10 @@ pub fn person_item(project: &ProjectId, person: &Person) -> Result<Item> {
 pub fn further_post_items(project: &ProjectId, person: &Person) -> Vec<Item> {
     let listing = |post| item::bare(&keys::further_post(project, &person.id, post));
     person.new_further_posts.iter().map(listing).collect()
+}
+
+pub fn customer_item(project: &ProjectId, customer: &Customer) -> Result<Item> {
+    item::encode(&keys::customer(project, &customer.id), customer, Vec::new())
 }
 
 pub fn catalog_item(project: &ProjectId, catalog: &Catalog) -> Result<Item> {

@@ -19,7 +19,8 @@ pub fn room_in(change: &Change) -> usize {
     let tallies = change.links.iter().filter(|link| changes_tally(change, link)).count();
     let receipt_and_catalog = 2;
     let people: usize = change.people.values().map(|person| 1 + person.new_further_posts.len()).sum();
-    let others = people + change.links.len() + tallies + change.experiments.len() + receipt_and_catalog;
+    let others =
+        people + change.customers.len() + change.links.len() + tallies + change.experiments.len() + receipt_and_catalog;
     MAX_TRANSACTION_ITEMS.saturating_sub(records + others + counters::most_items(&change.figures))
 }
 
@@ -80,7 +81,14 @@ fn record_writes(project: &ProjectId, salt: &str, change: &Change) -> Result<Vec
         writes.push(Write::Put(codec::receipt_item(project, receipt)?));
     }
     for opportunity in &change.opportunities {
-        writes.push(Write::Put(codec::opportunity_item(project, opportunity)?));
+        let item = codec::opportunity_item(project, opportunity)?;
+        writes.push(match change.further_events(&opportunity.id) {
+            0 => Write::Put(item),
+            further => Write::PutAs(item, opportunity.version + 1 + further),
+        });
+    }
+    for customer in &change.customers {
+        writes.push(Write::Put(codec::customer_item(project, customer)?));
     }
     for event in &change.events {
         writes.push(Write::Put(codec::event_item(project, event)?));

@@ -6,7 +6,7 @@ use futures_util::future::{try_join, try_join_all, try_join3};
 
 use super::{Records, Want, codec};
 use crate::domain::ids::{ActionId, OpportunityId};
-use crate::domain::opportunity::event::Event;
+use crate::domain::opportunity::event::{Body, Event};
 use crate::domain::opportunity::history::History;
 use crate::domain::opportunity::revision::{LoadedEvent, LoadedHistory};
 use crate::domain::opportunity::{LatestOutcome, Opportunity};
@@ -98,6 +98,9 @@ impl Records {
         wants.extend(id.opportunity().map(Want::Opportunity));
         let batch = self.get(wants).await?;
         let event = batch.event(id)?.ok_or_else(Error::action_not_found)?;
+        if let Body::Moved { to } = &event.body {
+            return Box::pin(self.loaded_event(to)).await;
+        }
         let link = self.links(event.link().into_iter().cloned().collect());
         let Some((owner, number)) = id.position() else {
             let link = link.await?.into_values().next();

@@ -2,11 +2,13 @@
 //!
 //! All reads here are consistent, but for those of the indexes in `lists.rs`.
 
+mod activity;
 mod archive;
 mod codec;
 mod commit;
 mod counter_names;
 mod counters;
+mod customers;
 mod experiments;
 mod filtered;
 mod histories;
@@ -29,6 +31,7 @@ use std::sync::{Arc, OnceLock};
 
 pub use self::archive::{OpportunityPage, Stored, StoredLink};
 pub use self::commit::room_in;
+pub use self::customers::Origin;
 pub use self::filtered::StagePart;
 pub use self::lists::{Agenda, Listed, Timeline};
 pub use self::search::{Hit, Search};
@@ -72,6 +75,7 @@ pub enum Want {
         is_outcome_only: bool,
     },
     Receipt(String),
+    Customer(String),
     Experiment(ExperimentId),
     Link(LinkCode),
     Clicks(LinkCode),
@@ -131,6 +135,7 @@ impl Records {
                 Want::Event(id) => wanted.extend(keys::event_by_id(project, &id)),
                 Want::KnownEvent { id, is_outcome_only } => wanted.push(keys::event_in(project, &id, is_outcome_only)),
                 Want::Receipt(id) => wanted.push(keys::receipt(project, &id)),
+                Want::Customer(id) => wanted.push(keys::customer(project, &id)),
                 Want::Experiment(id) => wanted.push(keys::experiment(project, &id)),
                 Want::Link(code) => wanted.push(keys::link(&code)),
                 Want::Person(id) => wanted.push(keys::person(project, &id)),

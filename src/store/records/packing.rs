@@ -51,6 +51,8 @@ const CODES: &[(&str, &str, Kind)] = &[
     ("lifts_refusal", "lr", Plain), ("has_refused", "hr", Plain), ("refused_elsewhere", "re", Plain),
     ("forgotten_refusal", "fg", Plain), ("exchange", "e", Plain), ("heard_at", "ha", Time),
     ("answered_at", "aa", Time), ("opened_at", "oa", Time), ("is_opened_elsewhere", "oe", Plain),
+    // Money and customers.
+    ("revenue", "rv", ById), ("customer", "cu", Plain), ("moved", "V", Variant), ("first_id", "fi", Plain),
     // Corrections of an action.
     ("corrections", "cs", Plain), ("original", "or", Plain), ("kept", "kp", Plain), ("last_number", "ln", Plain),
     ("patch", "p", Plain), ("name", "nm", Plain), ("target", "tg", Plain), ("opportunity", "op", Plain),

@@ -4,6 +4,7 @@ use chrono_tz::Tz;
 
 use super::{codec, playbook};
 use crate::domain::access::workspace::{Project, Restore, Workspace};
+use crate::domain::customer::Customer;
 use crate::domain::experiment::Experiment;
 use crate::domain::ids::OpportunityId;
 use crate::domain::ids::{ProjectId, WorkspaceId};
@@ -62,6 +63,10 @@ impl Store {
 impl Restorer {
     pub async fn receipt(&mut self, receipt: &Receipt) -> Result<()> {
         self.put(codec::receipt_item(&self.project, receipt)?).await
+    }
+
+    pub async fn customer(&mut self, customer: &Customer) -> Result<()> {
+        self.put(codec::customer_item(&self.project, customer)?).await
     }
 
     pub async fn event(&mut self, event: &Event) -> Result<()> {

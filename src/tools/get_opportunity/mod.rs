@@ -176,7 +176,8 @@ fn page_of_actions(newest_first: &[Event], paging: &Paging) -> Result<Page<Actio
     let has_more = rows.len() > paging.limit();
     rows.truncate(paging.limit());
     let mut positions = positions(paging)?;
-    positions.extend(rows.iter().filter_map(|action| Some((action.id.opportunity()?, action.id.clone()))));
+    let shown = newest_first.iter().filter(|event| event.action().is_some()).take(rows.len());
+    positions.extend(shown.filter_map(|event| Some((event.id.opportunity()?, event.id.clone()))));
     let positions: Vec<_> = positions.into_values().map(|action| action.0).collect();
     Ok(Page { rows, next_cursor: has_more.then(|| paging::cursor(&positions)) })
 }

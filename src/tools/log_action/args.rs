@@ -8,7 +8,7 @@ use crate::calls::arguments::schema::marks;
 use crate::calls::arguments::types::{self, Decimal, NextFollowup, WebUrl};
 use crate::domain::ids::{ExperimentId, LinkCode, OpportunityId};
 use crate::domain::limits::{
-    AuthorName, ChannelName, IdempotencyKey, Nickname, Note, OutcomeType, Title, Unit, Variant, owned,
+    AuthorName, ChannelName, CustomerId, IdempotencyKey, Nickname, Note, OutcomeType, Title, Unit, Variant, owned,
 };
 use crate::domain::link::tag;
 use crate::domain::opportunity::event::{Action, Direction, Outcome};
@@ -81,13 +81,15 @@ pub struct OutcomeArgs {
     /// What kind of result it is: signup, purchase, demo_booked, and so on.
     #[serde(rename = "type")]
     pub kind: OutcomeType,
-    /// An amount, summed exactly to 6 decimals.
+    /// An amount, summed exactly to 6 decimals. A negative one takes back, as a refund does.
     #[schemars(extend("minimum" = -1_000_000_000_000_i64, "maximum" = 1_000_000_000_000_i64), transform = mark_value)]
     pub value: Option<Decimal>,
     /// Of the value: usd, count, and so on.
     pub unit: Option<Unit>,
     /// How it is known.
     pub evidence: Option<Note>,
+    /// The user's own id for the buyer. Their outcomes go to the first link or opportunity that is logged with it.
+    pub customer: Option<CustomerId>,
 }
 
 fn mark_value(schema: &mut Schema) {
@@ -156,6 +158,7 @@ impl Args {
                 value: outcome.value.map(|value| value.0),
                 unit: owned(&outcome.unit),
                 evidence: owned(&outcome.evidence),
+                customer: owned(&outcome.customer),
                 worth: Default::default(),
             }),
             note: owned(&self.note),

@@ -1,9 +1,11 @@
 //! `log_action`: records one thing that was done or seen.
 
 mod args;
+mod customer;
 mod people;
 mod reading;
 mod replay;
+pub mod stripe;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use futures_util::future::try_join3;
 
-use super::{Args, Input, people, replay};
+use super::{Args, Input, customer, people, replay};
 use crate::domain::change::Reattached;
 use crate::domain::experiment::links::LinkResults;
 use crate::domain::experiment::{Experiment, Metric, Scoreboard};
@@ -24,6 +24,8 @@ pub async fn read(records: &Records, args: &Args, now: Time) -> Result<Input> {
     wants.extend(args.receipt_id().map(Want::Receipt));
     wants.extend(named.clone().map(Want::Opportunity));
     wants.extend(args.link_code().map(Want::Link));
+    let customer_id = customer::id(records, args);
+    wants.extend(customer_id.clone().map(Want::Customer));
     let likely_people = people::likely(args, target.as_ref(), &records.project.salt);
     wants.extend(likely_people.iter().cloned().map(Want::Person));
     let neighbour = people::neighbour(records, args, named.as_ref());
@@ -39,8 +41,20 @@ pub async fn read(records: &Records, args: &Args, now: Time) -> Result<Input> {
         Some(id) => Some(scoreboard.experiments.get(id).cloned().ok_or_else(Error::experiment_not_found)?),
         None => None,
     };
-    let link = link(args, &batch)?;
+    let mut link = link(args, &batch)?;
     let mut opportunity = opportunity(records, target.as_ref(), link.as_ref(), &batch, now).await?;
+    let mut names_opportunity = named.is_some();
+    let mut customer = None;
+    let mut is_credited_by_customer = false;
+    if let Some(id) = &customer_id {
+        let (loaded, origin) = records.loaded_customer(id, &batch).await?;
+        customer = Some(loaded);
+        if let Some(origin) = origin.filter(|_| named.is_none() && link.is_none()) {
+            is_credited_by_customer = true;
+            names_opportunity = origin.opportunity.is_some();
+            (link, opportunity) = customer::as_if_named(records, origin, now).await?;
+        }
+    }
     let author = match &mut opportunity {
         Some(loaded) => people::read(records, args, target.as_ref(), loaded, &batch, &likely_people).await?,
         None => None,
@@ -57,7 +71,6 @@ pub async fn read(records: &Records, args: &Args, now: Time) -> Result<Input> {
         None => LinkResults::default(),
     };
     let catalog = batch.catalog()?;
-    let names_opportunity = named.is_some();
     Ok(Input::New(Box::new(LogActionInput {
         catalog,
         salt: records.project.salt.clone(),
@@ -66,6 +79,8 @@ pub async fn read(records: &Records, args: &Args, now: Time) -> Result<Input> {
         opportunity,
         names_opportunity,
         link,
+        customer,
+        is_credited_by_customer,
         scoreboard,
         link_results,
     })))

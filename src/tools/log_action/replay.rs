@@ -16,7 +16,8 @@ use crate::error::Result;
 use crate::store::{Records, Want};
 
 /// A call that differs in one of these is another action, which a replay would lose.
-const IDENTITY: [&str; 5] = ["stage", "do_not_contact", "outcome.type", "outcome.value", "action.url"];
+const IDENTITY: [&str; 6] =
+    ["stage", "do_not_contact", "outcome.type", "outcome.value", "outcome.customer", "action.url"];
 
 #[derive(Serialize, Deserialize)]
 struct First {
@@ -103,6 +104,7 @@ fn marks(args: &Args) -> Marks {
         ("outcome.value", outcome.and_then(|outcome| Some(outcome.value?.0.to_string()))),
         ("outcome.unit", outcome.and_then(|outcome| outcome.unit.as_deref().map(folded))),
         ("outcome.evidence", outcome.and_then(|outcome| owned(&outcome.evidence))),
+        ("outcome.customer", outcome.and_then(|outcome| owned(&outcome.customer))),
         ("action.url", published(args)),
         ("action.summary", Some(action.summary.to_string())),
         ("action.kind", action.kind.clone()),

@@ -4,6 +4,7 @@ use chrono::Datelike;
 
 use crate::domain::amount::Amount;
 use crate::domain::correction::Corrections;
+use crate::domain::customer::{Customer, MAX_IN_RESERVE, MAX_WAITING};
 use crate::domain::digest;
 use crate::domain::ids::{OpportunityId, RANDOM_WIDTH};
 use crate::domain::link::Credit;
@@ -20,6 +21,7 @@ pub fn check(line: &Line) -> Result<(), &'static str> {
     let rules = match line {
         Line::Header(header) => vec![("salt", header.salt.len() <= MAX_ID)],
         Line::Receipt(receipt) => vec![("id", is_id(&receipt.id, "") && receipt.id.len() == digest::FULL)],
+        Line::Customer(customer) => customer_rules(customer),
         Line::Event(event) => event_rules(event),
         Line::Opportunity(opportunity) => vec![
             ("id", is_opportunity_id(&opportunity.id)),
@@ -51,16 +53,33 @@ pub fn check(line: &Line) -> Result<(), &'static str> {
     rules.into_iter().find(|(_, holds)| !holds).map_or(Ok(()), |(field, _)| Err(field))
 }
 
+fn customer_rules(customer: &Customer) -> Vec<(&'static str, bool)> {
+    let Customer { id, sources, waiting, earliest, .. } = customer;
+    let of_sources = sources.iter().flat_map(|source| &source.action);
+    let mut actions = of_sources.chain(waiting).chain(earliest.iter().map(|(_, action)| action));
+    vec![
+        ("id", is_id(id, "") && id.len() == digest::FULL),
+        ("action", actions.all(|action| is_id(&action.0, "act_"))),
+        ("link", sources.iter().flat_map(|source| &source.link).all(|code| is_id(&code.0, ""))),
+        ("count", sources.len().max(earliest.len()) <= MAX_IN_RESERVE && waiting.len() <= MAX_WAITING),
+    ]
+}
+
 fn event_rules(event: &Event) -> Vec<(&'static str, bool)> {
+    let is_pointer = matches!(event.body, Body::Moved { .. });
     let is_placed = match event.id.position() {
         Some((owner, number)) if event.action().is_some() => event.id == owner.action(number),
         Some((owner, number)) => event.id == owner.edit(number),
         // A longer id could pass for one of an opportunity's in a query.
-        None => event.action().is_some() && event.id.0.len() < OpportunityId::new("", "", "").0.len(),
+        None => (event.action().is_some() || is_pointer) && event.id.0.len() < OpportunityId::new("", "", "").0.len(),
     };
     let mut rules = vec![("id", is_id(&event.id.0, "act_") && is_placed), ("time", is_time(event.at))];
     if let Body::Merge { from } = &event.body {
         rules.push(("merge", is_opportunity_id(from)));
+    }
+    if let Body::Moved { to } = &event.body {
+        // A pointer leads from no opportunity onto one, so pointers can't form a circle.
+        rules.push(("id", is_id(&to.0, "act_") && to.position().is_some() && event.id.position().is_none()));
     }
     let with_worth = event.action().and_then(|action| action.outcome.as_ref()).map(|outcome| outcome.worth.keys());
     let mut experiments = with_worth.into_iter().flatten().chain(event.body.experiment());

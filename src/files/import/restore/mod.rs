@@ -109,6 +109,11 @@ async fn write_records(
             }
             Line::Note(history) => restorer.note(&history).await?,
             Line::Dismissal { id, dismissal } => restorer.dismissal(id, dismissal).await?,
+            Line::Customer(mut customer) => {
+                let codes = customer.sources.iter_mut().flat_map(|source| &mut source.link);
+                codes.for_each(|code| recode(code, new_codes));
+                restorer.customer(&customer).await?;
+            }
             Line::Experiment(experiment) => restorer.experiment(&experiment).await?,
             Line::Receipt(receipt) if outline.keeps_receipt(&receipt) => restorer.receipt(&receipt).await?,
             _ => {}

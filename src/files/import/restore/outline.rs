@@ -11,7 +11,7 @@ use super::source::Source;
 use crate::domain::ids::{ActionId, OpportunityId, RecordId};
 use crate::domain::link::LinkWithClicks;
 use crate::domain::opportunity::MAX_FAMILY;
-use crate::domain::opportunity::event::Event;
+use crate::domain::opportunity::event::{Body, Event};
 use crate::domain::receipt::Receipt;
 use crate::error::Result;
 use crate::files::import::refusal;
@@ -106,6 +106,7 @@ impl Outline {
                 self.last_corrections.insert(experiment.id.0.clone(), experiment.corrections.last_number);
                 vec![experiment.id.0]
             }
+            Line::Customer(customer) => vec![customer.id],
             Line::Receipt(receipt) => vec![receipt.id],
             Line::Note(history) => vec![format!("note {}", history.about.key())],
             Line::Dismissal { id, .. } => vec![format!("dismissal {id}")],
@@ -117,6 +118,9 @@ impl Outline {
         let owner = event.id.opportunity();
         if self.header.version == 1 {
             self.owners_to_come.extend(owner.clone());
+        }
+        if let Body::Moved { .. } = event.body {
+            self.last_corrections.insert(event.id.0.clone(), u32::MAX);
         }
         if let Some(action) = event.action().filter(|_| self.keeps_event(event)) {
             self.actions += 1;

@@ -1,0 +1,186 @@
+//! What a report is made from. It keeps no text but names, so that tens of thousands of records fit in memory.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use super::Grouping;
+use crate::domain::amount::Amount;
+use crate::domain::figures::OutcomeName;
+use crate::domain::ids::{ExperimentId, LinkCode, OpportunityId};
+use crate::domain::link::Credit;
+use crate::domain::opportunity::Opportunity;
+use crate::domain::opportunity::event::{ChannelSource, Event};
+use crate::domain::opportunity::milestones::Milestones;
+use crate::domain::time::Time;
+
+/// All that was recorded since some time, with the opportunities and links that it is about.
+#[derive(Debug, Default)]
+pub struct Activity {
+    by: Grouping,
+    experiment: Option<ExperimentId>,
+    pub(super) actions: Vec<Done>,
+    /// Those that are neither merged nor forgotten.
+    pub(super) leads: HashMap<OpportunityId, Lead>,
+    /// For each id that events are on, the opportunity that they count in, and the last event that was forgotten.
+    owners: HashMap<OpportunityId, (Option<OpportunityId>, u32)>,
+    /// Who wrote the events of each id, by when they were recorded. Only a report by agent fills it.
+    writers: HashMap<(OpportunityId, Time), String>,
+    pub links: BTreeMap<LinkCode, Credit>,
+    /// The customers who had an outcome before the span began.
+    pub earlier_customers: BTreeSet<String>,
+}
+
+/// An action that is not undone.
+#[derive(Debug)]
+pub(super) struct Done {
+    position: Option<(OpportunityId, u32)>,
+    pub occurred_at: Time,
+    channel: Option<String>,
+    channel_source: ChannelSource,
+    link: Option<LinkCode>,
+    experiment: Option<ExperimentId>,
+    pub outcome: Option<Gain>,
+}
+
+#[derive(Debug)]
+pub(super) struct Gain {
+    pub name: OutcomeName,
+    pub value: Amount,
+    pub is_counted: bool,
+    pub customer: Option<String>,
+}
+
+/// An opportunity, with all that was merged into it.
+#[derive(Debug)]
+pub(super) struct Lead {
+    family: Vec<OpportunityId>,
+    pub channel: Option<String>,
+    /// Its community or its variant, in a report by one of those.
+    pub label: Option<String>,
+    pub milestones: Milestones,
+    /// False if the report is about an experiment that it is not in.
+    pub is_included: bool,
+}
+
+impl Activity {
+    pub fn new(by: Grouping, experiment: Option<ExperimentId>) -> Self {
+        Self { by, experiment, ..Self::default() }
+    }
+
+    pub fn by(&self) -> Grouping {
+        self.by
+    }
+
+    pub fn add_event(&mut self, event: &Event) {
+        let position = event.id.position();
+        if self.by == Grouping::Agent
+            && let Some((owner, _)) = &position
+        {
+            self.writers.insert((owner.clone(), event.at), event.by.clone());
+        }
+        let Some(action) = event.action().filter(|_| !event.undone) else { return };
+        self.actions.push(Done {
+            position,
+            occurred_at: action.occurred_at,
+            channel: action.channel.clone(),
+            channel_source: action.channel_source,
+            link: action.link.clone(),
+            experiment: action.experiment.clone(),
+            outcome: action.outcome.as_ref().map(|outcome| Gain {
+                name: OutcomeName::new(&outcome.kind, outcome.unit.as_deref()),
+                value: outcome.value.unwrap_or_default(),
+                is_counted: !outcome.takes_back(),
+                customer: outcome.customer.clone(),
+            }),
+        });
+    }
+
+    pub fn add_opportunity(&mut self, opportunity: Opportunity) {
+        if opportunity.is_forgotten() {
+            return;
+        }
+        let erased_through = opportunity.erased.as_ref().map_or(0, |erased| erased.through);
+        self.owners.insert(opportunity.id.clone(), (opportunity.merged_into.clone(), erased_through));
+        if !opportunity.is_counted() {
+            return;
+        }
+        let label = match self.by {
+            Grouping::Community => opportunity.community(),
+            Grouping::Variant => opportunity.state.variant.clone(),
+            _ => None,
+        };
+        let family = opportunity.family().cloned().collect();
+        let Opportunity { id, state, .. } = opportunity;
+        let is_included = self.experiment.as_ref().is_none_or(|experiment| state.experiments.contains_key(experiment));
+        self.leads
+            .insert(id, Lead { family, channel: state.channel, label, milestones: state.milestones, is_included });
+    }
+
+    /// The links whose credit it needs.
+    pub fn link_codes(&self) -> BTreeSet<LinkCode> {
+        self.actions.iter().filter_map(|action| action.link.clone()).collect()
+    }
+
+    /// The opportunities that its links and its aliases lead to, and that it lacks.
+    pub fn missing_opportunities(&self) -> BTreeSet<OpportunityId> {
+        let of_links = self.links.values().filter_map(|credit| credit.opportunity.as_ref());
+        let of_aliases = self.owners.values().filter_map(|(parent, _)| parent.as_ref());
+        of_links.chain(of_aliases).filter(|id| !self.owners.contains_key(id)).cloned().collect()
+    }
+
+    /// The customers who have an outcome at or after `start`.
+    pub fn customers_since(&self, start: Time) -> BTreeSet<String> {
+        let recent = self.actions.iter().filter(|action| action.occurred_at >= start);
+        recent.filter_map(|action| action.outcome.as_ref()?.customer.clone()).collect()
+    }
+
+    /// The actions that the report is about, each with the opportunity that it counts for.
+    pub(super) fn included_actions(&self) -> impl Iterator<Item = (&Done, Option<&Lead>)> {
+        self.actions.iter().filter_map(|action| {
+            let credit = self.credit_of(action);
+            let lead = match &action.position {
+                Some((owner, number)) => {
+                    let (_, erased_through) = self.owners.get(owner)?;
+                    Some(self.lead(owner).filter(|_| number > erased_through)?)
+                }
+                // A link that adopts an opportunity brings its earlier outcomes along.
+                None => credit.and_then(|credit| self.lead(credit.opportunity.as_ref()?)),
+            };
+            let is_included = self.experiment.is_none()
+                || lead.is_some_and(|lead| lead.is_included)
+                || action.experiment == self.experiment
+                || credit.is_some_and(|credit| credit.experiment == self.experiment);
+            is_included.then_some((action, lead))
+        })
+    }
+
+    /// The channel that the action's outcome counts for now.
+    pub(super) fn channel_of<'a>(&'a self, action: &'a Done, lead: Option<&'a Lead>) -> Option<&'a str> {
+        let of_lead = lead.and_then(|lead| lead.channel.as_deref());
+        let own = match action.channel_source {
+            ChannelSource::Own => action.channel.as_deref(),
+            ChannelSource::Link => self.credit_of(action).and_then(|credit| credit.channel.as_deref()),
+            ChannelSource::Opportunity => None,
+        };
+        own.or(of_lead)
+    }
+
+    /// Who wrote the event of `lead` that was recorded at `at`.
+    pub(super) fn writer(&self, lead: &Lead, at: Time) -> Option<&str> {
+        lead.family.iter().find_map(|id| self.writers.get(&(id.clone(), at))).map(String::as_str)
+    }
+
+    fn credit_of(&self, action: &Done) -> Option<&Credit> {
+        self.links.get(action.link.as_ref()?)
+    }
+
+    fn lead<'a>(&'a self, mut id: &'a OpportunityId) -> Option<&'a Lead> {
+        // The bound only matters for a damaged store, whose merges could form a circle.
+        for _ in 0..self.owners.len() {
+            match self.owners.get(id)? {
+                (Some(parent), _) => id = parent,
+                (None, _) => break,
+            }
+        }
+        self.leads.get(id)
+    }
+}
