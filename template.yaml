@@ -59,6 +59,11 @@ Parameters:
     Type: String
     Default: "30"
     AllowedPattern: ^\d{1,9}$
+  RecallMbPerMinute:
+    Description: What recall, list queries and reports may read of one project.
+    Type: String
+    Default: "360"
+    AllowedPattern: ^\d{1,9}$
   ConflictRetries:
     Description: How often a call that lost a race starts over before it answers 409.
     Type: String
@@ -138,6 +143,7 @@ Resources:
           GROWTHLOG_PUBLIC_URL: !Ref PublicUrl
           GROWTHLOG_WRITES_PER_MINUTE: !Ref WritesPerMinute
           GROWTHLOG_SEARCHES_PER_MINUTE: !Ref SearchesPerMinute
+          GROWTHLOG_RECALL_MB_PER_MINUTE: !Ref RecallMbPerMinute
           GROWTHLOG_CONFLICT_RETRIES: !Ref ConflictRetries
           GROWTHLOG_BRAVE_KEY: !If [HasBraveKey, !Sub "{{resolve:secretsmanager:${BraveKeySecret}}}", ""]
           GROWTHLOG_BRAVE_COST_USD: !Ref BraveCostUsd

@@ -12,6 +12,8 @@ pub struct Settings {
     pub public_url: Option<String>,
     pub writes_per_minute: u64,
     pub searches_per_minute: u64,
+    /// What searches by words and reports may read of one project.
+    pub recall_mb_per_minute: usize,
     pub conflict_retries: u32,
     pub brave_cost_usd: Decimal,
 }
@@ -27,6 +29,7 @@ impl Settings {
             public_url: variable("GROWTHLOG_PUBLIC_URL").as_deref().map(public_url).transpose()?,
             writes_per_minute: number(&variable, "GROWTHLOG_WRITES_PER_MINUTE", 600)?,
             searches_per_minute: number(&variable, "GROWTHLOG_SEARCHES_PER_MINUTE", 30)?,
+            recall_mb_per_minute: number(&variable, "GROWTHLOG_RECALL_MB_PER_MINUTE", 360)?,
             conflict_retries: number(&variable, "GROWTHLOG_CONFLICT_RETRIES", 10)?,
             brave_cost_usd: number(&variable, "GROWTHLOG_BRAVE_COST_USD", Decimal::new(5, 3))?,
         })

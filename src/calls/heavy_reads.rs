@@ -7,7 +7,7 @@ use chrono::Timelike;
 
 use super::{Call, Caller};
 use crate::error::{Code, Error, Result};
-use crate::store::{BURST_SECONDS, HEAVY_BYTES_PER_SECOND, Records};
+use crate::store::{BURST_SECONDS, Records};
 
 /// What a call counts as in its minute, however little it reads.
 const LEAST_BYTES: usize = 1 << 20;
@@ -27,11 +27,12 @@ pub async fn admit(call: &Call<'_>) -> Result<HeavyRead> {
     }
     let now = call.app.now();
     let reads = call.app.store.count_heavy_read(&call.workspace.id, &call.project().id, now).await?;
+    let bytes_per_minute = call.app.settings.recall_mb_per_minute.saturating_mul(1 << 20);
     for (earlier, bytes_each, seconds) in [
         (reads.this_minute.saturating_sub(1), reads.largest.max(LEAST_BYTES), 60),
         (reads.this_burst.saturating_sub(1), reads.largest, BURST_SECONDS),
     ] {
-        if earlier * bytes_each >= HEAVY_BYTES_PER_SECOND * seconds as usize {
+        if earlier * bytes_each >= bytes_per_minute / (60 / seconds as usize) {
             return Err(refusal(seconds - now.second() % seconds));
         }
     }

@@ -8,7 +8,7 @@ use tokio::time::{Instant, sleep_until};
 use super::item::{self, Item};
 
 /// A project is one partition, for which DynamoDB serves 3,000 read units of 4 KB a second. Heavy reads take half.
-pub const HEAVY_BYTES_PER_SECOND: usize = 6 << 20;
+const HEAVY_BYTES_PER_SECOND: usize = 6 << 20;
 
 /// How much one heavy read has queried.
 #[derive(Debug)]

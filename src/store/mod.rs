@@ -29,7 +29,6 @@ mod write;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use gauge::HEAVY_BYTES_PER_SECOND;
 pub use heavy_reads::BURST_SECONDS;
 pub use meter::{Limit, Metered};
 #[cfg(feature = "local")]

@@ -5,7 +5,6 @@ use std::time::Duration;
 use chrono::{DateTime, TimeDelta};
 use futures_util::future::join_all;
 use growthlog::files::export::Format;
-use growthlog::progress::Silent;
 use proptest::collection::vec;
 use proptest::option::weighted;
 use proptest::prelude::*;
@@ -30,9 +29,7 @@ fn records(app: &TestApp) -> Vec<Value> {
 }
 
 async fn assert_sound(app: &TestApp) {
-    let workspace = app.app.store.workspace(&app.workspace).await.unwrap();
-    let differences = growthlog::upgrade::check(&app.app, &workspace.projects[0], &mut Silent).await.unwrap();
-    assert_eq!(differences, [""; 0]);
+    assert_eq!(app.differences().await, [""; 0]);
 }
 
 #[tokio::test]

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use crate::support::wire::Fault;
 use crate::support::{TestApp, thread};
+use crate::version1::opened::frozen_table;
 
 async fn say(app: &TestApp, mut arguments: Value, summary: &str) -> Value {
     arguments["action"]["summary"] = summary.into();
@@ -120,6 +121,21 @@ async fn what_is_undone_corrected_or_forgotten_is_not_found() {
     assert_eq!(recall(&app, "tpyo").await.len() + recall(&app, &thread(1)).await.len(), 0);
     app.log(json!({ "url": thread(1) })).await;
     assert_eq!((recall(&app, "tpyo").await.len(), recall(&app, &thread(1)).await.len()), (0, 1));
+}
+
+#[tokio::test]
+async fn an_upgrade_that_gave_urls_new_hashes_leaves_each_opportunity_found_once_with_its_actions() {
+    let app = frozen_table().await;
+    let opportunities = app.all("list_opportunities", "opportunities", json!({})).await;
+    let is_rehashed = |it: &&Value| ["threads", "tiktok", "mastodon"].iter().any(|name| it["channel"] == *name);
+    let rehashed: Vec<_> = opportunities.iter().filter(is_rehashed).collect();
+    assert!(rehashed.len() >= 3);
+    for opportunity in rehashed {
+        let host = opportunity["url"].as_str().unwrap().split('/').nth(2).unwrap();
+        let summary = opportunity["last_action"]["summary"].as_str().unwrap_or_default();
+        let ids = found(&app, &format!("{host} {summary}")).await;
+        assert_eq!(ids.iter().filter(|id| **id == opportunity["id"]).count(), 1, "{opportunity}");
+    }
 }
 
 #[tokio::test]

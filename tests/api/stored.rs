@@ -41,3 +41,10 @@ async fn every_item_has_a_format_version_and_a_newer_one_is_left_alone() {
     assert_eq!((refusal.status, &refusal.json["code"]), (500, &json!("internal")));
     assert!(refusal.json["details"]["request_id"].is_string() && refusal.text.contains("newer release"));
 }
+
+#[test]
+fn a_batchs_receipt_is_read_as_it_always_was() {
+    let parts = "HcsxDoAgFAPQq5DODrp6FTGECAMRgcDHhfy7+3Hra9NjIDjsCsVWwqLw+tpCTlKtIksSUo9R8mPr3YSDBdW3HueIoZE7lU56bhr2Ivmb4KZ/mk2DGXx+";
+    let receipt = Receipt::new("batch".into(), Default::default(), &json!({ "parts": parts }), Default::default());
+    assert_eq!(receipt.parts().unwrap()[0].made().unwrap(), "act_1");
+}

@@ -31,7 +31,7 @@ pub fn of_arguments<T: JsonSchema>() -> Value {
     schema["properties"]["project"] = json!({
         "type": "string",
         "maxLength": 100,
-        "description": "A project's slug or id. Leave it out for the default project.",
+        "description": "Slug. Leave out for the default.",
     });
     each_node(&mut schema, &flatten);
     schema
