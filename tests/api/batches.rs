@@ -158,7 +158,7 @@ async fn prepared() -> (TestApp, impl Strategy<Value = Value>) {
     app.ok("merge_opportunities", merge).await;
 
     let targets = json!([
-        {}, { "contact": "Pat" }, { "contact": "Lee" }, { "url": thread(0) }, { "url": thread(1) },
+        {}, {}, { "contact": "Pat" }, { "contact": "Lee" }, { "url": thread(0) }, { "url": thread(1) },
         { "url": thread(1), "author": "u/anna" }, { "url": format!("{}abc1/", thread(1)), "author": "u/bo" },
         { "url": "https://www.reddit.com/user/anna" }, { "url": "https://blog.example.com/post" },
     ]);
@@ -168,6 +168,7 @@ async fn prepared() -> (TestApp, impl Strategy<Value = Value>) {
     ]);
     let outcomes = json!([
         { "type": "signup" }, { "type": "purchase", "value": 9.5, "unit": "usd" },
+        { "type": "signup", "customer": "cus_1" }, { "type": "purchase", "value": -2, "unit": "usd", "customer": "cus_1" },
     ]);
     let one_of = |choices: Value| select(choices.as_array().unwrap().clone());
     let field = |name: &'static str, chance, choices| (Just(name), weighted(chance, one_of(choices)));
@@ -215,6 +216,7 @@ fn timeless(value: Value) -> Value {
 
 async fn all_that_shows(app: &TestApp) -> Value {
     let mut shown = vec![app.briefing().await];
+    shown.push(app.ok("get_report", json!({})).await);
     for tool in ["list_opportunities", "list_actions", "list_links", "list_experiments"] {
         shown.push(app.ok(tool, json!({ "limit": 100 })).await);
     }
