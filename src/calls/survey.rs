@@ -12,12 +12,12 @@ use crate::domain::people::advice::{AuthorCheck, Facts, Rules};
 use crate::domain::people::author::Author;
 use crate::domain::people::community;
 use crate::domain::people::marks::Mark;
-use crate::domain::people::pace::{Pace, WEEK};
+use crate::domain::people::pace::{CommunityPace, WEEK};
 use crate::domain::people::playbook::About;
 use crate::domain::place::Place;
 use crate::domain::time::{LEEWAY, Time};
 use crate::error::Result;
-use crate::store::{Batch, Found, Listed, Records, Want};
+use crate::store::{Batch, Listed, PostRecords, Records, Want};
 
 /// How many of the week's opportunities are read to count a pace.
 const MAX_PACE_READS: usize = 500;
@@ -25,7 +25,7 @@ const MAX_PACE_READS: usize = 500;
 /// A post or a contact that a call asks about, with what [`Records::find`] gave for it.
 pub struct Inquiry<'a> {
     pub target: &'a Target,
-    pub found: &'a Found,
+    pub found: &'a PostRecords,
     /// As the call gives it.
     pub author: Option<Author>,
 }
@@ -47,7 +47,7 @@ pub enum Counting {
 }
 
 /// The first round trip.
-pub async fn find(records: &Records, ids: &[OpportunityId]) -> Result<(Vec<Found>, Catalog)> {
+pub async fn find(records: &Records, ids: &[OpportunityId]) -> Result<(Vec<PostRecords>, Catalog)> {
     let (found, batch) = try_join(records.find_all(ids), records.get(vec![Want::Catalog])).await?;
     Ok((found, batch.catalog()?))
 }
@@ -99,7 +99,7 @@ async fn paces(
     week: &[Listed],
     batch: &Batch,
     now: Time,
-) -> Result<BTreeMap<String, Pace>> {
+) -> Result<BTreeMap<String, CommunityPace>> {
     let mut here = Vec::new();
     let mut elsewhere = BTreeSet::new();
     let mut unknown = Vec::new();
@@ -125,7 +125,10 @@ async fn paces(
         all_claims.push((name, claims));
     }
     let recent = records.opportunities(ids).await?.into_iter().map(|it| (it.stored_under().clone(), it)).collect();
-    Ok(all_claims.into_iter().map(|(name, claims)| (name.clone(), Pace::of(name, claims, &recent, now))).collect())
+    Ok(all_claims
+        .into_iter()
+        .map(|(name, claims)| (name.clone(), CommunityPace::of(name, claims, &recent, now)))
+        .collect())
 }
 
 impl Inquiry<'_> {

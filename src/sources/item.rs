@@ -8,6 +8,7 @@ use url::Url;
 use super::Failure;
 use crate::domain::limits::AuthorName;
 use crate::domain::text;
+use crate::domain::text::is_invisible;
 
 const MAX_URL_BYTES: usize = 2048;
 const MAX_TITLE_CHARS: usize = 200;
@@ -131,10 +132,4 @@ pub fn unescaped(title: &str) -> String {
 fn one_line(text: &str, limit: usize) -> String {
     let visible = text.replace(is_invisible, "");
     text::excerpt(&visible.split_whitespace().collect::<Vec<_>>().join(" "), limit)
-}
-
-/// Terminal controls, direction overrides and Unicode tags, which show a person one text and a model another.
-fn is_invisible(c: char) -> bool {
-    (c.is_control() && !c.is_whitespace())
-        || matches!(c, '\u{200b}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{e0000}'..='\u{e007f}')
 }

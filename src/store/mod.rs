@@ -34,8 +34,8 @@ pub use meter::{Limit, Metered};
 #[cfg(feature = "local")]
 pub use records::restore;
 pub use records::{
-    Agenda, Batch, Found, Hit, Listed, OpportunityPage, Origin, Records, Search, StagePart, StagedRecords, Stored,
-    StoredLink, Timeline, Want, rebuild, room_in,
+    Agenda, Batch, Hit, Listed, OpportunityPage, Origin, PostRecords, Records, Search, StagePart, StagedRecords,
+    Stored, StoredLink, Timeline, Want, rebuild, room_in,
 };
 pub use reply::{NoReply, Reply};
 pub use retry::Attempt;

@@ -417,3 +417,11 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_comments_anchor_outlasts_what_is_pasted_after_it() {
+    let comment = "https://github.com/acme/widget/issues/4#issuecomment-5";
+    for tail in [".", ")", " is a good one", "。看看"] {
+        assert_eq!(Place::parse(&format!("{comment}{tail}")), Place::parse(comment), "{tail}");
+    }
+}

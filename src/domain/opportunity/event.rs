@@ -54,7 +54,7 @@ pub struct Action {
     pub direction: Option<Direction>,
     pub title: Option<String>,
     pub author: Option<Author>,
-    /// From a channel that was given as `r/freelance`.
+    /// From a channel that was given as `r/freelance`, or from a spelling of the URL that shows it.
     pub community: Option<String>,
     pub variant: Option<String>,
     pub do_not_contact: bool,
@@ -129,7 +129,7 @@ pub struct Edit {
     pub channel: Option<String>,
     pub note: Option<String>,
     pub author: Option<Author>,
-    /// From a channel that was given as `r/freelance`.
+    /// From a channel that was given as `r/freelance`, or from a spelling of the URL that shows it.
     pub community: Option<String>,
     pub do_not_contact: bool,
     /// An admin says that they may be contacted again.
@@ -171,12 +171,15 @@ impl Body {
         }
     }
 
-    pub fn author(&self) -> Option<&Author> {
-        match self {
-            Self::Action(action) => action.author.as_ref(),
-            Self::Edit(edit) => edit.author.as_ref(),
-            Self::Merge { .. } | Self::Moved { .. } => None,
-        }
+    /// Gives it a community and an author, where it has none.
+    pub fn fill_in(&mut self, community: &Option<String>, author: &Option<Author>) {
+        let (own_community, own_author) = match self {
+            Self::Action(action) => (&mut action.community, &mut action.author),
+            Self::Edit(edit) => (&mut edit.community, &mut edit.author),
+            Self::Merge { .. } | Self::Moved { .. } => return,
+        };
+        *own_community = own_community.take().or(community.clone());
+        *own_author = own_author.take().or(author.clone());
     }
 
     pub fn sets_do_not_contact(&self) -> bool {

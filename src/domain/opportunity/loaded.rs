@@ -8,7 +8,7 @@ use crate::domain::experiment::{Scoreboard, Status};
 use crate::domain::ids::{ExperimentId, OpportunityId};
 use crate::domain::people::author::Author;
 use crate::domain::people::person::People;
-use crate::domain::place;
+use crate::domain::place::{self, Place};
 use crate::domain::time::Time;
 use crate::error::{Error, Result};
 
@@ -21,6 +21,9 @@ pub struct LoadedOpportunity {
     pub is_new: bool,
     /// The URL that it is stored with, if the call has brought a better one.
     superseded_url: Option<String>,
+    /// The community and the author that it lacks, and that the call's spelling of its URL shows.
+    shown_community: Option<String>,
+    shown_author: Option<Author>,
     /// Those of [`LoadedOpportunity::people_needed`] that were read. Any other is looked into after the commit.
     pub people: People,
 }
@@ -30,22 +33,40 @@ impl LoadedOpportunity {
     pub fn open(target: &Target, salt: &str, stored: Option<Opportunity>, now: Time) -> Result<Self> {
         let id = target.id(salt);
         match (stored, target) {
-            (Some(mut opportunity), _) if !opportunity.is_forgotten() => {
-                let mut superseded_url = None;
-                if let (Some(seen), Some(known)) = (target.place(), &opportunity.url)
-                    && *opportunity.stored_under() == id
-                    && place::supersedes(&seen.url, known)
-                {
-                    superseded_url = opportunity.url.replace(seen.url.clone());
-                }
-                Ok(Self { opportunity, is_new: false, superseded_url, people: People::new() })
+            (Some(opportunity), _) if !opportunity.is_forgotten() => {
+                // After a merge, the URL may be another post's.
+                let seen = target.place().filter(|_| *opportunity.stored_under() == id);
+                let mut loaded = Self::of(opportunity, false);
+                seen.into_iter().for_each(|seen| loaded.learn_from(seen));
+                Ok(loaded)
             }
             (tombstone, Target::Subject(subject)) => {
-                let opportunity = Opportunity::register(id, subject, tombstone, now);
-                Ok(Self { opportunity, is_new: true, superseded_url: None, people: People::new() })
+                Ok(Self::of(Opportunity::register(id, subject, tombstone, now), true))
             }
             (_, Target::Id(_)) => Err(Error::opportunity_not_found()),
         }
+    }
+
+    fn of(opportunity: Opportunity, is_new: bool) -> Self {
+        Self {
+            opportunity,
+            is_new,
+            superseded_url: None,
+            shown_community: None,
+            shown_author: None,
+            people: People::new(),
+        }
+    }
+
+    /// Takes what another spelling of its URL shows, as the full one does after `redd.it/ID`.
+    fn learn_from(&mut self, seen: &Place) {
+        let opportunity = &mut self.opportunity;
+        let Some(known) = opportunity.url.as_ref().filter(|known| **known != seen.url) else { return };
+        if place::supersedes(&seen.url, known) {
+            self.superseded_url = opportunity.url.replace(seen.url.clone());
+        }
+        self.shown_community = seen.community.clone().filter(|_| opportunity.own_community().is_none());
+        self.shown_author = Author::of(seen).filter(|_| opportunity.author().is_none());
     }
 
     /// The people whom an event with this author could tie it to for the first time.
@@ -59,6 +80,7 @@ impl LoadedOpportunity {
         if has_new_url {
             needed.extend(opportunity.author().map(|author| author.id(salt)));
         }
+        let given = given.or(self.shown_author.as_ref());
         needed.extend(given.filter(|given| Some(*given) != opportunity.state.author.as_ref()).map(|it| it.id(salt)));
         needed
     }
@@ -79,6 +101,7 @@ impl LoadedOpportunity {
         }
         let old = &self.opportunity;
         let at = old.next_time(now);
+        body.fill_in(&self.shown_community, &self.shown_author);
         let id = match &mut body {
             Body::Action(action) => {
                 action.outcome_only = !self.is_new && action.adds_only_an_outcome(old.state.channel.is_some(), at);

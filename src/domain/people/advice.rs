@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::marks::{Claim, Dismissal};
-use super::pace::Pace;
+use super::pace::CommunityPace;
 use super::playbook::Content;
 use crate::domain::ids::OpportunityId;
 use crate::domain::opportunity::Opportunity;
@@ -69,7 +69,7 @@ pub enum AuthorCheck {
 pub struct Rules {
     pub notes: BTreeMap<String, Content>,
     /// At least of those that have a `max_per_week`.
-    pub paces: BTreeMap<String, Pace>,
+    pub paces: BTreeMap<String, CommunityPace>,
 }
 
 /// Who asks, and when.

@@ -12,14 +12,14 @@ use crate::domain::time::Time;
 pub const WEEK: TimeDelta = TimeDelta::days(7);
 
 #[derive(Clone, Debug)]
-pub struct Pace {
+pub struct CommunityPace {
     /// The threads in which our first action was in the last 7 days.
     opened: BTreeSet<String>,
     /// Only those that are live.
     pub claims: CommunityClaims,
 }
 
-impl Pace {
+impl CommunityPace {
     /// `recent` has at least the opportunities that we wrote to this week, and those that are claimed.
     pub fn of(
         name: &str,

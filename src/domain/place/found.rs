@@ -14,6 +14,14 @@ pub fn clean(mut url: Url) -> (Url, Found) {
     loop {
         general::drop_tracking(&mut url);
         let found = Found::at(&url);
+        // With a tail on it, a comment's anchor would pass for a needless fragment.
+        if found.reading.part.is_none()
+            && let Some(shorter) = tail::cut_from_fragment(&url)
+            && Found::at(&shorter).reading.part.is_some()
+        {
+            url = shorter;
+            continue;
+        }
         // The fragment goes before the tail is looked for, since a stored URL has lost it too.
         if !found.needs_fragment(&url) {
             url.set_fragment(None);

@@ -51,6 +51,10 @@ pub fn cut_after_title(url: &Url) -> Option<Url> {
     cut_at_break(url, Names::AnyScript, |value| cut_word(&value.replace(' ', "+"), Names::AnyScript).len())
 }
 
+pub fn cut_from_fragment(url: &Url) -> Option<Url> {
+    rebuilt(url, url.path(), url.query(), Some(cut_word(url.fragment()?, Names::Ascii)))
+}
+
 fn cut_at_break(url: &Url, names: Names, value_length: impl Fn(&str) -> usize) -> Option<Url> {
     let path = path_before_break(url.path(), names);
     let path_had_words = path.len() < url.path().len();

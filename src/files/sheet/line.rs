@@ -2,6 +2,7 @@
 
 use super::problem::{letters, shown};
 use super::{Field, Location, SheetError, words};
+use crate::domain::text::is_invisible;
 use crate::files::formula::unguarded;
 
 /// A cell that holds something.
@@ -17,7 +18,7 @@ pub struct Cell {
 impl Cell {
     /// `None` for a blank or a placeholder such as `-`.
     pub fn new(column: usize, text: &str, link: Option<String>) -> Option<Self> {
-        let text = text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{200B}' | '\u{FEFF}'));
+        let text = text.trim_matches(|c: char| c.is_whitespace() || is_invisible(c));
         let text = if words::is_blank(text) { link.as_deref()? } else { unguarded(text) };
         Some(Self { column, text: text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{A0}', " "), link })
     }

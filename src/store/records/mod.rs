@@ -36,7 +36,7 @@ pub use self::filtered::StagePart;
 pub use self::lists::{Agenda, Listed, Timeline};
 pub use self::search::{Hit, Search};
 pub use self::staged::StagedRecords;
-pub use self::threads::Found;
+pub use self::threads::PostRecords;
 use super::Store;
 use super::gauge::Gauge;
 use super::item::{self, Item};
@@ -119,12 +119,20 @@ impl Records {
 
     /// The one given to [`Records::with_workspace`]. It is read now if there has been no batch.
     pub async fn workspace(&self) -> Result<Option<Workspace>> {
-        self.get(Vec::new()).await?;
+        self.read_batch(Vec::new()).await?;
         let item = self.workspace.as_ref().and_then(|(_, item)| item.get()?.clone());
         item.map(item::decode).transpose()
     }
 
+    /// It asks nothing of the store if nothing is wanted.
     pub async fn get(&self, wants: Vec<Want>) -> Result<Batch> {
+        if wants.is_empty() {
+            return Ok(Batch { project: self.project.id.clone(), items: HashMap::new() });
+        }
+        self.read_batch(wants).await
+    }
+
+    async fn read_batch(&self, wants: Vec<Want>) -> Result<Batch> {
         let project = &self.project.id;
         let unread_workspace = self.workspace.as_ref().filter(|(_, item)| item.get().is_none());
         let mut wanted: Vec<_> = unread_workspace.iter().map(|(key, _)| key.clone()).collect();

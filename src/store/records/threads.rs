@@ -15,7 +15,7 @@ const MAX_IN_THREAD: usize = 1000;
 
 /// What is recorded about one post or contact, and around it.
 #[derive(Debug, Default)]
-pub struct Found {
+pub struct PostRecords {
     /// The record under its own id, which may be an alias or a tombstone.
     pub record: Option<Opportunity>,
     /// The live opportunity that it counts in or, if it is an `action.url`, that the action was logged on.
@@ -28,7 +28,7 @@ pub struct Found {
 
 impl Records {
     /// One round trip, unless the post is merged, moved, or known only as an `action.url`.
-    pub async fn find(&self, id: &OpportunityId) -> Result<Found> {
+    pub async fn find(&self, id: &OpportunityId) -> Result<PostRecords> {
         let references = self.store.table.query(keys::references(&self.project.id, id), MAX_IN_THREAD);
         let (mut thread, references) = try_join(self.whole_thread(id), references).await?;
         let record = match thread.opportunities.iter().find(|other| other.stored_under() == id) {
@@ -52,11 +52,11 @@ impl Records {
                 root = self.root_of(&owner).await?.filter(Opportunity::is_live).or(root);
             }
         }
-        Ok(Found { record, root, thread: thread.opportunities, has_ours_logged_elsewhere })
+        Ok(PostRecords { record, root, thread: thread.opportunities, has_ours_logged_elsewhere })
     }
 
     /// [`Records::find`] for each id, with only so many requests under way at once.
-    pub async fn find_all(&self, ids: &[OpportunityId]) -> Result<Vec<Found>> {
+    pub async fn find_all(&self, ids: &[OpportunityId]) -> Result<Vec<PostRecords>> {
         const AT_ONCE: usize = 25;
         let mut found = Vec::new();
         for ids in ids.chunks(AT_ONCE) {

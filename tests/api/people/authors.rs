@@ -83,6 +83,16 @@ async fn an_author_is_kept_until_it_is_corrected_and_a_deleted_one_is_nobody() {
 }
 
 #[tokio::test]
+async fn a_later_spelling_that_shows_the_author_gives_it() {
+    let app = TestApp::new().await;
+    app.log(json!({ "url": "https://x.com/i/web/status/1800000000000000001", "do_not_contact": true })).await;
+    assert_eq!(verdict(&app, "https://x.com/anna").await, "go");
+    app.log(json!({ "url": "https://x.com/anna/status/1800000000000000001" })).await;
+    assert_eq!(verdict(&app, "https://x.com/anna").await, "do_not_contact");
+    assert_eq!(differences(&app).await, [""; 0]);
+}
+
+#[tokio::test]
 async fn an_author_that_could_be_anyone_is_refused() {
     let app = TestApp::new().await;
     let nameless = action(json!({ "contact": "Anna", "author": "@anna" }));

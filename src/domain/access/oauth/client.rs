@@ -9,6 +9,7 @@ use super::Refusal;
 use super::redirect::RedirectUri;
 use crate::domain::digest::{FULL, digest};
 use crate::domain::text::excerpt;
+use crate::domain::text::is_invisible;
 
 /// Shorter than a key's name may be, since an app's credential has more to fit in a write unit.
 const MAX_NAME: usize = 40;
@@ -129,7 +130,6 @@ impl Client {
 
 /// With single spaces, and none of the invisible marks that can hide text or turn it round.
 fn one_line(name: &str) -> String {
-    let is_mark = |c| matches!(u32::from(c), 0x61c | 0x200b | 0x200e | 0x200f | 0x202a..=0x202e | 0x2060..=0x2069);
-    let words = name.split(|c: char| c.is_whitespace() || c.is_control() || is_mark(c));
+    let words = name.split(|c: char| c.is_whitespace() || is_invisible(c));
     words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
 }
