@@ -1,4 +1,4 @@
-//! Every key in the table and its indexes. `docs/architecture.md` shows them as a table.
+//! Every key in the table and its indexes. `docs/storage.md` shows them as a table.
 
 use super::schema::{AGENDA, Index, TIMELINE};
 use crate::domain::access::credential::Token;
