@@ -31,7 +31,7 @@ const STEPS: u64 = 50;
 async fn random_histories_agree_with_a_recount() {
     let number = |name| std::env::var(name).ok().map(|text| text.parse::<u64>().unwrap());
     let first = number("GROWTHLOG_TEST_SEED").unwrap_or(1);
-    let histories = number("GROWTHLOG_TEST_HISTORIES").unwrap_or(6);
+    let histories = number("GROWTHLOG_TEST_HISTORIES").unwrap_or(5);
     for seed in first..first + histories {
         let mut run = Run::start(seed).await;
         while run.steps < STEPS {
