@@ -76,7 +76,7 @@ for (const gap of [150, 350]) {
     // From the second press on, the page has a notice before and after, so the next row lands under the pointer.
     for (const list of ["?", "/opportunities?due_before=2999-01-01&stage=contacted&"]) {
       await page.goto(`${server.url}/console${list}project=${project}`);
-      for (const button of ["Snooze", "Followed up", "Replied", "Drop"]) await onRow(button);
+      for (const button of ["Snooze", "Followed up", "They replied", "Drop"]) await onRow(button);
     }
     await page.goto(`${server.url}/console/activity?project=${project}`);
     for (let times = 0; times < 2; times++) await onRow("Undo");

@@ -9,7 +9,9 @@ import axe from "axe-core";
 import { follow, notice, press, signIn } from "./console-support.mjs";
 import { launchBrowser, start } from "./support.mjs";
 
-const PAGES = ["", "opportunities", "experiments", "channels", "links", "activity", "packs", "settings", "log"];
+const PAGES = [
+  "", "opportunities", "playbook", "experiments", "channels", "links", "activity", "packs", "settings", "log",
+];
 const LONG_TITLE = "有没有适合小团队的客户关系管理工具推荐？".repeat(10);
 
 let server, browser, longest;
@@ -112,7 +114,7 @@ test("the keyboard alone signs in and follows up", async () => {
   await page.waitForURL("**/console?project=demo");
   await tabTo("Skip to the content");
   await page.keyboard.press("Enter");
-  await tabTo("Followed up");
+  await tabTo("Answered");
   assert.equal(await page.evaluate("getComputedStyle(document.activeElement).outlineStyle"), "solid");
   await page.keyboard.press("Enter");
   await page.waitForURL(/done=/);
@@ -137,9 +139,17 @@ for (const colorScheme of ["light", "dark"]) {
     await press(page, "Reschedule");
     await notice(page, "in the past");
     const withNotice = page.url().replace(`${server.url}/console`, "");
+    await follow(page, "Playbook");
+    await follow(page, "Tone");
+    const note = new URL(page.url()).pathname.replace("/console", "");
+    const stopped = await server.store.call("get_opportunity", { project: "demo", url: "x.example/posts/4655" });
     const addresses = [
       ...PAGES.map((name) => `${name && "/"}${name}?project=demo`),
       withNotice,
+      `${note}?project=demo`,
+      `/allow-contact/${stopped.opportunity.id}?project=demo`,
+      "/search?project=demo&q=invoice",
+      "/search?project=demo&q=reddit.example/posts/1",
       `/activity/${action_id}?project=demo`,
       `/links/${links[0].code}?project=demo`,
       `/experiments/${experiments[0].id}?project=demo`,

@@ -6,7 +6,7 @@ use serde_json::json;
 use super::Context;
 use super::output::plain;
 use crate::calls::Request;
-use crate::calls::views::{Brief, ExperimentView};
+use crate::calls::views::{Brief, ExperimentView, NoteView};
 use crate::console::words::{self, Calendar};
 use crate::domain::figures::Attribution;
 use crate::domain::figures::Funnel;
@@ -61,21 +61,31 @@ struct Page {
 impl Page {
     /// None for a project with nothing in it.
     fn sections(&self, briefing: &Output) -> Vec<String> {
-        let Output { due, upcoming, waiting, more, .. } = briefing;
+        let Output { unanswered, due, upcoming, waiting, totals, more, .. } = briefing;
+        let list = |title: &str, briefs: &[Brief], total: usize, to_act_on: bool| {
+            let has_more = total > briefs.len();
+            let title =
+                if has_more { format!("{title} ({} of {})", briefs.len(), words::total(total)) } else { title.into() };
+            section(&title, self.opportunities(briefs, to_act_on), has_more)
+        };
         let mut sections: Vec<_> = [
-            section("DUE", self.opportunities(due, true), more.due),
-            section("UPCOMING", self.opportunities(upcoming, false), more.upcoming),
-            section("WAITING, WITH NO FOLLOW-UP", self.opportunities(waiting, false), more.waiting),
+            list("DUE", due, totals.due, true),
+            list("UPCOMING", upcoming, totals.upcoming, false),
+            list("OPEN, WITH NO FOLLOW-UP", waiting, totals.waiting, false),
             section("FUNNEL", funnel(&briefing.funnel), false),
             section("EXPERIMENTS", self.experiments(&briefing.experiments), more.experiments),
             section("CHANNELS", channels(&briefing.channels), false),
             section("OUTCOMES", outcomes(&briefing.outcomes), false),
+            section("PLAYBOOK", playbook(&briefing.playbook, &briefing.off_limits), false),
         ]
         .into_iter()
         .flatten()
         .collect();
         if due.is_empty() && !sections.is_empty() {
             sections.insert(0, "Nothing is due today.".into());
+        }
+        if let Some(first) = list("WAITING FOR OUR ANSWER", unanswered, totals.unanswered, true) {
+            sections.insert(0, first);
         }
         sections
     }
@@ -100,7 +110,10 @@ impl Page {
 
     fn cells(&self, brief: &Brief) -> Vec<String> {
         let mut cells = Vec::new();
-        cells.extend(brief.next_followup_at.map(|due| self.calendar.due(due.0)));
+        match brief.unanswered_since {
+            Some(since) => cells.push(self.calendar.waiting(since.0)),
+            None => cells.extend(brief.next_followup_at.map(|due| self.calendar.due(due.0))),
+        }
         cells.push(words::stage(brief.stage).to_lowercase());
         cells.push(excerpt(brief.channel.as_deref().unwrap_or("-"), 20));
         cells.push(words::opportunity(&brief.named));
@@ -126,6 +139,16 @@ impl Page {
 
 fn indented(text: &str) -> String {
     format!("    {}", plain(text))
+}
+
+/// The start of each topic. The console has all of it.
+fn playbook(topics: &[NoteView], off_limits: &[String]) -> Vec<String> {
+    let row = |note: &NoteView| vec![note.topic.clone().unwrap_or_default(), note.text.clone().unwrap_or_default()];
+    let mut lines = columns(topics.iter().map(row), &[]);
+    if !off_limits.is_empty() {
+        lines.push(plain(&format!("Off limits: {}", off_limits.join(", "))));
+    }
+    lines
 }
 
 fn funnel(funnel: &Funnel) -> Vec<String> {

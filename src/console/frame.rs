@@ -1,15 +1,20 @@
-//! What a signed-in page stands in: navigation, the project switcher, and the banner.
+//! What a signed-in page stands in: navigation, the project switcher, the search box and the banner.
 
 use maud::{Markup, html};
 
 use super::banner::banner;
+use super::controls::hidden;
+use super::paths;
 use super::view::{TEXT_LIMITS, View};
+use crate::domain::text::excerpt;
 use crate::error::Error;
 use crate::web::address::{self, HOME, SIGN_OUT};
 use crate::web::{explain, shell};
 
 /// The settings page lists them all.
 const PROJECTS_IN_MENU: usize = 10;
+/// Room for a pasted URL.
+const LONGEST_QUERY: usize = 2000;
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Section {
@@ -26,6 +31,8 @@ const fn section(title: &'static str, path: &'static str, icon: &'static str) ->
 pub const TODAY: Section = section("Today", HOME, "M3.5 5h13v11.5h-13zM7 3v3m6-3v3M7.5 11l2 2 3.5-3.5");
 pub const OPPORTUNITIES: Section =
     section("Opportunities", "/console/opportunities", "M3 4h14v9.5H9.5L6 16.5v-3H3zM7 8.75h6");
+pub const PLAYBOOK: Section = section("Playbook", paths::PLAYBOOK, "M4.5 3h11v14h-11zM7.5 7h5M7.5 10.5h5");
+pub const SEARCH: Section = section("Search", paths::SEARCH, "M9 3.5a5.5 5.5 0 100 11 5.5 5.5 0 000-11zM13 13l4 4");
 pub const EXPERIMENTS: Section =
     section("Experiments", "/console/experiments", "M7 3h6M8 3v5l-4.5 8.5h13L12 8V3M6 12.5h8");
 pub const CHANNELS: Section = section("Channels", "/console/channels", "M3 5h9M3 10h14M3 15h6");
@@ -41,8 +48,9 @@ pub fn around(view: &View, current: Section, content: Markup) -> Markup {
             header.side {
                 (shell::brand(&view.link(HOME, &[])))
                 (switcher(view, current))
+                (search_box(view))
                 nav aria-label="Console" {
-                    @for section in [TODAY, OPPORTUNITIES, EXPERIMENTS, CHANNELS, LINKS, ACTIVITY, PACKS, SETTINGS] {
+                    @for section in [TODAY, OPPORTUNITIES, PLAYBOOK, EXPERIMENTS, CHANNELS, LINKS, ACTIVITY, PACKS, SETTINGS] {
                         a href=(view.link(section.path, &[])) aria-current=[(section == current).then_some("page")] {
                             svg viewBox="0 0 20 20" aria-hidden="true" { path d=(section.icon) {} }
                             (section.title)
@@ -55,6 +63,21 @@ pub fn around(view: &View, current: Section, content: Markup) -> Markup {
                 p { strong { (view.credential.name) } " · " (view.credential.scope.name()) }
                 p { "Times in " (view.project.timezone.name()) }
                 form method="post" action=(SIGN_OUT) { button.quiet { "Sign out" } }
+            }
+        }
+    }
+}
+
+fn search_box(view: &View) -> Markup {
+    let query = excerpt(view.request.query.get("q"), LONGEST_QUERY);
+    html! {
+        form.find role="search" aria-label="Everything" action=(SEARCH.path) {
+            @if view.request.project().is_some() { (hidden("project", &view.project.slug)) }
+            input type="search" name="q" value=(query) maxlength=(LONGEST_QUERY) required
+                aria-label="Words or a URL to find" placeholder="Words, or a URL";
+            button.quiet {
+                svg viewBox="0 0 20 20" aria-hidden="true" { path d=(SEARCH.icon) {} }
+                span.unseen { "Find" }
             }
         }
     }

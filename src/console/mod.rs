@@ -9,6 +9,7 @@ mod fields;
 mod forms;
 mod frame;
 mod last_form;
+mod notes;
 mod notice;
 mod page;
 mod pages;
@@ -41,6 +42,11 @@ pub fn routes() -> Router<Arc<App>> {
         .route("/console/opportunities", serve::<pages::Opportunities>())
         .route("/console/opportunities/{id}", serve::<pages::Opportunity>())
         .route("/console/forget/{id}", serve::<pages::Forget>())
+        .route("/console/allow-contact/{id}", serve::<pages::AllowContact>())
+        .route(paths::SEARCH, serve::<pages::Search>())
+        .route(paths::PLAYBOOK, serve::<pages::Playbook>())
+        .route("/console/playbook/{key}", serve::<pages::Note>())
+        .route("/console/forget-note/{key}", serve::<pages::ForgetNote>())
         .route("/console/experiments", serve::<pages::Experiments>())
         .route("/console/experiments/{id}", serve::<pages::Experiment>())
         .route("/console/channels", serve::<pages::Channels>())

@@ -1,8 +1,11 @@
 //! The paths of the pages that show one record.
 
 use crate::domain::ids::{ActionId, ExperimentId, LinkCode, OpportunityId, RecordId};
+use crate::domain::people::playbook::About;
 
 pub const LOG: &str = "/console/log";
+pub const PLAYBOOK: &str = "/console/playbook";
+pub const SEARCH: &str = "/console/search";
 
 pub fn opportunity(id: &OpportunityId) -> String {
     format!("/console/opportunities/{id}")
@@ -32,4 +35,19 @@ pub fn record(id: &RecordId) -> String {
 /// The question before an opportunity, an action, a correction or a link is erased.
 pub fn forget(id: &str) -> String {
     format!("/console/forget/{id}")
+}
+
+/// It holds a digest, so that the note's name reaches no address or log.
+pub fn note(about: &About) -> String {
+    format!("{PLAYBOOK}/{}", about.key())
+}
+
+/// The question before a note is erased.
+pub fn forget_note(about: &About) -> String {
+    format!("/console/forget-note/{}", about.key())
+}
+
+/// The question before a request to stop is lifted.
+pub fn allow_contact(id: &OpportunityId) -> String {
+    format!("/console/allow-contact/{id}")
 }

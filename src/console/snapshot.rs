@@ -8,6 +8,7 @@ use super::words::{self, Calendar};
 use crate::calls::views::{ActionView, Brief, ExperimentView, LinkView, OpportunityView};
 use crate::domain::experiment::Status;
 use crate::domain::opportunity::stage::Stage;
+use crate::domain::people::playbook::{About, Content};
 use crate::domain::text::excerpt;
 use crate::domain::time::Time;
 use crate::web::explain;
@@ -15,6 +16,7 @@ use crate::web::explain;
 // The values that no field edits. Every other value has the name of its field.
 pub const STAGE: &str = "current_stage";
 pub const FOLLOWUP: &str = "current_followup";
+pub const WAIT: &str = "current_wait";
 pub const CLOSED: &str = "closed";
 
 /// How much of someone else's text is quoted when a form is refused for it.
@@ -33,18 +35,26 @@ enum Value {
     Reference(String),
     Stage(Stage),
     Followup(Option<Time>),
+    /// Since when a message of theirs waits for our answer.
+    Wait(Option<Time>),
     Closed(bool),
+    OffLimits(bool),
 }
 
 impl Snapshot {
     /// Only where an opportunity stands, which is all that a list shows.
     pub fn of_standing(brief: &Brief) -> Self {
         let followup = brief.next_followup_at.map(|due| due.0);
+        let wait = brief.unanswered_since.map(|since| since.0);
         Self {
             id: brief.named.id.to_string(),
             name: words::opportunity(&brief.named),
             path: paths::opportunity(&brief.named.id),
-            values: vec![(STAGE, Value::Stage(brief.stage)), (FOLLOWUP, Value::Followup(followup))],
+            values: vec![
+                (STAGE, Value::Stage(brief.stage)),
+                (FOLLOWUP, Value::Followup(followup)),
+                (WAIT, Value::Wait(wait)),
+            ],
         }
     }
 
@@ -53,6 +63,7 @@ impl Snapshot {
         let mut snapshot = Self::of_standing(brief);
         snapshot.values.extend([
             ("title", Value::line(brief.named.title.as_deref())),
+            ("author", Value::line(brief.author.as_deref())),
             ("channel", Value::line(brief.channel.as_deref())),
             ("note", Value::lines(opportunity.note.as_deref())),
         ]);
@@ -100,6 +111,20 @@ impl Snapshot {
         }
     }
 
+    pub fn of_note(about: &About, content: &Content) -> Self {
+        let weekly_limit = content.max_per_week.map(|most| most.to_string()).unwrap_or_default();
+        Self {
+            id: about.key(),
+            name: about.name().to_owned(),
+            path: paths::note(about),
+            values: vec![
+                ("text", Value::lines(content.text.as_deref())),
+                ("off_limits", Value::OffLimits(content.off_limits)),
+                ("max_per_week", Value::Text(weekly_limit)),
+            ],
+        }
+    }
+
     /// A notice that names this record.
     pub fn notice(&self, headline: &str) -> Notice {
         Notice::new(headline, &self.name).linking(&self.path)
@@ -109,6 +134,7 @@ impl Snapshot {
     pub fn initial(&self, name: &str) -> Option<&str> {
         match self.values.iter().find(|(own, _)| *own == name) {
             Some((_, Value::Text(text) | Value::Reference(text))) => Some(text),
+            Some((_, Value::OffLimits(is_set))) => Some(as_choice(*is_set)),
             _ => None,
         }
     }
@@ -147,7 +173,8 @@ impl Value {
         match self {
             Self::Text(text) | Self::Reference(text) => fingerprint(text),
             Self::Stage(stage) => fingerprint(stage.name()),
-            Self::Followup(due) => fingerprint(&format!("{due:?}")),
+            Self::Followup(time) | Self::Wait(time) => fingerprint(&format!("{time:?}")),
+            Self::OffLimits(is_set) => fingerprint(as_choice(*is_set)),
             Self::Closed(is_closed) => fingerprint(&is_closed.to_string()),
         }
     }
@@ -161,8 +188,17 @@ impl Value {
             Self::Stage(stage) => format!("Its stage is now {}.", words::stage(*stage)),
             Self::Followup(Some(due)) => format!("Its follow-up is now {}.", calendar.moment(*due)),
             Self::Followup(None) => "It has no follow-up now.".into(),
+            Self::Wait(Some(_)) => "They have written, and wait for our answer.".into(),
+            Self::Wait(None) => "No message of theirs waits for an answer now.".into(),
+            Self::OffLimits(true) => "It is off limits now.".into(),
+            Self::OffLimits(false) => "It is no longer off limits.".into(),
             Self::Closed(true) => "It has been ended.".into(),
             Self::Closed(false) => "It has been reopened.".into(),
         }
     }
+}
+
+/// What a field holds for yes and for no.
+fn as_choice(is_set: bool) -> &'static str {
+    if is_set { "true" } else { "" }
 }

@@ -23,7 +23,7 @@ use crate::store::Want;
 
 const DEFAULT_LIMIT: usize = 10;
 /// Each list is counted up to this many.
-const MAX_TOTAL: usize = 100;
+pub const MAX_TOTAL: usize = 100;
 pub(super) const LATELY: TimeDelta = TimeDelta::days(7);
 
 pub struct GetBriefing;

@@ -10,20 +10,25 @@ const LONGEST_MESSAGE: usize = 500;
 /// What pages call the tools' arguments and the tools themselves. A page that adds a field or a button adds it here.
 const LABELS: &[(&str, &str)] = &[
     ("action.channel", "Channel"),
+    ("action.direction", "Who wrote"),
     ("action.kind", "Kind"),
     ("action.occurred_at", "Date"),
     ("action.summary", "What happened"),
     ("action.url", "URL of what you published"),
+    ("author", "Author"),
     ("channel", "Channel"),
+    ("community", "Community"),
     ("contact", "Nickname"),
     ("cursor", "The page’s address"),
     ("days", "Days"),
     ("deadline", "Deadline"),
+    ("do_not_contact", "Do not contact"),
     ("due_before", "Follow-up"),
     ("experiment_id", "Experiment"),
     ("forget", "Erase"),
     ("link_code", "Link"),
     ("log_action", "Log an action"),
+    ("max_per_week", "Most threads a week"),
     ("merge_opportunities", "Merge"),
     ("metric", "What counts"),
     ("name", "Name"),
@@ -31,12 +36,14 @@ const LABELS: &[(&str, &str)] = &[
     ("next_followup.at", "Next follow-up"),
     ("next_followup_at", "Next follow-up"),
     ("note", "Note"),
+    ("off_limits", "Off limits"),
     ("opportunity_id", "Opportunity"),
     ("outcome.evidence", "Evidence"),
     ("outcome.type", "Outcome"),
     ("outcome.unit", "Unit"),
     ("outcome.value", "Value"),
     ("query", "Search"),
+    ("reason", "Why"),
     ("reopen", "Reopen"),
     ("scope", "Scope"),
     ("short_url", "Short link"),
@@ -45,16 +52,20 @@ const LABELS: &[(&str, &str)] = &[
     ("summary", "What happened"),
     ("tagged_url", "Tagged address"),
     ("target", "Target"),
+    ("text", "Text"),
     ("timezone", "Time zone"),
     ("title", "Title"),
+    ("topic", "Topic"),
     ("track", "Edit"),
     ("undo_action", "Undo"),
     ("unit", "Unit"),
     ("url", "URL"),
+    ("variant", "Variant"),
 ];
 
 /// Advice that mentions one of these is advice that only a program can follow.
-const FOR_PROGRAMS: [&str; 6] = ["`track`", "`id`", "`idempotency_key`", "`next_cursor`", "`list_", "`get_"];
+const FOR_PROGRAMS: [&str; 7] =
+    ["Ask the user", "`track`", "`id`", "`idempotency_key`", "`next_cursor`", "`list_", "`get_"];
 
 /// What pages call an argument or a tool. Any other name stays as it is.
 pub fn label(name: &str) -> &str {

@@ -4,11 +4,11 @@ use serde_json::{Value, json};
 
 use super::done::Done;
 use super::submission::Submission;
-use crate::calls::views::{ActionView, OpportunityView};
+use crate::calls::views::{ActionView, Brief, OpportunityView};
 use crate::console::notice::Notice;
 use crate::console::records::{self, Record};
 use crate::console::sent::Setback;
-use crate::console::snapshot::{FOLLOWUP, STAGE};
+use crate::console::snapshot::{FOLLOWUP, STAGE, WAIT};
 use crate::console::words;
 use crate::domain::opportunity::stage::Stage;
 use crate::error::{Error, Result};
@@ -16,8 +16,9 @@ use crate::tools::log_action::{LogAction, Output as Logged};
 
 /// For a stage that has no wait of its own.
 const DEFAULT_WAIT_DAYS: i64 = 3;
-/// A new stage also sets a new follow-up, and a follow-up contradicts a stage that has closed since.
-const STANDING: [&str; 2] = [STAGE, FOLLOWUP];
+/// A new stage also sets a new follow-up, and a follow-up contradicts a stage that has closed since. Either can
+/// end the wait of a message that the page did not show.
+const STANDING: [&str; 3] = [STAGE, FOLLOWUP, WAIT];
 
 pub async fn log(sent: &Submission<'_>) -> Result<Done, Setback> {
     let arguments = log_arguments(sent);
@@ -42,30 +43,76 @@ pub async fn log_outcome(sent: &Submission<'_>) -> Result<Done, Setback> {
 
 fn log_arguments(sent: &Submission<'_>) -> Value {
     let form = sent.form;
-    let mut arguments =
-        form.arguments(&["url", "contact", "title", "stage", "next_followup", "experiment_id", "link_code", "note"]);
-    arguments["action"] = form.arguments(&["summary", "kind", "channel", "occurred_at"]);
+    let fields = [
+        "url",
+        "contact",
+        "title",
+        "author",
+        "stage",
+        "next_followup",
+        "experiment_id",
+        "link_code",
+        "variant",
+        "note",
+    ];
+    let mut arguments = form.arguments(&fields);
+    arguments["do_not_contact"] = form.given("do_not_contact").is_some().into();
+    arguments["action"] = form.arguments(&["summary", "kind", "direction", "channel", "occurred_at"]);
     arguments["action"]["url"] = form.given("action.url").into();
     arguments["outcome"] = form.arguments(&["type", "value", "unit", "evidence"]);
     arguments
 }
 
 pub async fn followed_up(sent: &Submission<'_>) -> Result<Done, Setback> {
-    let action = json!({ "kind": "follow-up", "summary": "Followed up" });
-    let arguments = |stage| json!({ "action": action, "next_followup": usual_followup(stage) });
-    Ok(Done::here(log_on_opportunity(sent, "Logged a follow-up", &STANDING, arguments).await?))
+    let action = json!({ "kind": "follow-up", "direction": "out", "summary": "Followed up" });
+    // Following up early deals with a follow-up that is still ahead.
+    log_ours(sent, "Logged a follow-up", action, |brief| brief.stage.is_open()).await
+}
+
+pub async fn answered(sent: &Submission<'_>) -> Result<Done, Setback> {
+    let action = json!({ "kind": "reply", "direction": "out", "summary": "Answered their message" });
+    // A follow-up that is still ahead may be a call that was agreed, so an answer leaves it.
+    let needs_followup = |brief: &Brief| brief.stage.is_open() && brief.next_followup_at.is_none();
+    log_ours(sent, "Logged our answer", action, needs_followup).await
+}
+
+/// `log_action` itself moves on a follow-up that is due on an open opportunity. One that is due on a closed one is
+/// cleared here, and where none is due, `needs_followup` says whether to set one.
+async fn log_ours(
+    sent: &Submission<'_>,
+    headline: &str,
+    action: Value,
+    needs_followup: fn(&Brief) -> bool,
+) -> Result<Done, Setback> {
+    let arguments = |OpportunityView { brief, .. }: &OpportunityView| {
+        let mut arguments = json!({ "opportunity_id": sent.id(), "action": action });
+        let is_due = brief.next_followup_at.is_some_and(|due| sent.calendar.days_until(due.0) <= 0);
+        let gives_followup = if is_due { !brief.stage.is_open() } else { needs_followup(brief) };
+        if gives_followup {
+            arguments["next_followup"] = usual_followup(brief.stage);
+        }
+        arguments
+    };
+    let (opportunity, mut logged) = sent.change::<OpportunityView, LogAction>(&STANDING, arguments).await?;
+    if logged.duplicate {
+        // The second click of a double click sees the new follow-up, and the tool remarks on the difference.
+        logged.hints.clear();
+    }
+    Ok(Done::here(reporting(sent, opportunity.snapshot().notice(headline), &logged)))
 }
 
 /// A reply from someone who is further along does not move them back.
 pub async fn replied(sent: &Submission<'_>) -> Result<Done, Setback> {
     let arguments = |stage: Stage| {
         json!({
-            "action": { "kind": "reply", "summary": "They replied" },
+            "action": { "kind": "reply", "direction": "in", "summary": "They replied" },
             "stage": (stage <= Stage::Replied).then_some(Stage::Replied),
             "next_followup": usual_followup(stage.max(Stage::Replied)),
         })
     };
-    Ok(Done::here(log_on_opportunity(sent, "Logged a reply", &STANDING, arguments).await?))
+    let mut notice = log_on_opportunity(sent, "Logged a reply", &STANDING, arguments).await?;
+    notice.detail += " It is at the top of Today until we answer.";
+    Ok(Done::here(notice))
 }
 
 /// It is given outright, since a stage that stays as it is would leave the follow-up due.

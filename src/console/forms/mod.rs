@@ -10,6 +10,8 @@ mod experiments;
 mod history;
 mod links;
 mod opportunities;
+mod people;
+mod playbook;
 mod submission;
 
 pub use self::done::{Done, FormResult};
@@ -31,6 +33,7 @@ pub async fn submit(request: &PageRequest, form: &Fields) -> Result<FormResult, 
         "log" => actions::log(sent).await?,
         "outcome" => actions::log_outcome(sent).await?,
         "followed-up" => actions::followed_up(sent).await?,
+        "answered" => actions::answered(sent).await?,
         "replied" => actions::replied(sent).await?,
         "drop" => actions::drop(sent).await?,
         "restage" => actions::restage(sent).await?,
@@ -43,6 +46,18 @@ pub async fn submit(request: &PageRequest, form: &Fields) -> Result<FormResult, 
         "edit" => opportunities::edit(sent).await?,
         "join" => opportunities::join_experiment(sent).await?,
         "merge" => opportunities::merge(sent).await?,
+
+        "claim" => people::claim(sent).await?,
+        "dismiss" => people::dismiss(sent).await?,
+        "restore" => people::restore(sent).await?,
+        "stop" => people::stop(sent).await?,
+        "allow-contact" => people::allow_contact(sent).await?,
+
+        "add-topic" | "add-community" => playbook::add(sent).await?,
+        "edit-note" => playbook::edit(sent).await?,
+        "remove-note" => playbook::remove(sent).await?,
+        "put-back" => playbook::put_back(sent).await?,
+        "forget-note" => playbook::forget(sent).await?,
 
         "experiment" => experiments::start(sent).await?,
         "edit-experiment" => experiments::edit(sent).await?,

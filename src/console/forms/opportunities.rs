@@ -9,7 +9,7 @@ use crate::calls::views::{OpportunityView, Stamp};
 use crate::console::notice::Notice;
 use crate::console::records::{self, Record};
 use crate::console::sent::Setback;
-use crate::console::snapshot::{FOLLOWUP, STAGE};
+use crate::console::snapshot::{FOLLOWUP, STAGE, WAIT};
 use crate::console::words;
 use crate::error::{Error, Result};
 use crate::tools::merge_opportunities::MergeOpportunities;
@@ -18,7 +18,7 @@ use crate::tools::track::{Output as Tracked, Track};
 const SNOOZE: TimeDelta = TimeDelta::days(3);
 
 pub async fn add(sent: &Submission<'_>) -> Result<Done, Setback> {
-    let fields = ["url", "contact", "title", "channel", "note", "next_followup", "experiment_id"];
+    let fields = ["url", "contact", "title", "author", "channel", "note", "next_followup", "experiment_id"];
     let mut arguments = sent.form.arguments(&fields);
     arguments["type"] = "opportunity".into();
     let tracked = sent.call::<Track>(arguments).await?;
@@ -55,7 +55,7 @@ async fn set_followup(
     followup: impl Fn(&OpportunityView) -> Value + Sync,
 ) -> Result<Done, Setback> {
     let arguments = |opportunity: &OpportunityView| json!({ "id": sent.id(), "next_followup": followup(opportunity) });
-    let (_, mut tracked) = sent.change::<_, Track>(&[STAGE, FOLLOWUP], arguments).await?;
+    let (_, mut tracked) = sent.change::<_, Track>(&[STAGE, FOLLOWUP, WAIT], arguments).await?;
     if tracked.duplicate {
         // The second click of a double click counts from the new follow-up, and the tool remarks on the difference.
         tracked.hints.clear();
@@ -75,7 +75,7 @@ fn notice(sent: &Submission<'_>, headline: &str, tracked: &Tracked) -> Result<No
 }
 
 pub async fn edit(sent: &Submission<'_>) -> Result<Done, Setback> {
-    let fields = ["title", "channel", "note"];
+    let fields = ["title", "author", "channel", "note"];
     sent.save::<OpportunityView>(&fields, sent.edits(&fields)).await
 }
 

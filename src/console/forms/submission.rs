@@ -16,7 +16,7 @@ use crate::tools;
 use crate::tools::track::Track;
 
 /// How often a form is tried on a record that keeps changing in ways that don't concern it, as when sign-ups arrive.
-const ATTEMPTS: usize = 5;
+pub const ATTEMPTS: usize = 5;
 const NO_VERSION: u32 = u32::MAX;
 
 pub struct Submission<'a> {
@@ -39,6 +39,11 @@ impl Submission<'_> {
     /// With a `version`, the tool answers `conflict` unless the record that the call names has that one.
     async fn call_at<T: Tool>(&self, version: Option<u32>, mut arguments: Value) -> Result<T::Output> {
         arguments["idempotency_key"] = self.form.idempotency_key().into();
+        self.call_without_key::<T>(version, arguments).await
+    }
+
+    /// For a tool that takes no idempotency key, because a repeat changes nothing.
+    pub async fn call_without_key<T: Tool>(&self, version: Option<u32>, arguments: Value) -> Result<T::Output> {
         let visit = &self.request.visit;
         let request = Request { seen_version: version, ..visit.request.clone() };
         Ok(tools::invoke::<T>(&visit.app, &request, arguments).await?.output)

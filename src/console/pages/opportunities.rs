@@ -7,6 +7,7 @@ use crate::calls::views::{ExperimentView, OpportunityView};
 use crate::console::controls::Field;
 use crate::console::frame::{self, Section};
 use crate::console::page::Page;
+use crate::console::parts::log_form::author_field;
 use crate::console::parts::{self, opportunities};
 use crate::console::request::PageRequest;
 use crate::console::view::View;
@@ -95,7 +96,7 @@ fn add(view: &View, experiments: &[ExperimentView]) -> Markup {
             (form.field("URL of the post or profile", "url").example("https://").text(2000))
             (form.field("Or a nickname", "contact").example("For someone with no URL").text(Nickname::LIMIT))
         }
-        (form.field("Title", "title").text(Title::LIMIT))
+        div.fields { (form.field("Title", "title").text(Title::LIMIT)) (author_field(&form)) }
         div.fields {
             (form.field("Its channel", "channel").example("reddit").text(ChannelName::LIMIT))
             (form.field("Next follow-up", "next_followup").date())

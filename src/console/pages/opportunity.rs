@@ -8,7 +8,8 @@ use crate::console::choices::{self, Choices};
 use crate::console::controls::hidden;
 use crate::console::frame::{self, Section};
 use crate::console::page::Page;
-use crate::console::parts::log_form::log_form;
+use crate::console::parts::advice::{self, Subject};
+use crate::console::parts::log_form::{author_field, log_form};
 use crate::console::parts::{self, actions, corrections, experiments, links, opportunities};
 use crate::console::request::PageRequest;
 use crate::console::snapshot::Snapshot;
@@ -16,6 +17,7 @@ use crate::console::view::View;
 use crate::console::words;
 use crate::domain::access::credential::Scope;
 use crate::domain::limits::{ChannelName, Note, Title};
+use crate::domain::people::advice::Verdict;
 use crate::error::{Error, Result};
 use crate::tools::get_opportunity::{GetOpportunity, Merged, Output};
 
@@ -44,11 +46,12 @@ impl Page for Opportunity {
                 @if let Some(url) = &brief.named.url { p { (view.outside(url)) } }
                 div.row.apart {
                     (opportunities::standing(view, brief))
-                    @if brief.stage.is_open() { (opportunities::buttons(view, brief)) }
+                    @if brief.stage.is_open() || brief.unanswered_since.is_some() { (opportunities::buttons(view, brief)) }
                 }
             }
             div.split {
                 div.stack {
+                    section.card.stack.tight { (advice::advice(view, &found.advice, Subject::Opportunity(&brief.named))) }
                     @if view.may(Scope::Write) {
                         section.card.stack { h2 { "Log an action" } (log_form(view, Some(&standing), choices)) }
                     }
@@ -56,9 +59,10 @@ impl Page for Opportunity {
                     (corrections::card(view, &found.corrections))
                 }
                 div.stack {
+                    (person(view, opportunity, found))
                     (details(view, opportunity, &choices.experiments))
                     @if view.may(Scope::Write) { (changes(view, opportunity, &choices.experiments)) }
-                    @if !found.merged.is_empty() { (merged(view, &found.merged)) }
+                    @if !found.merged.is_empty() { (merged(view, view.first_of(&found.merged))) }
                     @if !found.related.is_empty() {
                         section.card {
                             div.top { h2 { "In the same thread" } }
@@ -82,6 +86,20 @@ fn timeline(view: &View, opportunity: &OpportunityView, found: &Output) -> Marku
     }
 }
 
+fn person(view: &View, opportunity: &OpportunityView, found: &Output) -> Markup {
+    let named = &opportunity.brief.named;
+    html! {
+        section.card.stack.tight {
+            (advice::person_heading(view, found.person.as_ref()))
+            @match &found.person {
+                Some(person) => (advice::threads(view, person, Some(named))),
+                None => p.muted.small { "Its author is not known, so their other threads can’t be found." },
+            }
+            (advice::do_not_contact(view, named, found.advice.verdict == Verdict::DoNotContact))
+        }
+    }
+}
+
 fn details(view: &View, opportunity: &OpportunityView, current: &[ExperimentView]) -> Markup {
     let brief = &opportunity.brief;
     let joined = current.iter().filter(|experiment| opportunity.experiment_ids.contains(&experiment.progress.id));
@@ -90,6 +108,8 @@ fn details(view: &View, opportunity: &OpportunityView, current: &[ExperimentView
             h2 { "Details" }
             dl.facts {
                 @if let Some(contact) = &brief.named.contact { dt { "Nickname" } dd { (view.text(contact)) } }
+                @if let Some(author) = &brief.author { dt { "Author" } dd { (view.text(author)) } }
+                @if let Some(variant) = &opportunity.variant { dt { "Variant" } dd { (view.text(variant)) } }
                 dt { "Follow-up" }
                 dd { @if let Some(due) = brief.next_followup_at { (view.time(due.0)) } @else { "None" } }
                 dt { "First seen" } dd { (view.time(opportunity.created_at.0)) }
@@ -151,11 +171,12 @@ fn edit(view: &View, opportunity: &OpportunityView) -> Markup {
     let form = view.form_on("edit", &seen);
     let fields = html! {
         (form.field("Title", "title").text(Title::LIMIT))
+        (author_field(&form))
         (form.field("Its channel", "channel").text(ChannelName::LIMIT))
         (form.field("Its note", "note").lines(Note::LIMIT))
         div { button { "Save" } }
     };
-    form.folded("Edit title, channel or note", fields)
+    form.folded("Edit title, author, channel or note", fields)
 }
 
 /// Nothing, if there is no experiment that it could join.

@@ -1,4 +1,4 @@
-//! Today: what is due, where things stand, and what was done last.
+//! Today: who waits for our answer, what is due, where things stand, and what was done last.
 
 use futures_util::future::try_join;
 use maud::{Markup, html};
@@ -42,17 +42,37 @@ impl Page for Today {
         html! {
             (parts::heading("Today", &view.calendar.today_in_full(), parts::log_button(view)))
             div.split.today {
-                (due(view, briefing))
+                div.stack {
+                    @if !briefing.unanswered.is_empty() { (unanswered(view, briefing)) }
+                    (due(view, briefing))
+                }
                 div.stack {
                     (funnel(view, counts))
                     @if !briefing.experiments.is_empty() { (experiments(view, &briefing.experiments)) }
                     @if !latest.is_empty() { (activity(view, latest)) }
                 }
                 div.stack {
-                    (glance(view, "Coming up", &briefing.upcoming))
-                    (glance(view, "Waiting, with no follow-up", &briefing.waiting))
+                    (glance(view, "Coming up", &briefing.upcoming, briefing.totals.upcoming))
+                    (glance(view, "Open, with no follow-up", &briefing.waiting, briefing.totals.waiting))
                 }
             }
+        }
+    }
+}
+
+fn count(total: usize) -> Markup {
+    html! { span.count { (words::total(total)) } }
+}
+
+fn unanswered(view: &View, briefing: &Briefing) -> Markup {
+    html! {
+        section.card {
+            div.top {
+                h2 { "Waiting for our answer " (count(briefing.totals.unanswered)) }
+                @if briefing.unanswered.len() > 1 { span.muted { "Longest first" } }
+            }
+            ul.rows { @for brief in &briefing.unanswered { (opportunities::row_with_buttons(view, brief)) } }
+            @if briefing.more.unanswered { p.muted.small.more { "The others move up as you deal with these." } }
         }
     }
 }
@@ -62,7 +82,7 @@ fn due(view: &View, briefing: &Briefing) -> Markup {
     html! {
         section.card {
             div.top {
-                h2 { "Due " span.count { (briefing.due.len()) @if briefing.more.due { "+" } } }
+                h2 { "Due " (count(briefing.totals.due)) }
                 @if briefing.more.due {
                     a href=(view.link(frame::OPPORTUNITIES.path, &[("due_before", &tonight)])) { "All that are due" }
                 } @else if briefing.due.len() > 1 {
@@ -77,11 +97,14 @@ fn due(view: &View, briefing: &Briefing) -> Markup {
     }
 }
 
-fn glance(view: &View, title: &str, briefs: &[Brief]) -> Markup {
+fn glance(view: &View, title: &str, briefs: &[Brief], total: usize) -> Markup {
     html! {
         @if !briefs.is_empty() {
             section.card {
-                div.top { h2 { (title) } a href=(view.link(frame::OPPORTUNITIES.path, &[])) { "All opportunities" } }
+                div.top {
+                    h2 { (title) " " (count(total)) }
+                    a href=(view.link(frame::OPPORTUNITIES.path, &[])) { "All opportunities" }
+                }
                 (opportunities::short_list(view, &briefs[..briefs.len().min(GLANCE)]))
             }
         }

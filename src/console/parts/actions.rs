@@ -7,6 +7,7 @@ use crate::calls::views::{ActionView, Named, OutcomeView};
 use crate::console::view::View;
 use crate::console::{frame, paths, words};
 use crate::domain::access::credential::Scope;
+use crate::domain::opportunity::event::Direction;
 
 /// `on` is its opportunity, where the page is not that one's own.
 pub fn row(view: &View, action: &ActionView, on: Option<&Named>) -> Markup {
@@ -45,9 +46,17 @@ pub fn description(view: &View, action: &ActionView, on: Option<&Named>) -> Mark
             @if let Some(evidence) = evidence { p.note { "Evidence: " (view.text(evidence)) } }
             @if let Some(url) = &action.url { p.small { (view.outside(url)) } }
             p.meta {
+                @match action.direction {
+                    Some(Direction::Out) => span.tag { "We wrote" },
+                    Some(Direction::In) => span.tag.warn { "They wrote" },
+                    None => {}
+                }
+                @if action.do_not_contact { span.tag.bad { "Do not contact" } }
                 @if let Some(stage) = action.stage { (opportunities::stage(stage)) }
                 @if let Some(outcome) = &action.outcome { span.tag.good { (view.text(&outcome_in_words(outcome))) } }
                 span { (view.text(&action.kind)) @if let Some(channel) = channel { " on " (view.text(channel)) } }
+                @if let Some(author) = &action.author { span { "Author: " (view.text(author)) } }
+                @if let Some(variant) = &action.variant { span { "Variant: " (view.text(variant)) } }
                 @if let Some(code) = &action.link_code { a href=(view.link(&paths::link(code), &[])) { "Its link" } }
                 (byline(view, action))
             }

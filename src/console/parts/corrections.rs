@@ -56,6 +56,8 @@ fn change(view: &View, field: &str, value: &Value) -> String {
     let written = match (field, value) {
         ("closed", Value::Bool(true)) => return "Ended".into(),
         ("closed", _) => return "Reopened".into(),
+        ("do_not_contact", Value::Bool(true)) => return "Do not contact".into(),
+        ("do_not_contact", _) => return "Contact allowed again".into(),
         (_, Value::Null) => "cleared".into(),
         ("opportunity_id" | "experiment_id", _) => "set".into(),
         ("next_followup_at", Value::String(time)) => time.parse().map_or(time.clone(), |at| view.calendar.moment(at)),

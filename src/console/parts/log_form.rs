@@ -3,9 +3,12 @@
 use maud::{Markup, html};
 
 use crate::console::choices::{self, Choices};
+use crate::console::controls::Form;
 use crate::console::snapshot::Snapshot;
 use crate::console::view::View;
-use crate::domain::limits::{ChannelName, Nickname, Note, OutcomeType, Title, Unit};
+use crate::domain::limits::{AuthorName, ChannelName, Nickname, Note, OutcomeType, Title, Unit, Variant};
+
+const DIRECTIONS: [(&str, &str); 3] = [("", "Neither"), ("out", "We wrote"), ("in", "They wrote")];
 
 /// With no `opportunity`, it asks whom the action concerns.
 pub fn log_form(view: &View, opportunity: Option<&Snapshot>, choices: &Choices) -> Markup {
@@ -21,13 +24,18 @@ pub fn log_form(view: &View, opportunity: Option<&Snapshot>, choices: &Choices) 
                 (form.field("URL of the post or profile", "url").example("https://").text(2000))
                 (form.field("Or a nickname", "contact").example("For someone with no URL").text(Nickname::LIMIT))
             }
-            (form.field("Title, if it is new", "title").text(Title::LIMIT))
+            div.fields {
+                (form.field("Title, if it is new", "title").text(Title::LIMIT))
+                (author_field(&form))
+            }
         }
         div.fields {
+            (form.field("Who wrote", "direction").select(DIRECTIONS))
             (form.field("Kind", "kind").example("comment, dm, email").text(50))
             (form.field("Stage", "stage").select(choices::stages(Some("Unchanged"))))
             (form.field("Next follow-up", "next_followup").date())
         }
+        (form.field("They asked not to be contacted again", "do_not_contact").checkbox())
         details.fold open[form.has_come_back()] {
             summary { "Date, experiment, link, outcome and note" }
             div.stack {
@@ -37,6 +45,8 @@ pub fn log_form(view: &View, opportunity: Option<&Snapshot>, choices: &Choices) 
                     (form.field("URL of what you published", "action.url").example("https://").text(2000))
                 }
                 div.fields {
+                    @if opportunity.is_some() { (author_field(&form)) }
+                    (form.field("Variant", "variant").example("Which opening it was").text(Variant::LIMIT))
                     (form.field("Experiment", "experiment_id")
                         .select(choices::open_experiments(view, &choices.experiments)))
                     (form.field("Link", "link_code").select(choices::links(view, &choices.links)))
@@ -52,4 +62,8 @@ pub fn log_form(view: &View, opportunity: Option<&Snapshot>, choices: &Choices) 
         }
         div { button.primary { "Log action" } }
     })
+}
+
+pub fn author_field(form: &Form) -> Markup {
+    form.field("Author of the post", "author").example("u/anna, or a URL").text(AuthorName::LIMIT)
 }

@@ -1,10 +1,12 @@
 //! Pieces that several pages show. Those of one kind of record are in a file of its name.
 
 pub mod actions;
+pub mod advice;
 pub mod corrections;
 pub mod experiments;
 pub mod links;
 pub mod log_form;
+pub mod notes;
 pub mod opportunities;
 
 use maud::{Markup, html};

@@ -21,7 +21,14 @@ pub fn name_link(view: &View, named: &Named) -> Markup {
     html! { a.name href=(view.link(&paths::opportunity(&named.id), &[])) { (name(view, named)) } }
 }
 
+/// What comes next: our answer, a follow-up, or nothing because they asked us to stop.
 pub fn followup(view: &View, brief: &Brief) -> Markup {
+    if brief.do_not_contact {
+        return html! { span.tag.bad { "Do not contact" } };
+    }
+    if let Some(since) = brief.unanswered_since {
+        return html! { span.due { (view.calendar.waiting(since.0)) } };
+    }
     let Some(due) = brief.next_followup_at else { return html! {} };
     let days = view.calendar.days_until(due.0);
     html! { span.late[days < 0].due[days == 0] { (view.calendar.due(due.0)) } }
@@ -55,7 +62,7 @@ pub fn short_list(view: &View, briefs: &[Brief]) -> Markup {
     html! { ul.rows { @for brief in briefs { li { (name_link(view, &brief.named)) (standing(view, brief)) } } } }
 }
 
-/// A row of a list of what is due.
+/// A row of a list of what is due, or waits for our answer.
 pub fn row_with_buttons(view: &View, brief: &Brief) -> Markup {
     html! {
         li {
@@ -68,13 +75,21 @@ pub fn row_with_buttons(view: &View, brief: &Brief) -> Markup {
 
 pub fn buttons(view: &View, brief: &Brief) -> Markup {
     let seen = Snapshot::of_standing(brief);
+    let is_unanswered = brief.unanswered_since.is_some();
     html! {
-        @if view.may(Scope::Write) {
+        @if view.may(Scope::Write) && !brief.do_not_contact {
             div.row.clicks {
-                (view.form_on("followed-up", &seen).button("Followed up", "slim lead"))
-                (view.form_on("replied", &seen).button("Replied", "slim"))
+                @if is_unanswered {
+                    (view.form_on("answered", &seen).button("Answered", "slim lead"))
+                } @else {
+                    (view.form_on("followed-up", &seen).button("Followed up", "slim lead"))
+                    (view.form_on("replied", &seen).button("They replied", "slim"))
+                }
                 (view.form_on("snooze", &seen).button("Snooze", "slim"))
-                (view.form_on("drop", &seen).button("Drop", "slim quiet"))
+                // A customer's question is no reason to drop them.
+                @if !is_unanswered || brief.stage != Stage::Converted {
+                    (view.form_on("drop", &seen).button("Drop", "slim quiet"))
+                }
             }
         }
     }

@@ -47,6 +47,20 @@ impl Calendar {
         }
     }
 
+    /// How long a message of theirs has waited: "Waiting for 2 days", "Waiting since today, 15:30".
+    pub fn waiting(&self, since: Time) -> String {
+        match self.days_until(since) {
+            days @ ..-1 => format!("Waiting for {}", counted(days.unsigned_abs(), "day")),
+            _ => format!("Waiting since {}", self.moment(since).to_lowercase()),
+        }
+    }
+
+    /// "15:30 on 4 Mar", to follow "at" or "until" in a sentence.
+    pub fn clock_and_date(&self, time: Time) -> String {
+        let is_near = self.days_until(time).abs() <= 90;
+        self.format(time, if is_near { "%R on %-d %b" } else { "%R on %-d %b %Y" })
+    }
+
     /// "15:30", which is also what a time field holds.
     pub fn clock(&self, time: Time) -> String {
         self.format(time, "%R")

@@ -1,8 +1,10 @@
 //! How records, numbers and dates are written for people. The pages and `growthlog today` both take them from here.
 
+mod advice;
 mod calendar;
 mod numbers;
 
+pub use self::advice::{reason, verdict, weekly_limit};
 pub use self::calendar::Calendar;
 pub use self::numbers::{amount, counted, float, per_day, percent, whole};
 use crate::calls::views::{ExperimentView, LinkView, Named};
@@ -10,6 +12,7 @@ use crate::domain::experiment::Status;
 use crate::domain::experiment::pace::Outlook;
 use crate::domain::opportunity::stage::Stage;
 use crate::domain::text::excerpt;
+use crate::tools::get_briefing::MAX_TOTAL;
 
 /// How much of a URL stands in for a name.
 const URL_AS_NAME: usize = 90;
@@ -23,6 +26,11 @@ pub fn stage(stage: Stage) -> &'static str {
         Stage::Converted => "Converted",
         Stage::Dropped => "Dropped",
     }
+}
+
+/// One of the briefing's totals, which stop counting at some point.
+pub fn total(total: usize) -> String {
+    if total < MAX_TOTAL { total.to_string() } else { format!("{total}+") }
 }
 
 /// The nickname comes first, so that a long title can't hide who it is.

@@ -20,6 +20,25 @@ pub struct Channel {
 
 use Fate::*;
 
+/// A channel's leads take these in turn, so on a large one some people have two threads.
+pub const AUTHORS: [&str; 12] = [
+    "maple_and_ink",
+    "quiet_ledger",
+    "noor_draws",
+    "tomas_edits",
+    "two_desk_studio",
+    "paperkite",
+    "odile_writes",
+    "ravi_builds",
+    "late_again",
+    "juniper_type",
+    "harbor_agency",
+    "wen_translates",
+];
+
+/// The openings that first approaches take in turn.
+pub const VARIANTS: [&str; 2] = ["advice first", "question first"];
+
 pub const CHANNELS: [Channel; 5] = [
     Channel {
         name: "reddit",

@@ -3,6 +3,7 @@
 use growthlog::accounts;
 use growthlog::domain::access::credential::{Scope, Token};
 use growthlog::domain::access::pack::Pack;
+use growthlog::domain::people::playbook::About;
 use serde_json::{Value, json};
 
 use super::browser::{Browser, Form};
@@ -31,6 +32,8 @@ async fn every_form(app: &TestApp) -> [Vec<Form>; 2] {
     let experiment = app.experiment("replied", 3).await;
     let experiment = experiment.as_str().unwrap();
     accounts::grant_pack(&app.app, &app.workspace, Pack::Seo, None).await.unwrap();
+    app.ok("remember", json!({ "topic": "Tone", "text": "Plain" })).await;
+    let note = About::Topic("Tone".into()).key();
     let common = Form::made_up(&[
         ("id", &id),
         ("summary", "Hi"),
@@ -57,9 +60,19 @@ async fn every_form(app: &TestApp) -> [Vec<Form>; 2] {
         form("link").with("id", "").with("url", "https://acme.example.com/"),
         form("experiment").with("id", "").with("metric", "replied").with("target", "3"),
         form("undo").with("id", &action),
+        form("answered"),
+        form("claim").with("id", "").with("url", &thread(3)),
+        form("dismiss"),
+        form("restore"),
+        form("stop"),
+        form("add-topic").with("id", "").with("topic", "Product").with("text", "A CRM"),
+        form("edit-note").with("id", &note).with("text", "Warm"),
+        form("remove-note").with("id", &note),
     ];
     let admin = vec![
         form("forget"),
+        form("forget-note").with("id", &note),
+        form("allow-contact"),
         form("forget").with("id", &action),
         form("key").with("scope", "read"),
         form("key").with("scope", "read").with("key_project", "acme-crm").with("only", "true"),
@@ -134,7 +147,7 @@ async fn a_read_key_is_offered_nothing_and_can_change_nothing() {
     }
     for address in PAGES.into_iter().chain(pages.iter().map(String::as_str)) {
         let page = browser.open(address).await;
-        assert!(page.forms.iter().all(|form| ["Sign out", "Search"].contains(&&*form.button)), "{address}");
+        assert!(page.forms.iter().all(|form| ["Sign out", "Search", "Find"].contains(&&*form.button)), "{address}");
         assert_eq!(page.response.status, 200);
     }
     assert_eq!(stored(&app), before);

@@ -16,19 +16,22 @@ async fn a_page_takes_at_most_three_round_trips_warm_or_cold() {
     due(&app, 3, "replied").await;
     app.ok("merge_opportunities", json!({ "from_id": other, "into_id": id })).await;
     let mut own = pages_of_records(&app, "Text").await;
-    own.push(page_of(&id));
+    own.extend([page_of(&id), format!("/console/allow-contact/{id}")]);
     let mut browser = Browser::signed_in(&app).await;
     // The address of one that was merged away takes a trip more, so no page links to it.
     assert!(!browser.open("/console/activity").await.response.text.contains(&page_of(&other)));
     let mut over = Vec::new();
     for page in PAGES.into_iter().chain(own.iter().map(String::as_str)) {
-        for query in ["", "?project=acme-crm", "?project=acme-crm&stage=replied"] {
+        for query in ["", "?project=acme-crm", "?project=acme-crm&stage=replied", "?q=reddit.com/comments/9z9"] {
             let mut browser = browser.cold();
             for warmth in ["cold", "warm"] {
                 app.wire.take_tally();
                 assert_eq!(browser.open(&format!("{page}{query}")).await.response.status, 200);
                 let tally = app.wire.take_tally();
-                if tally.trips > 3 || tally.operations.contains(&"Scan".into()) {
+                // Advice reads the post, then its author and its community's week, and then what those name.
+                let has_advice = page.contains(&id) || (page == "/console/search" && query.contains("q="));
+                let most = if has_advice { 4 } else { 3 };
+                if tally.trips > most || tally.operations.contains(&"Scan".into()) {
                     over.push(format!("{page}{query}, {warmth}: {}", tally.trips));
                 }
             }
@@ -66,7 +69,9 @@ pub fn heaviest(on: usize, n: usize) -> Value {
         "note": longest(2000, n),
         "stage": "replied",
         "next_followup": { "in_days": on % 2 * 5 },
-        "action": { "summary": longest(2000, n), "kind": longest(50, n), "channel": longest(100, n), "url": url },
+        "action": { "summary": longest(2000, n), "kind": longest(50, n), "channel": longest(100, n), "url": url,
+            "direction": if on % 3 == 0 { "in" } else { "unknown" } },
+        "variant": longest(50, n),
         "outcome": { "type": longest(60, n), "unit": longest(20, n), "value": 1, "evidence": longest(2000, n) },
     })
 }
@@ -109,6 +114,8 @@ async fn a_page_is_under_100_kb_with_every_list_full_and_every_text_at_its_limit
     }
     let mut own = pages_of_records(&app, &longest(200, 0)).await;
     own.extend([page_of(&ids[0]), "/console/opportunities?due_before=2999-01-01".into()]);
+    own.push(with_query("/console/search", &[("q", &format!("https://example.com/?a={}", "&".repeat(1970)))]));
+    own.push("/console/search?q=0".into());
 
     let (mut browser, text) = (Browser::signed_in(&app).await, longest(2000, 0));
     let mut pages = vec![

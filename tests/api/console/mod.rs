@@ -8,6 +8,8 @@ mod forms;
 mod gateway;
 mod notices;
 mod pages;
+mod people;
+mod playbook;
 mod records;
 mod sign_in;
 mod stale;
@@ -18,7 +20,7 @@ use serde_json::{Value, json};
 
 use crate::support::{TestApp, thread};
 
-const PAGES: [&str; 9] = [
+const PAGES: [&str; 11] = [
     "/console",
     "/console/opportunities",
     "/console/experiments",
@@ -28,6 +30,8 @@ const PAGES: [&str; 9] = [
     "/console/packs",
     "/console/settings",
     "/console/log",
+    "/console/playbook",
+    "/console/search",
 ];
 
 /// Logs on the `n`th thread so that it is due now, and returns its id.

@@ -12,7 +12,7 @@ async fn a_notice_names_the_record_and_no_address_does() {
     let mut browser = Browser::signed_in(&app).await;
     for (button, said) in [
         ("Followed up", "Logged a follow-up: Ann · Agency. Stage: Contacted. Due "),
-        ("Replied", "Logged a reply: Ann · Agency. Stage: Replied. Due "),
+        ("They replied", "Logged a reply: Ann · Agency. Stage: Replied. Due "),
         ("Snooze", "Snoozed: Ann · Agency. Stage: Contacted. Due "),
         ("Drop", "Dropped: Ann · Agency. Stage: Dropped. No follow-up."),
     ] {

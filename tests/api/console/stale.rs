@@ -17,7 +17,8 @@ async fn no_button_contradicts_a_conversion_that_its_page_did_not_show() {
     app.log(json!({ "url": thread(1), "stage": "converted" })).await;
     let converted = opportunity(&app, &id).await;
 
-    let buttons = ["Followed up", "Replied", "Snooze", "Drop", "Change stage", "Reschedule", "Clear the follow-up"];
+    let buttons =
+        ["Followed up", "They replied", "Snooze", "Drop", "Change stage", "Reschedule", "Clear the follow-up"];
     let log = page.form("Log action").with("summary", "No answer");
     let logs = [log.clone().with("stage", "dropped"), log.clone().with("next_followup", "2040-01-01")];
     for form in buttons.map(|button| page.form(button)).iter().chain(&logs) {

@@ -36,7 +36,11 @@ fn the_demo_moves_from_one_store_to_another() {
     let file = old.ok("export --project demo", "");
     assert!(new.ok("import - --project demo", &file).starts_with("Imported the export into the new project `demo`"));
     assert_eq!(new.ok("export --project demo", ""), file);
-    assert!(new.ok("today --project demo", "").contains("Cold DMs on X\n      replied: 0 of 6, behind"));
+    assert!(new.ok("today --project demo", "").contains("Cold DMs on X\n      0 of 6 · replied\n      Behind pace"));
+    let today = new.ok("today --project demo --limit 1", "");
+    let first_list = today.lines().nth(2).unwrap();
+    assert!(first_list == "WAITING FOR OUR ANSWER (1 of 2)" && today.contains("Waiting for 2 days"), "{today}");
+    assert!(today.contains("PLAYBOOK\n  Tone") && today.contains("Off limits: designers.example"), "{today}");
     assert!(new.ok("export --project demo --format csv --of actions", "").starts_with("\u{FEFF}id,occurred_at,"));
     assert!(!new.run("export --project nope", "").0);
 }

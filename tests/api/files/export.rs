@@ -118,6 +118,12 @@ async fn the_demo_has_a_month_to_look_at_and_is_made_once() {
         json!(briefing[list].as_array().unwrap().iter().map(|it| &it[field]).collect::<Vec<_>>())
     };
     assert!(["due", "upcoming", "waiting"].iter().all(|list| briefing[list].as_array().unwrap().len() > 3));
+    assert_eq!(each("unanswered", "author"), json!(["maple_and_ink", "harbor_agency"]));
+    assert_eq!(each("playbook", "topic"), json!(["Tone", "What we sell", "Whom we want"]));
+    assert_eq!(briefing["off_limits"], json!(["designers.example"]));
+    let stopped = app.ok("get_opportunity", json!({ "project": "demo", "url": "https://x.example/posts/4655" })).await;
+    assert_eq!(stopped["advice"]["verdict"], "do_not_contact");
+    assert_eq!(stopped["person"]["opportunities"].as_array().unwrap().len(), 2);
     assert_eq!(each("experiments", "status"), json!(["running", "running", "met"]));
     assert_eq!(
         [&each("channels", "verdict")[0], &each("channels", "verdict")[1]],

@@ -1,0 +1,57 @@
+//! The question before a request to stop is lifted.
+
+use maud::{Markup, html};
+use serde_json::json;
+
+use crate::calls::views::Named;
+use crate::console::frame::{self, Section};
+use crate::console::page::Page;
+use crate::console::parts::{self, advice, opportunities};
+use crate::console::paths;
+use crate::console::request::PageRequest;
+use crate::console::view::View;
+use crate::domain::access::credential::Scope;
+use crate::domain::people::advice::Verdict;
+use crate::error::{Error, Result};
+use crate::tools::get_opportunity::{GetOpportunity, Output};
+
+pub struct AllowContact;
+
+impl Page for AllowContact {
+    const SECTION: Section = frame::OPPORTUNITIES;
+    type Data = (Named, Output);
+
+    async fn read(request: &PageRequest) -> Result<Self::Data> {
+        let mut found = request.call::<GetOpportunity>(json!({ "opportunity_id": request.id(), "limit": 1 })).await?;
+        let opportunity = found.opportunity.take().ok_or_else(Error::opportunity_not_found)?;
+        Ok((opportunity.brief.named, found))
+    }
+
+    fn render(view: &View, (named, found): &Self::Data) -> Markup {
+        let way_back = view.link(&paths::opportunity(&named.id), &[]);
+        html! {
+            section.question.card.stack.narrow {
+                h1 { "Allow contact again?" }
+                p.note { (opportunities::name(view, named)) }
+                @if found.advice.verdict != Verdict::DoNotContact {
+                    p { "No request to stop holds for them. " a href=(way_back) { "Back to the opportunity" } }
+                } @else {
+                    p {
+                        "They asked us to stop. This lifts that for all their threads, so agents may write to them "
+                        "again, and their follow-ups come back."
+                    }
+                    p { strong { "Do it only if they have said that we may, or if it was recorded by mistake." } }
+                    @if let Some(person) = &found.person {
+                        (advice::person_heading(view, Some(person)))
+                        (advice::threads(view, person, Some(named)))
+                    }
+                    @if view.may(Scope::Admin) {
+                        (view.form("allow-contact", &named.id.0).around(parts::answers("Allow contact", &way_back)))
+                    } @else {
+                        p.muted { "Only an admin can do this." }
+                    }
+                }
+            }
+        }
+    }
+}
