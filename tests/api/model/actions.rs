@@ -46,6 +46,13 @@ pub struct Outcome {
     pub value: Option<i64>,
 }
 
+impl Outcome {
+    /// A negative value takes back, and is not one more.
+    pub fn count(&self) -> i64 {
+        (self.value.unwrap_or(0) >= 0).into()
+    }
+}
+
 /// The name of an outcome type or a unit, however it is spelled.
 pub fn one_spelling(word: &str) -> &'static str {
     let is_its_row = |row: &&[&str]| row.iter().any(|spelling| spelling.eq_ignore_ascii_case(word));
@@ -138,7 +145,7 @@ fn random_action(run: &mut Run) -> Action {
 
 fn random_outcome(run: &mut Run) -> Outcome {
     let kind = run.pick(&TYPES.concat()).unwrap();
-    let value = run.maybe(70, &[0, 1, 2, 5, 49]);
+    let value = run.maybe(70, &[0, 1, -2, 5, 49]);
     let unit = run.maybe(80, &UNITS.concat()).filter(|_| value.is_some());
     Outcome { kind, unit, value }
 }

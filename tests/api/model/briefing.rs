@@ -95,7 +95,7 @@ fn recount(ledger: &Ledger) -> Figures {
         let Some(outcome) = action.outcome else { continue };
         let is_direct = action.named.is_some() || action.link.is_some();
         let attribution = if is_direct { "direct" } else { "unknown" };
-        figures.add_outcomes(outcome.kind, outcome.unit, attribution, 1, outcome.value);
+        figures.add_outcomes(outcome.kind, outcome.unit, attribution, outcome.count(), outcome.value);
 
         let channel = match action.counts_for {
             CountsFor::Itself(channel) => channel,
@@ -103,7 +103,7 @@ fn recount(ledger: &Ledger) -> Figures {
             CountsFor::Link(link) => ledger.link(link).channel,
         };
         if is_direct || channel.is_some() {
-            figures.add_to_channel(channel, "outcomes", 1);
+            figures.add_to_channel(channel, "outcomes", outcome.count());
         }
     }
     figures

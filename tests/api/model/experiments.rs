@@ -164,7 +164,9 @@ impl Ledger {
             Metric::Stage(goal) => self.count_opportunities(experiment, goal),
             Metric::Clicks => self.count_clicks(experiment),
             Metric::Outcomes(kind) => {
-                let worth = |outcome: &Outcome| if outcome.unit == Some("count") { outcome.value.unwrap() } else { 1 };
+                let worth = |outcome: &Outcome| {
+                    if outcome.unit == Some("count") { outcome.value.unwrap() } else { outcome.count() }
+                };
                 self.outcomes_for(experiment, kind).iter().map(worth).sum()
             }
             Metric::Sum(kind, unit) => {

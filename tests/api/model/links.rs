@@ -147,7 +147,9 @@ pub async fn compare(run: &Run) {
     let mut expected = Vec::new();
     for link in ledger.known_links().into_iter().rev() {
         let state = ledger.link(link);
-        let outcomes = ledger.live_actions().filter(|(_, it)| it.link == Some(link) && it.outcome.is_some());
+        let outcomes = ledger
+            .live_actions()
+            .filter(|(_, it)| it.link == Some(link) && it.outcome.is_some_and(|outcome| outcome.count() == 1));
         expected.push(json!({
             "code": ledger.links[link].code,
             "opportunity_id": state.opportunity.map(|subject| &run.ids[&subject]),

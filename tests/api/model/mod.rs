@@ -13,6 +13,7 @@ mod ledger;
 mod links;
 mod mending;
 mod opportunities;
+mod reports;
 mod run;
 mod stages;
 
@@ -81,6 +82,7 @@ async fn compare_all(run: &Run) {
     actions::compare(run).await;
     links::compare(run).await;
     experiments::compare(run).await;
+    reports::compare(run).await;
     briefing::compare(run).await;
 }
 

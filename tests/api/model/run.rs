@@ -33,7 +33,7 @@ impl Run {
         if indexes_lag {
             app.wire.freeze_indexes();
         }
-        let now = minute_of(&"2027-03-01T00:01:00Z".into()).unwrap();
+        let now = minute_of(&"2027-03-13T22:01:00Z".into()).unwrap();
         Self {
             app,
             ledger: Ledger { now, ..Ledger::default() },
