@@ -10,7 +10,7 @@ import { follow, notice, press, signIn } from "./console-support.mjs";
 import { launchBrowser, start } from "./support.mjs";
 
 const PAGES = [
-  "", "opportunities", "playbook", "experiments", "channels", "links", "activity", "packs", "settings", "log",
+  "", "opportunities", "playbook", "experiments", "reports", "links", "activity", "packs", "settings", "log",
 ];
 const LONG_TITLE = "有没有适合小团队的客户关系管理工具推荐？".repeat(10);
 

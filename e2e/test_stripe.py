@@ -89,15 +89,21 @@ SALES: dict[str, tuple[Sale, int, str, float]] = {
     "a one-off payment": (lambda run, code: [checkout(run, code)], 1, "usd", 49),
     "a code in the metadata": (
         lambda run, code: [checkout(run, "order_1234", metadata={"growthlog_code": code})],
-        1, "usd", 49,
+        1,
+        "usd",
+        49,
     ),
     "a one-off payment with an invoice": (
         lambda run, code: [checkout(run, code, invoice=f"in_{run}_1"), invoice(run, 1, 4900)],
-        1, "usd", 49,
+        1,
+        "usd",
+        49,
     ),
     "a guest with a refund": (
         lambda run, code: [checkout(run, code, customer=None), refund(run, 900, customer=None)],
-        1, "usd", 40,
+        1,
+        "usd",
+        40,
     ),
     "a trial": (
         lambda run, code: [
@@ -105,30 +111,42 @@ SALES: dict[str, tuple[Sale, int, str, float]] = {
             invoice(run, 1, 0),
             invoice(run, 2, 1900),
         ],
-        1, "usd", 19,
+        1,
+        "usd",
+        19,
     ),
     "a subscription with renewals": (
         lambda run, code: [subscribed(run, code), invoice(run, 1, 4900), invoice(run, 2, 4900), invoice(run, 3, 5900)],
-        3, "usd", 157,
+        3,
+        "usd",
+        157,
     ),
     "a subscription with no checkout": (
         lambda run, code: [invoice(run, 1, 1000, code), invoice(run, 2, 1000)],
-        2, "usd", 20,
+        2,
+        "usd",
+        20,
     ),
     "a late bank payment": (
         lambda run, code: [
             checkout(run, code, payment_status="unpaid", currency="eur"),
             checkout(run, code, "async_payment_succeeded", currency="eur"),
         ],
-        1, "eur", 49,
+        1,
+        "eur",
+        49,
     ),
     "two partial refunds": (
         lambda run, code: [checkout(run, code), refund(run, 1000), refund(run, 2550)],
-        1, "usd", 23.5,
+        1,
+        "usd",
+        23.5,
     ),
     "yen": (
         lambda run, code: [checkout(run, code, currency="jpy"), refund(run, 400, currency="jpy")],
-        1, "jpy", 4500,
+        1,
+        "jpy",
+        4500,
     ),
     "dinars": (lambda run, code: [checkout(run, code, currency="kwd", amount_total=5500)], 1, "kwd", 5.5),
 }

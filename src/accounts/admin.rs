@@ -4,6 +4,7 @@ use chrono::TimeDelta;
 use chrono_tz::Tz;
 
 use super::keys::{self, new_credential};
+use super::stripe::{self, StripeEdit, StripeStatus};
 use super::{Identity, NewKey, create_project, identify, switch_pack, update_project};
 use crate::app::App;
 use crate::domain::access::credential::{Credential, Scope, Secret, Token, derived_secret};
@@ -67,6 +68,18 @@ impl<'a> Admin<'a> {
     pub async fn switch_pack(&self, pack: Pack, enabled: bool) -> Result<()> {
         self.require_whole_workspace()?;
         switch_pack(self.app, &self.workspace.id, pack, enabled).await.map(drop)
+    }
+
+    pub async fn stripe(&self, project: &Project, base_url: &str) -> Result<StripeStatus> {
+        stripe::status(self.app, &self.workspace.id, &project.id, base_url).await
+    }
+
+    pub async fn connect_stripe(&self, project: &Project, edit: StripeEdit) -> Result<()> {
+        stripe::connect(self.app, &self.workspace.id, &project.id, edit).await
+    }
+
+    pub async fn disconnect_stripe(&self, project: &Project) -> Result<()> {
+        stripe::disconnect(self.app, &self.workspace.id, &project.id).await
     }
 
     /// The oldest first, revoked ones too.

@@ -5,6 +5,7 @@ use serde_json::json;
 use super::Context;
 use super::today::headed;
 use crate::calls::Request;
+use crate::console::words::{self, percent};
 use crate::domain::report::rows::Row;
 use crate::domain::report::{OutcomeSum, Totals};
 use crate::error::Result;
@@ -52,13 +53,7 @@ pub async fn run(context: Context, args: Args) -> Result<()> {
 }
 
 fn totals(now: &Totals, before: &Totals) -> Vec<String> {
-    let counts = [
-        ("actions", now.actions, before.actions),
-        ("contacted", now.contacted, before.contacted),
-        ("replied", now.replied, before.replied),
-        ("willing to talk", now.willing_to_talk, before.willing_to_talk),
-        ("converted", now.converted, before.converted),
-    ];
+    let counts = now.counts_beside(before);
     let mut rows = Vec::from(counts.map(|(name, now, before)| vec![name.into(), now.to_string(), before.to_string()]));
     for (kind, [now, before]) in now.outcomes_beside(before) {
         rows.push(vec![kind.to_owned(), outcome(now), outcome(before)]);
@@ -69,7 +64,7 @@ fn totals(now: &Totals, before: &Totals) -> Vec<String> {
 fn outcome(sum: Option<&OutcomeSum>) -> String {
     let Some(sum) = sum else { return "0".into() };
     match (&sum.value, &sum.unit) {
-        (Some(value), Some(unit)) => format!("{} ({value} {unit})", sum.count),
+        (Some(value), Some(unit)) => format!("{} for {}", sum.count, words::amount(value, Some(unit))),
         _ => sum.count.to_string(),
     }
 }
@@ -78,9 +73,8 @@ fn rows(by: &str, rows: &[Row]) -> Vec<String> {
     if rows.is_empty() {
         return vec!["Nobody. --since takes an earlier day.".into()];
     }
-    let percent = |share: f64| format!("{:.0}%", share * 100.0);
     let cells = |row: &Row| {
-        let revenue: Vec<_> = row.revenue.iter().map(|money| format!("{} {}", money.value, money.unit)).collect();
+        let revenue: Vec<_> = row.revenue.iter().map(|money| words::amount(&money.value, Some(&money.unit))).collect();
         vec![
             row.name.clone(),
             row.contacted.to_string(),

@@ -85,3 +85,54 @@ pub fn interval_axis() -> Markup {
         svg.axis aria-hidden="true" { @for quarter in QUARTERS { text x=(at(quarter)) y="12" { (percent(quarter)) } } }
     }
 }
+
+/// Those who were first contacted in one week.
+pub struct Week {
+    pub label: String,
+    pub contacted: u64,
+    pub replied: u64,
+}
+
+/// A column for each week, filled as far as its contacts have replied.
+pub fn weeks(weeks: &[Week]) -> Markup {
+    /// More than these would run into each other on a phone.
+    const MOST_LABELS: usize = 5;
+    const MOST_FIGURES: usize = 14;
+    let tallest = weeks.iter().map(|week| week.contacted).max().unwrap_or_default().max(1) as f64;
+    let slot = 1.0 / weeks.len().max(1) as f64;
+    let width = (slot * 0.7).min(0.12);
+    let in_words = |week: &Week| format!("From {}, {} of {} replied.", week.label, week.replied, week.contacted);
+    let label = weeks.iter().map(in_words).collect::<Vec<_>>().join(" ");
+    html! {
+        svg.weeks role="img" aria-label=(label) {
+            line.grid x2="100%" y1="100%" y2="100%" {}
+            @for (index, week) in weeks.iter().enumerate() {
+                @let middle = slot * (index as f64 + 0.5);
+                g {
+                    title { (in_words(week)) }
+                    @for (class, count) in [("fill contacted", week.contacted), ("fill replied", week.replied)] {
+                        @let height = count as f64 / tallest;
+                        rect class=(class) x=(at(middle - width / 2.0)) y=(at(1.0 - height)) width=(at(width))
+                            height=(at(height)) {}
+                    }
+                }
+                @if weeks.len() <= MOST_FIGURES || week.contacted as f64 == tallest {
+                    text x=(at(middle)) y=(at(1.0 - week.contacted as f64 / tallest)) dy="-5" { (week.contacted) }
+                }
+                @if index.is_multiple_of(weeks.len().div_ceil(MOST_LABELS)) {
+                    text x=(at(middle)) y="100%" dy="16" { (week.label) }
+                }
+            }
+        }
+    }
+}
+
+pub fn weeks_legend() -> Markup {
+    html! {
+        ul.legend.swatches {
+            @for (class, label) in [("fill contacted", "Contacted"), ("fill replied", "Replied")] {
+                li { svg aria-hidden="true" { rect class=(class) width="100%" height="100%" {} } (label) }
+            }
+        }
+    }
+}

@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-use super::fields::{Fields, JOB, NONCE, SEEN, SHOWN_AT, fingerprint};
+use super::fields::{Fields, JOB, NONCE, SECRET, SEEN, SHOWN_AT, fingerprint};
 use super::sent::{Sent, Setback};
 use super::snapshot::Snapshot;
 use super::view::View;
@@ -42,7 +42,7 @@ pub fn hidden(name: &str, value: &str) -> Markup {
 
 /// A whole form that was sent, for a page that can only offer to send it again.
 pub fn carried(form: &Fields) -> Markup {
-    html! { @for (name, value) in form.iter() { (hidden(name, value)) } }
+    html! { @for (name, value) in form.iter() { @if name != SECRET { (hidden(name, value)) } } }
 }
 
 impl Form<'_> {
@@ -140,6 +140,11 @@ impl<'a> Field<'a> {
 
     pub fn initial(self, initial: &'a str) -> Self {
         Self { initial, ..self }
+    }
+
+    /// For a filter whose value the page has worked out, where the address gave none.
+    pub fn showing(self, value: &'a str) -> Self {
+        Self { typed: Some(value), ..self }
     }
 
     pub fn example(self, example: &'a str) -> Self {

@@ -17,6 +17,8 @@ pub const NONCE: &str = "idempotency_key";
 pub const SHOWN_AT: &str = "shown_at";
 /// `seen.note` is the hidden field with a fingerprint of the note as the page showed it.
 pub const SEEN: &str = "seen.";
+/// A field that no page sends back.
+pub const SECRET: &str = "secret";
 
 const FINGERPRINT_WIDTH: usize = 8;
 

@@ -35,7 +35,7 @@ pub const PLAYBOOK: Section = section("Playbook", paths::PLAYBOOK, "M4.5 3h11v14
 pub const SEARCH: Section = section("Search", paths::SEARCH, "M9 3.5a5.5 5.5 0 100 11 5.5 5.5 0 000-11zM13 13l4 4");
 pub const EXPERIMENTS: Section =
     section("Experiments", "/console/experiments", "M7 3h6M8 3v5l-4.5 8.5h13L12 8V3M6 12.5h8");
-pub const CHANNELS: Section = section("Channels", "/console/channels", "M3 5h9M3 10h14M3 15h6");
+pub const REPORTS: Section = section("Reports", "/console/reports", "M3 5h9M3 10h14M3 15h6");
 pub const LINKS: Section = section("Links", "/console/links", "M8 6H6a4 4 0 000 8h2m4-8h2a4 4 0 010 8h-2M7 10h6");
 pub const ACTIVITY: Section = section("Activity", "/console/activity", "M2 10h3.5L8 4l4 12 2.5-6H18");
 pub const PACKS: Section = section("Packs", "/console/packs", "M10 2.5l7 3.5v8l-7 3.5L3 14V6zM3 6l7 3.5L17 6m-7 3.5v8");
@@ -50,7 +50,7 @@ pub fn around(view: &View, current: Section, content: Markup) -> Markup {
                 (switcher(view, current))
                 (search_box(view))
                 nav aria-label="Console" {
-                    @for section in [TODAY, OPPORTUNITIES, PLAYBOOK, EXPERIMENTS, CHANNELS, LINKS, ACTIVITY, PACKS, SETTINGS] {
+                    @for section in [TODAY, OPPORTUNITIES, PLAYBOOK, EXPERIMENTS, REPORTS, LINKS, ACTIVITY, PACKS, SETTINGS] {
                         a href=(view.link(section.path, &[])) aria-current=[(section == current).then_some("page")] {
                             svg viewBox="0 0 20 20" aria-hidden="true" { path d=(section.icon) {} }
                             (section.title)

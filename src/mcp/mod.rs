@@ -32,7 +32,7 @@ get_opportunity shows what was said there, and recall finds it by words.
 idempotency_key, the same on a retry. Give a stage only when you know that it changed, and do_not_contact when they \
 ask us to stop. Keep private messages and personal data out.
 4. Find threads with search_signals, and dismiss those not worth answering. Use remember for what later agents must \
-know, and track for experiments and short links.
+know, and track for experiments and short links. get_report says what works.
 5. Mend a mistake with undo_action. A refusal says how to mend the call.";
 
 #[derive(Clone)]

@@ -5,6 +5,7 @@ pub mod dismiss;
 pub mod forget;
 pub mod get_briefing;
 pub mod get_opportunity;
+pub mod get_overview;
 pub mod get_playbook;
 pub mod get_report;
 pub mod get_usage;
@@ -61,8 +62,11 @@ pub static TOOLS: [Entry; 22] = [
 ];
 
 /// These are for people, so agents are not offered them. Only [`invoke`] reaches them.
-static CONSOLE_TOOLS: [Entry; 2] =
-    [Entry::of::<get_playbook::GetPlaybook>(), Entry::of::<lift_do_not_contact::LiftDoNotContact>()];
+static CONSOLE_TOOLS: [Entry; 3] = [
+    Entry::of::<get_overview::GetOverview>(),
+    Entry::of::<get_playbook::GetPlaybook>(),
+    Entry::of::<lift_do_not_contact::LiftDoNotContact>(),
+];
 
 /// Calls a tool by its name. `arguments` may be the error of reading them.
 pub async fn call(app: &App, request: &Request, name: &str, arguments: Result<Value>) -> Result<Value> {

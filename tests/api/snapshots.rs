@@ -124,6 +124,12 @@ async fn history() -> History {
     let loose = action(json!({ "outcome": { "type": "a name too long for the counters that all calls share" } }));
     history.make("loose action", "log_action", loose, "/action_id").await;
 
+    // A customer whose payment moves to the opportunity that is named later, and one who still waits for a source.
+    let paid = |customer| json!({ "type": "payment", "value": 9, "unit": "eur", "customer": customer });
+    history.make("early payment", "log_action", action(json!({ "outcome": paid("c1") })), "/action_id").await;
+    app.log(json!({ "url": thread(8), "outcome": paid("c1") })).await;
+    history.make("waiting payment", "log_action", action(json!({ "outcome": paid("c2") })), "/action_id").await;
+
     // Corrections and an undo.
     app.ok("track", json!({ "id": post["action_id"], "summary": "Compared three tools", "clear": ["note"] })).await;
     app.ok("track", json!({ "id": own, "title": "Prices", "closed": true })).await;

@@ -59,7 +59,7 @@ fn log_arguments(sent: &Submission<'_>) -> Value {
     arguments["do_not_contact"] = form.given("do_not_contact").is_some().into();
     arguments["action"] = form.arguments(&["summary", "kind", "direction", "channel", "occurred_at"]);
     arguments["action"]["url"] = form.given("action.url").into();
-    arguments["outcome"] = form.arguments(&["type", "value", "unit", "evidence"]);
+    arguments["outcome"] = form.arguments(&["type", "value", "unit", "evidence", "customer"]);
     arguments
 }
 

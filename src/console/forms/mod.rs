@@ -12,6 +12,7 @@ mod links;
 mod opportunities;
 mod people;
 mod playbook;
+mod stripe;
 mod submission;
 
 pub use self::done::{Done, FormResult};
@@ -79,6 +80,11 @@ pub async fn submit(request: &PageRequest, form: &Fields) -> Result<FormResult, 
         "default" => account::make_default(request).await?,
         "pack-on" => account::switch_pack(request, form, true).await?,
         "pack-off" => account::switch_pack(request, form, false).await?,
+
+        "stripe" => stripe::connect(request, form).await?,
+        "stripe-test-on" => stripe::switch_test_mode(request, true).await?,
+        "stripe-test-off" => stripe::switch_test_mode(request, false).await?,
+        "stripe-off" => stripe::disconnect(request).await?,
         _ => return Err(Error::invalid_request("The console has no such form. Load the page again.").into()),
     };
     Ok(FormResult::Done(done))

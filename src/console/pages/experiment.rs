@@ -1,6 +1,6 @@
 //! One experiment: how it is doing, what feeds it, and the ways to mend it.
 
-use futures_util::future::try_join;
+use futures_util::future::{join, try_join};
 use maud::{Markup, html};
 use serde_json::json;
 
@@ -9,15 +9,18 @@ use crate::console::choices;
 use crate::console::controls::hidden;
 use crate::console::frame::{self, Section};
 use crate::console::page::Page;
-use crate::console::parts::{corrections, experiments, links};
+use crate::console::parts::{corrections, experiments, links, reports};
 use crate::console::records::{self, Record};
 use crate::console::request::{PageRequest, ROWS};
 use crate::console::view::View;
 use crate::domain::access::credential::Scope;
 use crate::domain::experiment::{Metric, Status};
 use crate::domain::limits::Title;
+use crate::domain::report::Grouping;
 use crate::error::Result;
+use crate::tools::get_report::{GetReport, Output as Report};
 use crate::tools::list_links::{ListLinks, Output as Links};
+use crate::web::explain;
 
 /// How many of the project's latest links are searched for this experiment's.
 const LINKS_SEARCHED: usize = 100;
@@ -26,14 +29,18 @@ pub struct Experiment;
 
 impl Page for Experiment {
     const SECTION: Section = frame::EXPERIMENTS;
-    type Data = (ExperimentView, Links);
+    /// A report can be refused, and the rest of the page does without it.
+    type Data = (ExperimentView, Links, Result<Report>);
 
     async fn read(request: &PageRequest) -> Result<Self::Data> {
         let links = request.call::<ListLinks>(json!({ "limit": LINKS_SEARCHED }));
-        try_join(records::read::<ExperimentView>(request, request.id()), links).await
+        let report = request.call::<GetReport>(json!({ "experiment_id": request.id(), "by": "variant" }));
+        let (own, report) = join(try_join(records::read::<ExperimentView>(request, request.id()), links), report).await;
+        let (experiment, links) = own?;
+        Ok((experiment, links, report))
     }
 
-    fn render(view: &View, (experiment, latest_links): &Self::Data) -> Markup {
+    fn render(view: &View, (experiment, latest_links, report): &Self::Data) -> Markup {
         html! {
             div.subject {
                 a.small href=(view.link(frame::EXPERIMENTS.path, &[])) { "All experiments" }
@@ -50,6 +57,7 @@ impl Page for Experiment {
                     @if view.may(Scope::Write) { (changes(view, experiment)) }
                 }
             }
+            (variants(view, report))
         }
     }
 }
@@ -60,6 +68,22 @@ fn what_counts(experiment: &ExperimentView) -> &'static str {
         Metric::Clicks => "It counts clicks on its links, and on the links of its opportunities.",
         Metric::Outcome { .. } => {
             "It counts outcomes that are logged with it, on its opportunities or through its links."
+        }
+    }
+}
+
+fn variants(view: &View, report: &Result<Report>) -> Markup {
+    html! {
+        section.card {
+            div.top { h2 { "Its variants" } }
+            @match report {
+                Ok(report) if reports::has_variants(&report.rows) => {
+                    p.muted.small { "The reply rate of those first contacted while it ran, with its 95% interval." }
+                    (reports::rates(view, Grouping::Variant, &report.rows))
+                }
+                Ok(_) => p.muted { "None yet. Give each first contact a variant, and their reply rates are compared here." },
+                Err(error) => p.muted { (explain::error(error)) },
+            }
         }
     }
 }

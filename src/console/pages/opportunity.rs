@@ -112,6 +112,9 @@ fn details(view: &View, opportunity: &OpportunityView, current: &[ExperimentView
                 @if let Some(variant) = &opportunity.variant { dt { "Variant" } dd { (view.text(variant)) } }
                 dt { "Follow-up" }
                 dd { @if let Some(due) = brief.next_followup_at { (view.time(due.0)) } @else { "None" } }
+                @if !opportunity.revenue.is_empty() {
+                    dt { "Earned" } dd { strong { (parts::reports::money(&opportunity.revenue)) } }
+                }
                 dt { "First seen" } dd { (view.time(opportunity.created_at.0)) }
                 @for experiment in joined { dt { "Experiment" } dd { (experiments::name_link(view, experiment)) } }
                 dt { "Id" } dd { code { (brief.named.id) } }

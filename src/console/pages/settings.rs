@@ -1,8 +1,10 @@
 //! Settings: the project, keys and connected apps, other projects, and downloads.
 
+use futures_util::future::try_join;
 use maud::{Markup, html};
 
 use super::welcome;
+use crate::accounts::stripe::StripeStatus;
 use crate::console::frame::{self, Section};
 use crate::console::page::Page;
 use crate::console::request::{PageRequest, ROWS};
@@ -24,31 +26,34 @@ pub struct Settings;
 impl Page for Settings {
     const SECTION: Section = frame::SETTINGS;
     const KEEPS: &[&str] = &["cursor"];
-    /// The live credentials, newest first. `None` for someone who is no admin.
-    type Data = Option<Vec<Credential>>;
+    /// The live credentials, newest first, and the link with Stripe. `None` for someone who is no admin.
+    type Data = Option<(Vec<Credential>, StripeStatus)>;
 
     async fn read(request: &PageRequest) -> Result<Self::Data> {
-        let credentials = match request.admin().await {
+        let admin = match request.admin().await {
             Err(error) if error.code == Code::Forbidden => return Ok(None),
-            admin => admin?.credentials().await?,
+            admin => admin?,
         };
-        Ok(Some(
-            credentials.into_iter().rev().filter(|credential| credential.is_live(request.visit.app.now())).collect(),
-        ))
+        let stripe = admin.stripe(admin.project(request.project())?, request.visit.base_url());
+        let (mut credentials, stripe) = try_join(admin.credentials(), stripe).await?;
+        credentials.retain(|credential| credential.is_live(request.visit.app.now()));
+        credentials.reverse();
+        Ok(Some((credentials, stripe)))
     }
 
-    fn render(view: &View, credentials: &Self::Data) -> Markup {
+    fn render(view: &View, for_admin: &Self::Data) -> Markup {
         html! {
             (parts::heading("Settings", "Projects, keys, connected apps and your data.", html! {}))
             @if let Sent::NewKey(key) = &view.sent { (new_key(view, key)) }
-            @if let Some(credentials) = credentials {
+            @if let Some((credentials, stripe)) = for_admin {
                 (group("project", "This project", ABOUT_PROJECT, project(view)))
                 (group("keys", "Keys and apps", ABOUT_KEYS, keys(view, credentials)))
+                (group("stripe", "Stripe", parts::stripe::ABOUT, parts::stripe::settings(view, stripe)))
                 (group("data", "Download", ABOUT_DATA, download::links(view)))
             } @else {
                 p.notice { "Sign in with an admin key to change settings, manage keys or download data." }
             }
-            (group("projects", "Projects", ABOUT_PROJECTS, projects(view, credentials.is_some())))
+            (group("projects", "Projects", ABOUT_PROJECTS, projects(view, for_admin.is_some())))
         }
     }
 }

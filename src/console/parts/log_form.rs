@@ -6,7 +6,7 @@ use crate::console::choices::{self, Choices};
 use crate::console::controls::Form;
 use crate::console::snapshot::Snapshot;
 use crate::console::view::View;
-use crate::domain::limits::{AuthorName, ChannelName, Nickname, Note, OutcomeType, Title, Unit, Variant};
+use crate::domain::limits::{AuthorName, ChannelName, CustomerId, Nickname, Note, OutcomeType, Title, Unit, Variant};
 
 const DIRECTIONS: [(&str, &str); 3] = [("", "Neither"), ("out", "We wrote"), ("in", "They wrote")];
 
@@ -55,6 +55,7 @@ pub fn log_form(view: &View, opportunity: Option<&Snapshot>, choices: &Choices) 
                     (form.field("Outcome", "type").example("signup, purchase").text(OutcomeType::LIMIT))
                     (form.field("Value", "value").number())
                     (form.field("Unit", "unit").example("usd").text(Unit::LIMIT))
+                    (form.field("Customer", "customer").example("Your own id for them").text(CustomerId::LIMIT))
                 }
                 (form.field("Evidence", "evidence").example("How the outcome is known").text(Note::LIMIT))
                 (form.field("Note", "note").lines(Note::LIMIT))

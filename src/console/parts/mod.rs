@@ -8,6 +8,8 @@ pub mod links;
 pub mod log_form;
 pub mod notes;
 pub mod opportunities;
+pub mod reports;
+pub mod stripe;
 
 use maud::{Markup, html};
 

@@ -15,7 +15,8 @@ use crate::domain::time::Time;
 /// All that was recorded since some time, with the opportunities and links that it is about.
 #[derive(Debug, Default)]
 pub struct Activity {
-    by: Grouping,
+    /// Some groupings take more work or memory than the others, which is done only if they are wanted.
+    groupings: Vec<Grouping>,
     experiment: Option<ExperimentId>,
     pub(super) actions: Vec<Done>,
     /// Those that are neither merged nor forgotten.
@@ -54,25 +55,26 @@ pub(super) struct Gain {
 pub(super) struct Lead {
     family: Vec<OpportunityId>,
     pub channel: Option<String>,
-    /// Its community or its variant, in a report by one of those.
-    pub label: Option<String>,
+    /// Only a report by community fills it, since that takes reading the URL.
+    pub community: Option<String>,
+    pub variant: Option<String>,
     pub milestones: Milestones,
     /// False if the report is about an experiment that it is not in.
     pub is_included: bool,
 }
 
 impl Activity {
-    pub fn new(by: Grouping, experiment: Option<ExperimentId>) -> Self {
-        Self { by, experiment, ..Self::default() }
+    pub fn new(groupings: &[Grouping], experiment: Option<ExperimentId>) -> Self {
+        Self { groupings: groupings.to_vec(), experiment, ..Self::default() }
     }
 
-    pub fn by(&self) -> Grouping {
-        self.by
+    pub fn is_for(&self, by: Grouping) -> bool {
+        self.groupings.contains(&by)
     }
 
     pub fn add_event(&mut self, event: &Event) {
         let position = event.id.position();
-        if self.by == Grouping::Agent
+        if self.is_for(Grouping::Agent)
             && let Some((owner, _)) = &position
         {
             self.writers.insert((owner.clone(), event.at), event.by.clone());
@@ -103,16 +105,21 @@ impl Activity {
         if !opportunity.is_counted() {
             return;
         }
-        let label = match self.by {
-            Grouping::Community => opportunity.community(),
-            Grouping::Variant => opportunity.state.variant.clone(),
-            _ => None,
-        };
+        let community = if self.is_for(Grouping::Community) { opportunity.community() } else { None };
         let family = opportunity.family().cloned().collect();
         let Opportunity { id, state, .. } = opportunity;
         let is_included = self.experiment.as_ref().is_none_or(|experiment| state.experiments.contains_key(experiment));
-        self.leads
-            .insert(id, Lead { family, channel: state.channel, label, milestones: state.milestones, is_included });
+        self.leads.insert(
+            id,
+            Lead {
+                family,
+                channel: state.channel,
+                community,
+                variant: state.variant,
+                milestones: state.milestones,
+                is_included,
+            },
+        );
     }
 
     /// The links whose credit it needs.

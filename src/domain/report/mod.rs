@@ -84,6 +84,17 @@ pub fn totals(activity: &Activity, span: Span) -> Totals {
 }
 
 impl Totals {
+    /// Each count's name, its figure in this span, and that in the `other`.
+    pub fn counts_beside(&self, other: &Totals) -> [(&'static str, u64, u64); 5] {
+        [
+            ("Actions", self.actions, other.actions),
+            ("Contacted", self.contacted, other.contacted),
+            ("Replied", self.replied, other.replied),
+            ("Willing to talk", self.willing_to_talk, other.willing_to_talk),
+            ("Converted", self.converted, other.converted),
+        ]
+    }
+
     /// Each pair of type and unit in either span, with its sum in this span and in the `other`.
     pub fn outcomes_beside<'a>(&'a self, other: &'a Totals) -> Vec<(&'a str, [Option<&'a OutcomeSum>; 2])> {
         let key = |sum: &OutcomeSum| (type_key(&sum.kind), sum.unit.as_deref().map(unit_key));

@@ -50,10 +50,10 @@ struct Group<'a> {
 type Groups<'a> = BTreeMap<String, Group<'a>>;
 
 /// The largest first. Those after the first `limit` are one more row.
-pub fn rows(activity: &Activity, span: Span, limit: usize) -> Vec<Row> {
+pub fn rows(activity: &Activity, span: Span, by: Grouping, limit: usize) -> Vec<Row> {
     let mut groups = Groups::new();
-    add_opportunities(&mut groups, activity, span);
-    add_outcomes(&mut groups, activity, span);
+    add_opportunities(&mut groups, activity, span, by);
+    add_outcomes(&mut groups, activity, span, by);
     let mut all = ReplyRate::default();
     for group in groups.values() {
         all.contacted += group.rate.contacted;
@@ -71,13 +71,14 @@ pub fn rows(activity: &Activity, span: Span, limit: usize) -> Vec<Row> {
     groups.into_iter().map(|(name, group)| group.into_row(name, all)).collect()
 }
 
-fn add_opportunities(groups: &mut Groups, activity: &Activity, span: Span) {
+fn add_opportunities(groups: &mut Groups, activity: &Activity, span: Span, by: Grouping) {
     let period = span.period();
     for lead in activity.leads.values().filter(|lead| lead.is_included) {
         let contacted_at = lead.milestones.first_contact();
         let converted_at = lead.milestones.date_of(Stage::Converted);
         let Some(came_at) = contacted_at.or(converted_at).filter(|time| period.holds(*time)) else { continue };
-        let group = groups.entry(name_of(activity, span, Some(lead), lead.channel.as_deref(), came_at)).or_default();
+        let group =
+            groups.entry(name_of(activity, span, by, Some(lead), lead.channel.as_deref(), came_at)).or_default();
         group.rate.contacted += u64::from(contacted_at.is_some());
         group.rate.replied += u64::from(lead.milestones.first_reaching(Stage::Replied).is_some());
         group.converted += u64::from(converted_at.is_some());
@@ -89,7 +90,7 @@ fn add_opportunities(groups: &mut Groups, activity: &Activity, span: Span) {
     }
 }
 
-fn add_outcomes<'a>(groups: &mut Groups<'a>, activity: &'a Activity, span: Span) {
+fn add_outcomes<'a>(groups: &mut Groups<'a>, activity: &'a Activity, span: Span, by: Grouping) {
     let period = span.period();
     let recent = activity.included_actions().filter(|(action, _)| action.occurred_at >= period.start);
     let recent: Vec<_> = recent.filter(|(action, _)| action.outcome.is_some()).collect();
@@ -111,7 +112,7 @@ fn add_outcomes<'a>(groups: &mut Groups<'a>, activity: &'a Activity, span: Span)
             Some(lead) if contacted_at.is_some() => lead.channel.as_deref(),
             _ => activity.channel_of(action, lead),
         };
-        let group = groups.entry(name_of(activity, span, lead, channel, came_at)).or_default();
+        let group = groups.entry(name_of(activity, span, by, lead, channel, came_at)).or_default();
         group.customers.extend(outcome.customer.as_deref());
         if let Some(currency) = currency {
             amount::add_to(&mut group.revenue, currency, outcome.value);
@@ -141,12 +142,18 @@ fn came_by_itself(action: &Done, lead: Option<&Lead>, arrivals: &HashMap<&str, T
     Some(converted_at.map_or(action.occurred_at, |converted_at| converted_at.min(action.occurred_at)))
 }
 
-fn name_of(activity: &Activity, span: Span, lead: Option<&Lead>, channel: Option<&str>, came_at: Time) -> String {
-    let label = lead.and_then(|lead| lead.label.as_deref());
-    let name = match activity.by() {
+fn name_of(
+    activity: &Activity,
+    span: Span,
+    by: Grouping,
+    lead: Option<&Lead>,
+    channel: Option<&str>,
+    came_at: Time,
+) -> String {
+    let name = match by {
         Grouping::Channel => channel,
-        Grouping::Community => label.or(channel),
-        Grouping::Variant => label,
+        Grouping::Community => lead.and_then(|lead| lead.community.as_deref()).or(channel),
+        Grouping::Variant => lead.and_then(|lead| lead.variant.as_deref()),
         Grouping::Agent => lead.and_then(|lead| activity.writer(lead, lead.milestones.opening()?.at)),
         Grouping::Week => return time::today(came_at, span.zone).week(Weekday::Mon).first_day().to_string(),
     };

@@ -123,7 +123,9 @@ impl Story {
         }
         match fate {
             Fate::Bought => {
-                let outcome = json!({ "type": "purchase", "value": if number == 0 { 144 } else { 15 }, "unit": "usd" });
+                let value = if number == 0 { 144 } else { 15 };
+                let customer = format!("{}-{number}", channel.name);
+                let outcome = json!({ "type": "purchase", "value": value, "unit": "usd", "customer": customer });
                 log(
                     6,
                     FOUNDER,

@@ -53,7 +53,7 @@ impl Records {
                 opportunities.insert(key);
                 if matches!(lane, Lane::Both) {
                     events.insert(keys::event_in(project, &OpportunityId(id).action(1), false));
-                } else if activity.by() == Grouping::Agent {
+                } else if activity.is_for(Grouping::Agent) {
                     events.insert(keys::event_in(project, &OpportunityId(id).edit(1), false));
                 }
             }

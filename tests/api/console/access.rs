@@ -147,7 +147,10 @@ async fn a_read_key_is_offered_nothing_and_can_change_nothing() {
     }
     for address in PAGES.into_iter().chain(pages.iter().map(String::as_str)) {
         let page = browser.open(address).await;
-        assert!(page.forms.iter().all(|form| ["Sign out", "Search", "Find"].contains(&&*form.button)), "{address}");
+        assert!(
+            page.forms.iter().all(|form| ["Sign out", "Search", "Show", "Find"].contains(&&*form.button)),
+            "{address}"
+        );
         assert_eq!(page.response.status, 200);
     }
     assert_eq!(stored(&app), before);

@@ -28,9 +28,17 @@ async fn a_page_takes_at_most_three_round_trips_warm_or_cold() {
                 app.wire.take_tally();
                 assert_eq!(browser.open(&format!("{page}{query}")).await.response.status, 200);
                 let tally = app.wire.take_tally();
+                // A report first passes its rate limit, and then follows the timeline to the records.
+                let has_report = page == "/console/reports" || page.starts_with("/console/experiments/");
                 // Advice reads the post, then its author and its community's week, and then what those name.
                 let has_advice = page.contains(&id) || (page == "/console/search" && query.contains("q="));
-                let most = if has_advice { 4 } else { 3 };
+                let most = if has_report {
+                    11
+                } else if has_advice {
+                    4
+                } else {
+                    3
+                };
                 if tally.trips > most || tally.operations.contains(&"Scan".into()) {
                     over.push(format!("{page}{query}, {warmth}: {}", tally.trips));
                 }

@@ -11,6 +11,7 @@ mod pages;
 mod people;
 mod playbook;
 mod records;
+mod reports;
 mod sign_in;
 mod stale;
 
@@ -24,7 +25,7 @@ const PAGES: [&str; 11] = [
     "/console",
     "/console/opportunities",
     "/console/experiments",
-    "/console/channels",
+    "/console/reports",
     "/console/links",
     "/console/activity",
     "/console/packs",

@@ -45,7 +45,7 @@ async fn the_pictures_are_drawn_from_the_figures() {
     };
     assert_eq!(drawn("/console", "fill", ["width", "y"]).await, ["50.0% 3", "100.0% 3", "25.0% 3"]);
     assert_eq!(drawn("/console/experiments", "dot", ["cx", "cy"]).await, ["50.0% 75.0%"]);
-    assert_eq!(drawn("/console/channels", "band", ["x", "width"]).await, ["20.8% 73.1%"]);
+    assert_eq!(drawn("/console/channels", "band", ["x", "width"]).await, ["20.8% 73.1%"; 2]);
     browser.open("/console/experiments").await.shows(200, "Behind pace").shows(200, "0.86 a day");
     browser.open("/console/channels").await.shows(200, "too early to say");
 }

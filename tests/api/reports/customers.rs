@@ -131,6 +131,17 @@ async fn calls_that_race_for_a_customer_leave_nothing_uncredited() {
 }
 
 #[tokio::test]
+async fn a_batch_credits_its_own_earlier_outcomes() {
+    let app = app().await;
+    let calls = [paid_by("c1", 1), paid_by("c1", 2), signup("c1", json!({ "url": thread(1) })), paid_by("c1", 4)];
+    let results = app.ok("log_actions", json!({ "actions": calls.map(action) })).await["results"].take();
+    assert_eq!(direct_and_unknown(&app).await, [7, 0]);
+    app.ok("undo_action", json!({ "action_id": results[1]["action_id"] })).await;
+    assert_eq!(direct_and_unknown(&app).await, [5, 0]);
+    assert_whole(&app).await;
+}
+
+#[tokio::test]
 async fn forgetting_a_customer_erases_their_actions_and_their_id() {
     let app = app().await;
     app.log(paid_by("anna-4711", 30)).await;

@@ -40,9 +40,7 @@ fn usd(value: impl Into<Value>) -> Value {
 }
 
 async fn assert_whole(app: &TestApp) {
-    let workspace = app.app.store.workspace(&app.workspace).await.unwrap();
-    let found = growthlog::upgrade::check(&app.app, &workspace.projects[0], &mut growthlog::progress::Silent).await;
-    assert_eq!(found.unwrap(), Vec::<String>::new());
+    assert_eq!(app.differences().await, [""; 0]);
 }
 
 #[tokio::test]

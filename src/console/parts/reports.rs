@@ -1,0 +1,78 @@
+//! A report's rows and money.
+
+use maud::{Markup, html};
+
+use crate::console::view::View;
+use crate::console::words::{self, counted, percent, whole};
+use crate::console::{charts, frame};
+use crate::domain::figures::OTHER;
+use crate::domain::figures::channels::Verdict;
+use crate::domain::figures::money::Money;
+use crate::domain::report::Grouping;
+use crate::domain::report::rows::{Row, UNKNOWN};
+
+/// "49.00 USD and 300.00 CNY".
+pub fn money(sums: &[Money]) -> String {
+    let amounts: Vec<_> = sums.iter().map(|sum| words::amount(&sum.value, Some(&sum.unit))).collect();
+    amounts.join(" and ")
+}
+
+pub fn has_variants(rows: &[Row]) -> bool {
+    rows.iter().any(|row| row.name != UNKNOWN)
+}
+
+/// Each row's reply rate on one scale, with what came of it.
+pub fn rates(view: &View, by: Grouping, rows: &[Row]) -> Markup {
+    html! {
+        div.channel.scale { (charts::interval_axis()) }
+        ul.rows { @for row in rows { (rate(view, by, row)) } }
+    }
+}
+
+fn rate(view: &View, by: Grouping, row: &Row) -> Markup {
+    let class = match row.verdict {
+        Verdict::Better => "good",
+        Verdict::Worse => "warn",
+        _ => "plain",
+    };
+    html! {
+        li.channel {
+            div {
+                (name(view, by, &row.name))
+                p.last {
+                    @if row.contacted == 0 { "Came by themselves" } @else {
+                        (whole(row.replied)) " of " (whole(row.contacted)) " replied"
+                    }
+                }
+            }
+            @if let (Some(rate), Some(interval @ [low, high])) = (row.reply_rate, row.reply_rate_interval) {
+                (charts::interval(class, rate, interval))
+                p.rate { strong { (percent(rate)) } span { (percent(low)) "–" (percent(high)) } }
+            }
+            div.verdict {
+                @if row.contacted > 0 { span class={ "tag " (class) } { (row.verdict) } }
+                p.last {
+                    (whole(row.converted)) " converted"
+                    @if let Some(days) = row.median_days_to_convert { (format!(", typically in {days:.1} days")) }
+                }
+                p.small {
+                    @if !row.revenue.is_empty() { strong { (money(view.first_of(&row.revenue))) } " " }
+                    @if row.customers > 0 { span.muted { (counted(row.customers, "customer")) } }
+                }
+            }
+        }
+    }
+}
+
+fn name(view: &View, by: Grouping, name: &str) -> Markup {
+    let shown = view.text(name);
+    // No filter names what is `other` or `unknown`.
+    let can_be_listed = by == Grouping::Channel && ![OTHER, UNKNOWN].contains(&name) && shown == name;
+    html! {
+        @if can_be_listed {
+            a.name href=(view.link(frame::OPPORTUNITIES.path, &[("channel", name)])) { (name) }
+        } @else {
+            p.name { (shown) }
+        }
+    }
+}
