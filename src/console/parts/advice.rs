@@ -34,6 +34,9 @@ pub fn advice(view: &View, advice: &AdviceView, subject: Subject) -> Markup {
     html! {
         div.top { h2 { "May we write?" } span class=(tone) { (words::verdict(advice.verdict)) } }
         p { (view.text(&words::reason(advice.verdict, &advice.reason, &view.calendar))) }
+        @if advice.is_dismissed && advice.verdict != Verdict::Dismissed {
+            p.muted.small { "It is also dismissed, but the reason above comes first." }
+        }
         @if let Some(rules) = &advice.community { (community(view, rules, advice.verdict)) }
         @if view.may(Scope::Write) { (buttons(view, advice, subject)) }
     }

@@ -78,7 +78,7 @@ pub fn heaviest(on: usize, n: usize) -> Value {
         "stage": "replied",
         "next_followup": { "in_days": on % 2 * 5 },
         "action": { "summary": longest(2000, n), "kind": longest(50, n), "channel": longest(100, n), "url": url,
-            "direction": if on % 3 == 0 { "in" } else { "unknown" } },
+            "direction": if on.is_multiple_of(3) { "in" } else { "unknown" } },
         "variant": longest(50, n),
         "outcome": { "type": longest(60, n), "unit": longest(20, n), "value": 1, "evidence": longest(2000, n) },
     })

@@ -120,7 +120,7 @@ impl Person {
 
     /// Their own text must stay, and none of the person's may stay with it.
     async fn log_someone_else(&self, link: Value, n: usize) {
-        let mut call = if n % 3 == 0 { json!({ "url": thread(n) }) } else { json!({ "contact": "Bo" }) };
+        let mut call = if n.is_multiple_of(3) { json!({ "url": thread(n) }) } else { json!({ "contact": "Bo" }) };
         call["link_code"] = link;
         call["outcome"] = json!({ "type": "sale" });
         self.app.log(call).await;
