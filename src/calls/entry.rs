@@ -72,7 +72,7 @@ impl Entry {
         let state = match workspace {
             _ if pack == Pack::Core => return description.to_owned(),
             Some(workspace) if workspace.has_pack(pack) => return description.to_owned(),
-            Some(_) => "which is off for this workspace: a call is refused until the user has it switched on",
+            Some(_) => "which is off for this workspace until the user has it switched on",
             None => "which is off until the operator switches it on for a workspace",
         };
         format!("{description} Requires the {} pack ({}), {state}.", pack.title(), pack.name())

@@ -150,9 +150,8 @@ impl Inquiry<'_> {
 
     /// The one given, the one that the URL shows and the one that is stored. Any of them can forbid writing.
     pub fn authors(&self) -> Vec<Author> {
-        let shown = self.target.place().and_then(Author::of);
-        let stored = self.found.record.as_ref().and_then(Opportunity::author);
-        [self.author.clone(), shown, stored].into_iter().flatten().collect()
+        let stored = self.found.record.iter().flat_map(Opportunity::authors);
+        self.author.iter().cloned().chain(self.target.author()).chain(stored).collect()
     }
 
     fn author_ids(&self, salt: &str) -> Vec<OpportunityId> {

@@ -14,7 +14,7 @@ use crate::domain::time::Time;
 /// They are stored in the record's item. Past this many, the oldest becomes part of the original values.
 const MAX_KEPT: usize = 20;
 
-/// A field that `clear` can empty.
+// A field that `clear` can empty. A doc comment here would go into every agent's context.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Clearable {

@@ -1,5 +1,6 @@
 //! Advice that comes with a result. Receipts store it, so it never quotes the user's text.
 
+use crate::domain::amount::Amount;
 use crate::domain::experiment::{Experiment, Metric};
 use crate::domain::figures::catalog::Catalog;
 use crate::domain::ids::OpportunityId;
@@ -12,6 +13,7 @@ use crate::domain::opportunity::state::State;
 use crate::domain::people::community;
 use crate::domain::personal::seems_personal;
 use crate::domain::place::Place;
+use crate::domain::place::channel::is_platform;
 use crate::domain::place::host::names_loopback;
 use crate::domain::time::Time;
 
@@ -26,12 +28,14 @@ pub fn for_action(input: &LogActionInput, logged: &Logged, place: Option<&Place>
         let of_state = missing_or_overdue_followup(&after.state, now).filter(|_| needs_followup);
         hints.extend(past_followup(action.followup, now).or(of_state));
         hints.extend(do_not_contact(after).filter(|_| !action.do_not_contact));
+        hints.extend(waiting(action, &before.opportunity, after));
         hints.extend(off_limits(action, after, &input.catalog));
         hints.extend(other_author(action, after, &input.salt));
         hints.extend(input.in_same_thread.as_ref().map(same_thread));
     } else {
         hints.extend(no_opportunity(action));
     }
+    hints.extend(positive_refund(action));
     let evidence = action.outcome.as_ref().and_then(|outcome| outcome.evidence.as_deref());
     hints.extend(personal_data([Some(&*action.summary), action.note.as_deref(), action.title.as_deref(), evidence]));
     if let (Some(_), Some(named)) = (&action.experiment, &logged.experiment) {
@@ -56,8 +60,56 @@ fn off_limits(action: &Action, opportunity: &Opportunity, catalog: &Catalog) -> 
 }
 
 fn other_author(action: &Action, opportunity: &Opportunity, salt: &str) -> Option<String> {
-    let hint = "It has another author already, and keeps that one. To replace it, call `track` with its `id`.";
-    (action.author.as_ref()?.id(salt) != opportunity.author()?.id(salt)).then(|| hint.into())
+    let given = action.author.as_ref()?.id(salt);
+    if opportunity.authors().iter().any(|author| author.id(salt) == given) {
+        return None;
+    }
+    let hint = match action.do_not_contact {
+        true => {
+            "It has another author, so the request to stop now holds for both. If only a commenter asked, undo this \
+                 and log it with nothing but their `author`."
+        }
+        false => "It has another author already, and keeps that one. To replace it, call `track` with its `id`.",
+    };
+    Some(hint.into())
+}
+
+/// For a message that did not do to the wait for our answer what its caller will have expected.
+fn waiting(action: &Action, before: &Opportunity, after: &Opportunity) -> Option<String> {
+    let was_waiting = before.unanswered_since().is_some();
+    let is_waiting = after.unanswered_since().is_some();
+    let is_closed = after.is_do_not_contact() || action.stage.is_some_and(|stage| !stage.is_open());
+    let hint = match action.direction {
+        Some(Direction::In) if !is_waiting && !is_closed => {
+            "This is dated before our latest answer, so it is not listed as unanswered. If it came after that, undo it \
+             and give its time of day in `action.occurred_at`."
+        }
+        Some(Direction::Out) if is_waiting => "This is dated before their latest message, so that is still unanswered.",
+        None if is_waiting && action.outcome.is_none() => {
+            "Their message is still unanswered. If this was our answer, undo it and give `action.direction: out`."
+        }
+        None if was_waiting && action.url.is_some() => {
+            "This counts as our answer, since it has an `action.url`. If they wrote it, undo it and give \
+             `action.direction: in`."
+        }
+        _ => return None,
+    };
+    Some(hint.into())
+}
+
+fn positive_refund(action: &Action) -> Option<String> {
+    let outcome = action.outcome.as_ref()?;
+    let is_refund = ["refund", "chargeback", "退款"].iter().any(|word| outcome.kind.to_lowercase().contains(word));
+    let hint =
+        "A positive value adds to revenue. For a refund, undo this and log the payment's type with a negative value.";
+    (is_refund && outcome.value? > Amount::ZERO).then(|| hint.into())
+}
+
+/// For a rule that was set by the URL of a group or a server, on a platform that has no communities of its own.
+pub fn whole_channel(given: &str, community: &str) -> Option<String> {
+    let is_narrower = Place::parse(given).is_ok_and(|place| place.url.trim_end_matches('/').matches('/').count() > 2);
+    (is_narrower && is_platform(community))
+        .then(|| format!("This note holds for all of {community}, since its groups can't be told apart."))
 }
 
 fn same_thread(other: &OpportunityId) -> String {
@@ -141,6 +193,11 @@ pub fn replaced_utm_content(target: &str) -> Option<String> {
 }
 
 fn no_opportunity(action: &Action) -> Option<String> {
+    if action.direction == Some(Direction::In) && !action.do_not_contact {
+        return Some(
+            "This is on no opportunity, so it won't be listed as unanswered. Give the thread as `url`.".into(),
+        );
+    }
     if action.do_not_contact {
         return Some("`do_not_contact` needs someone to apply to, and had no effect. Give `url` or `contact`.".into());
     }

@@ -16,7 +16,7 @@ use crate::domain::digest::digest;
 use crate::domain::ids::OpportunityId;
 use crate::domain::limits::{AuthorName, IdempotencyKey, Nickname};
 use crate::domain::opportunity::subject::Target;
-use crate::domain::opportunity::ties::read_author;
+use crate::domain::opportunity::ties::{read_author, target_of};
 use crate::domain::people::advice::{self, Asker, Verdict};
 use crate::domain::people::marks::{self, Claim};
 use crate::domain::place::Place;
@@ -36,13 +36,13 @@ pub struct Args {
     /// How long to hold them. Default 15.
     #[schemars(range(min = 1, max = 240))]
     minutes: Option<u16>,
-    /// New for each call and the same on each retry, so that a retry finds the claim its own.
+    /// New for each call, and the same on a retry.
     idempotency_key: Option<IdempotencyKey>,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
 struct TargetArgs {
-    /// A post, comment or profile. Give this or contact.
+    /// A post, comment or profile.
     url: Option<Place>,
     /// A contact's nickname.
     contact: Option<Nickname>,
@@ -74,9 +74,8 @@ impl Tool for ClaimTargets {
     const SPEC: Spec = Spec {
         name: "claim",
         title: "Claim before writing",
-        description: "Call this before you post or message. Write only where the verdict is `go`: that place is then \
-            held for you, so no other agent answers it too. Any other verdict means don't write, and `reason` says \
-            why. A claim ends when you log an action there, or when it runs out.",
+        description: "Call this before you post or message, and write only where the verdict is `go`. That place is \
+            then held for you until you log an action there, so no other agent answers it too.",
         effect: Effect::Adds,
         pack: Pack::Core,
     };
@@ -91,7 +90,7 @@ impl Command for ClaimTargets {
 
     async fn read(reading: &Reading<'_>, args: &Args) -> Result<Survey> {
         let records = reading.records;
-        let targets = args.targets()?;
+        let targets = args.targets(&records.project.salt)?;
         let ids: Vec<_> = targets.iter().map(|target| target.id(&records.project.salt)).collect();
         let (found, catalog) = survey::find(records, &ids).await?;
         let mut inquiries = Vec::new();
@@ -153,12 +152,21 @@ impl Command for ClaimTargets {
 }
 
 impl Args {
-    fn targets(&self) -> Result<Vec<Target>> {
-        let target = |(index, given): (usize, &TargetArgs)| {
-            let target = types::target(None, given.url.as_ref(), given.contact.as_deref()).ok().flatten();
-            target.ok_or_else(|| Error::invalid_input(&format!("targets[{index}]"), "needs one of `url` and `contact`"))
-        };
-        self.targets.iter().enumerate().map(target).collect()
+    fn targets(&self, salt: &str) -> Result<Vec<Target>> {
+        let mut targets = Vec::new();
+        for (index, given) in self.targets.iter().enumerate() {
+            let field = format!("targets[{index}]");
+            let unclear = || Error::invalid_input(&field, "needs one of `url` and `contact`, or only an `author`");
+            let named = types::target(None, given.url.as_ref(), given.contact.as_deref()).map_err(|_| unclear())?;
+            targets.push(match named {
+                Some(named) => named,
+                None => {
+                    let author = read_author(given.author.as_deref(), &format!("{field}.author"), None, None, None)?;
+                    target_of(&author.ok_or_else(unclear)?, salt)
+                }
+            });
+        }
+        Ok(targets)
     }
 
     /// Two agents may well pick the same idempotency key, so it stands for a claim only together with the credential.

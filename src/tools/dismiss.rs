@@ -42,8 +42,8 @@ impl Tool for Dismiss {
     const SPEC: Spec = Spec {
         name: "dismiss",
         title: "Dismiss posts",
-        description: "Mark posts as not worth answering, so that searches with `only_new` leave them out and `claim` \
-            says `dismissed`. It registers nothing and moves no figure. Safe to repeat.",
+        description: "Mark posts as not worth answering, so that later searches and claims say `dismissed`. It moves \
+            no figure.",
         effect: Effect::Adds,
         pack: Pack::Core,
     };

@@ -24,13 +24,13 @@ pub struct Forget;
 
 #[derive(Debug, Deserialize, JsonSchema)]
 pub struct Args {
-    /// Erases it, all that was merged with it, every action on them, and the links that were made for them.
+    /// Erases it with its merges, actions and links.
     opportunity_id: Option<OpportunityId>,
     /// Erases one action or correction.
     action_id: Option<ActionId>,
     /// Ends and erases one short link.
     link_code: Option<LinkCode>,
-    /// Erases the note on this topic, with its earlier versions.
+    /// Erases its note, with all versions.
     topic: Option<Topic>,
     /// The same for a community.
     community: Option<Text<2000>>,

@@ -20,7 +20,7 @@ pub struct GetReport;
 
 #[derive(Debug, Deserialize, JsonSchema)]
 pub struct Args {
-    /// The first day, like 2027-03-01. Default: the last 7 days, or the experiment's.
+    /// The first day, like 2027-03-01. Default: the last 7 days.
     since: Option<Text<50>>,
     /// The last day. Default: today.
     until: Option<Text<50>>,
@@ -28,7 +28,7 @@ pub struct Args {
     by: Option<Grouping>,
     /// Only its opportunities and links.
     experiment_id: Option<ExperimentId>,
-    /// Rows. Default 10; the rest are one row, `other`.
+    /// Rows. Default 10.
     #[schemars(range(min = 1, max = 100))]
     limit: Option<usize>,
 }

@@ -21,14 +21,14 @@ pub struct ListActions;
 
 #[derive(Debug, Deserialize, JsonSchema)]
 pub struct Args {
-    /// Only those that occurred at or after this time, in ISO 8601.
+    /// By when they occurred. ISO 8601.
     since: Option<When>,
-    /// Only those that occurred at or before this time. A bare date is the end of that day.
+    /// The same. A bare date is the end of that day.
     until: Option<When>,
-    /// Only those written by the credential with this name.
+    /// The name of the credential that wrote them.
     #[schemars(length(max = 100))]
     by: Option<String>,
-    /// Only those logged with this experiment, or that counted in it.
+    /// Logged with it, or counted in it.
     experiment_id: Option<ExperimentId>,
     #[serde(flatten)]
     paging: Paging,
@@ -58,8 +58,8 @@ impl Tool for ListActions {
     const SPEC: Spec = Spec {
         name: "list_actions",
         title: "List actions",
-        description: "List what was logged, the latest recorded first, each with the credential that wrote it. A \
-            filtered page may be short, even empty, and still have a `next_cursor`: follow it until it is null.",
+        description: "List what was logged, the latest first. A filtered page may be short, even empty: follow \
+            `next_cursor` until it is null.",
         effect: Effect::Reads,
         pack: Pack::Core,
     };

@@ -22,7 +22,7 @@ impl Tool for ListExperiments {
     const SPEC: Spec = Spec {
         name: "list_experiments",
         title: "List experiments",
-        description: "List experiments, the latest deadline first, with their progress, pace and status.",
+        description: "List experiments with their progress, the latest deadline first.",
         effect: Effect::Reads,
         pack: Pack::Core,
     };

@@ -21,16 +21,16 @@ pub struct ListOpportunities;
 
 #[derive(Debug, Deserialize, JsonSchema)]
 pub struct Args {
-    /// Only those at this stage now.
+    /// At this stage now.
     stage: Option<Stage>,
-    /// Only those of this channel.
+    /// Of this channel.
     #[schemars(length(max = 100))]
     channel: Option<String>,
-    /// Only those in this experiment. Each then says whether it counted.
+    /// In this experiment. Each says whether it counted.
     experiment_id: Option<ExperimentId>,
-    /// Only those with a follow-up at or before this time, in ISO 8601.
+    /// With a follow-up by then. ISO 8601.
     due_before: Option<When>,
-    /// Only those that `recall` finds by these words.
+    /// Words, as for `recall`.
     #[schemars(length(max = 2000))]
     query: Option<String>,
     #[serde(flatten)]

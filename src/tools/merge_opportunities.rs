@@ -46,8 +46,7 @@ impl Tool for MergeOpportunities {
         name: "merge_opportunities",
         title: "Merge two opportunities",
         description: "Join two opportunities that are one: a share link and its post, or a person met in several \
-            places. Both ids and URLs then lead to `into_id`, with one history. Each keeps its own note. \
-            `undo_action` parts them again. Safe to repeat.",
+            places. `undo_action` parts them again.",
         effect: Effect::Alters,
         pack: Pack::Core,
     };

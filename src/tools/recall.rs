@@ -23,12 +23,12 @@ pub struct Args {
     /// A few words, which must all occur, or a URL.
     #[schemars(length(max = 2000))]
     query: String,
-    /// Only what occurred since then, in ISO 8601.
+    /// ISO 8601.
     since: Option<When>,
     /// Default 10.
     #[schemars(range(min = 1, max = 100))]
     limit: Option<usize>,
-    /// The `next_cursor` of the page before.
+    /// The last `next_cursor`.
     #[schemars(length(max = 1200))]
     cursor: Option<String>,
 }

@@ -28,7 +28,7 @@ pub struct Args {
     /// Default 10. The source gives at most 20.
     #[schemars(range(min = 1, max = 100))]
     limit: Option<usize>,
-    /// True leaves out what is known already or not to be written to.
+    /// True keeps only unknown posts that are `go`.
     #[serde(default)]
     only_new: bool,
 }

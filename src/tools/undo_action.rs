@@ -17,7 +17,7 @@ pub struct UndoAction;
 
 #[derive(Debug, Deserialize, JsonSchema)]
 pub struct Args {
-    /// The `action_id` that `log_action`, `track` or `merge_opportunities` gave.
+    /// As the call's result gave it.
     action_id: ActionId,
 }
 
@@ -41,9 +41,8 @@ impl Tool for UndoAction {
     const SPEC: Spec = Spec {
         name: "undo_action",
         title: "Undo an action",
-        description: "Take back an action, a correction or a merge that was a mistake, however old. Stage, follow-up \
-            and every figure become what they would be without it. It stays in the history, marked undone, and its \
-            idempotency key is free again. Safe to repeat.",
+        description: "Take back a mistaken action, correction or merge, however old. Stage, follow-up and figures \
+            become what they would be without it.",
         effect: Effect::Alters,
         pack: Pack::Core,
     };

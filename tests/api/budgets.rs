@@ -137,3 +137,13 @@ async fn a_credentials_item_does_not_grow_and_its_months_are_kept() {
     assert!(credential.as_object().unwrap().len() < 40, "{credential}");
     assert_eq!(app.app.store.usage(&app.workspace, "2027-02").await.unwrap().lines[0].calls, 3);
 }
+
+#[tokio::test]
+async fn the_list_of_tools_stays_under_26_kb() {
+    let app = TestApp::new().await;
+    let headers = [("accept", "application/json, text/event-stream"), ("content-type", "application/json")];
+    let list =
+        app.post("/mcp", &headers, json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/list" }).to_string()).await;
+    assert_eq!(list.json["result"]["tools"].as_array().map(Vec::len), Some(growthlog::tools::TOOLS.len()));
+    assert!(list.text.len() < 26_000, "{}", list.text.len());
+}

@@ -31,7 +31,7 @@ pub fn of_arguments<T: JsonSchema>() -> Value {
     schema["properties"]["project"] = json!({
         "type": "string",
         "maxLength": 100,
-        "description": "Slug. Leave out for the default.",
+        "description": "If not the default.",
     });
     each_node(&mut schema, &flatten);
     schema

@@ -74,12 +74,12 @@ impl SinceDays {
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[schemars(transform = mark_followup)]
 pub struct NextFollowup {
-    /// Days from now; fractions too.
+    /// Days from now.
     #[schemars(extend("minimum" = 0, "maximum" = 3650), transform = mark_days)]
     in_days: Option<Decimal>,
-    /// ISO 8601. A bare date is 09:00 in the project's zone.
+    /// ISO 8601. A bare date is 09:00.
     at: Option<When>,
-    /// True removes the follow-up.
+    /// True removes it.
     #[serde(default)]
     clear: bool,
 }

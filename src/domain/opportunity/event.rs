@@ -1,5 +1,7 @@
 //! One recorded change. Every time in it is resolved, so folding it again always gives the same state.
 
+use std::collections::BTreeSet;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -58,6 +60,8 @@ pub struct Action {
     pub community: Option<String>,
     pub variant: Option<String>,
     pub do_not_contact: bool,
+    /// See [`super::state::State::refusers`].
+    pub refusers: BTreeSet<OpportunityId>,
     pub stage: Option<Stage>,
     pub followup: Option<Followup>,
     pub experiment: Option<ExperimentId>,
@@ -132,6 +136,8 @@ pub struct Edit {
     /// From a channel that was given as `r/freelance`, or from a spelling of the URL that shows it.
     pub community: Option<String>,
     pub do_not_contact: bool,
+    /// See [`super::state::State::refusers`].
+    pub refusers: BTreeSet<OpportunityId>,
     /// An admin says that they may be contacted again.
     pub lifts_refusal: bool,
     pub clear: Vec<Clearable>,
@@ -180,6 +186,16 @@ impl Body {
         };
         *own_community = own_community.take().or(community.clone());
         *own_author = own_author.take().or(author.clone());
+    }
+
+    /// Adds `others`, and the author that it gives, to those whom its request to stop is about.
+    pub fn name_refusers(&mut self, others: Vec<OpportunityId>, salt: &str) {
+        let (refusers, author) = match self {
+            Self::Action(action) => (&mut action.refusers, &action.author),
+            Self::Edit(edit) => (&mut edit.refusers, &edit.author),
+            Self::Merge { .. } | Self::Moved { .. } => return,
+        };
+        refusers.extend(others.into_iter().chain(author.as_ref().map(|author| author.id(salt))));
     }
 
     pub fn sets_do_not_contact(&self) -> bool {

@@ -24,6 +24,8 @@ pub struct LoadedOpportunity {
     /// The community and the author that it lacks, and that the call's spelling of its URL shows.
     shown_community: Option<String>,
     shown_author: Option<Author>,
+    /// If the call names one that was merged into it: that one's id, and its author's where the name shows it.
+    named_alias: Vec<OpportunityId>,
     /// Those of [`LoadedOpportunity::people_needed`] that were read. Any other is looked into after the commit.
     pub people: People,
 }
@@ -34,10 +36,14 @@ impl LoadedOpportunity {
         let id = target.id(salt);
         match (stored, target) {
             (Some(opportunity), _) if !opportunity.is_forgotten() => {
-                // After a merge, the URL may be another post's.
-                let seen = target.place().filter(|_| *opportunity.stored_under() == id);
+                let is_itself = *opportunity.stored_under() == id || opportunity.id == id;
                 let mut loaded = Self::of(opportunity, false);
-                seen.into_iter().for_each(|seen| loaded.learn_from(seen));
+                if !is_itself {
+                    loaded.named_alias =
+                        target.author().map(|author| author.id(salt)).into_iter().chain([id]).collect();
+                } else if let Some(seen) = target.place() {
+                    loaded.learn_from(seen);
+                }
                 Ok(loaded)
             }
             (tombstone, Target::Subject(subject)) => {
@@ -54,6 +60,7 @@ impl LoadedOpportunity {
             superseded_url: None,
             shown_community: None,
             shown_author: None,
+            named_alias: Vec::new(),
             people: People::new(),
         }
     }
@@ -78,7 +85,7 @@ impl LoadedOpportunity {
             needed.push(opportunity.stored_under().clone());
         }
         if has_new_url {
-            needed.extend(opportunity.author().map(|author| author.id(salt)));
+            needed.extend(opportunity.authors().iter().map(|author| author.id(salt)));
         }
         let given = given.or(self.shown_author.as_ref());
         needed.extend(given.filter(|given| Some(*given) != opportunity.state.author.as_ref()).map(|it| it.id(salt)));
@@ -102,6 +109,10 @@ impl LoadedOpportunity {
         let old = &self.opportunity;
         let at = old.next_time(now);
         body.fill_in(&self.shown_community, &self.shown_author);
+        if body.sets_do_not_contact() {
+            let authors = old.authors().into_iter().map(|author| author.id(salt));
+            body.name_refusers(authors.chain(self.named_alias.iter().cloned()).collect(), salt);
+        }
         let id = match &mut body {
             Body::Action(action) => {
                 action.outcome_only = !self.is_new && action.adds_only_an_outcome(old.state.channel.is_some(), at);
@@ -138,7 +149,7 @@ impl LoadedOpportunity {
             new.refused_elsewhere |= itself.refuses && !new.holds_refusal();
             change.people_read.insert(itself.id.clone());
         }
-        if let Some(author) = new.author().and_then(|author| self.people.get(&author.id(salt))) {
+        for author in new.authors().iter().filter_map(|author| self.people.get(&author.id(salt))) {
             new.refused_elsewhere |= author.refuses && !new.holds_refusal();
             change.list_post(author, &new.id);
         }

@@ -38,6 +38,9 @@ pub struct State {
     pub variant: Option<String>,
     /// Whether they asked us to stop, here or on one that was merged into it.
     pub has_refused: bool,
+    /// Everyone whom the requests to stop on this very opportunity named when they were logged. They stay covered if
+    /// the author is corrected later, or a merge is undone.
+    pub refusers: BTreeSet<OpportunityId>,
     pub exchange: Exchange,
     pub stage: Stage,
     /// The date of the latest change of stage.
@@ -115,6 +118,7 @@ impl State {
         if self.channel.is_none() && !action.outcome_only {
             self.channel = action.own_channel().cloned();
         }
+        self.refusers.extend(action.refusers.iter().cloned());
         keep_first(&mut self.author, &action.author);
         keep_first(&mut self.given_community, &action.community);
         keep_first(&mut self.variant, &action.variant);
@@ -128,13 +132,15 @@ impl State {
             self.set_followup(followup.time(), action.occurred_at);
         }
         let is_theirs = action.direction == Some(Direction::In);
+        // A slip of the time zone can date a message ahead, and then nothing that followed it would count as later.
+        let sent_at = action.occurred_at.min(event.at);
         if is_theirs {
-            self.exchange.hear(action.occurred_at);
+            self.exchange.hear(sent_at);
         }
         if action.is_ours() {
-            self.exchange.write(action.occurred_at);
+            self.exchange.write(sent_at);
         }
-        self.end_wait(action.stage, action.followup.filter(|_| !is_theirs), action.occurred_at);
+        self.end_wait(action.stage, action.followup.filter(|_| !is_theirs), sent_at);
         self.note_action(LastAction {
             id: event.id.clone(),
             kind: action.kind.clone(),
@@ -151,7 +157,11 @@ impl State {
         self.channel = corrected(self.channel.take(), &edit.channel, clears(Clearable::Channel));
         self.author = corrected(self.author.take(), &edit.author, clears(Clearable::Author));
         self.given_community = corrected(self.given_community.take(), &edit.community, clears(Clearable::Channel));
-        self.has_refused &= !edit.lifts_refusal;
+        self.refusers.extend(edit.refusers.iter().cloned());
+        if edit.lifts_refusal {
+            self.has_refused = false;
+            self.refusers.clear();
+        }
         self.last_contact = self.last_contact.max(edit.last_contact);
         let occurred_at = edit.last_contact.unwrap_or(event.at);
         if let Some(stage) = edit.stage

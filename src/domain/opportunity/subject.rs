@@ -1,6 +1,7 @@
 //! What an opportunity is about: a page, or a person who has none.
 
 use crate::domain::ids::OpportunityId;
+use crate::domain::people::author::Author;
 use crate::domain::place::Place;
 use crate::domain::text::folded;
 
@@ -28,9 +29,16 @@ impl Subject {
 
     /// The ids of the author that its URL shows, and of itself if it may be a person's page.
     pub fn people(&self, salt: &str) -> Vec<OpportunityId> {
-        let Self::Place(place) = self else { return Vec::new() };
-        let itself = place.may_be_a_person().then(|| self.id(salt));
-        place.author().map(|profile| Self::Place(profile).id(salt)).into_iter().chain(itself).collect()
+        let itself = matches!(self, Self::Place(place) if place.may_be_a_person()).then(|| self.id(salt));
+        self.author().map(|author| author.id(salt)).into_iter().chain(itself).collect()
+    }
+
+    /// The one that its URL or its nickname shows.
+    pub fn author(&self) -> Option<Author> {
+        match self {
+            Self::Place(place) => Author::of(place),
+            Self::Contact(nickname) => Author::of_contact(nickname, None),
+        }
     }
 
     /// Its id, and its [`Subject::general_id`] if that is another.
@@ -53,6 +61,13 @@ impl Target {
         match self {
             Self::Id(id) => id.clone(),
             Self::Subject(subject) => subject.id(salt),
+        }
+    }
+
+    pub fn author(&self) -> Option<Author> {
+        match self {
+            Self::Subject(subject) => subject.author(),
+            Self::Id(_) => None,
         }
     }
 

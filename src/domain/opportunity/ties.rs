@@ -1,5 +1,7 @@
 //! Whose an opportunity is, where it is, and whether they asked us to stop.
 
+use std::collections::BTreeSet;
+
 use super::Opportunity;
 use super::subject::{Subject, Target};
 use crate::domain::ids::OpportunityId;
@@ -8,9 +10,21 @@ use crate::domain::time::Time;
 use crate::error::{Error, Result};
 
 impl Opportunity {
-    /// The one that was given, or else the one that its URL shows.
+    /// The one to show: a profile that was given, else the one that its URL shows, else a name that was given.
     pub fn author(&self) -> Option<Author> {
-        self.state.author.clone().or_else(|| Author::of(&self.place()?))
+        match &self.state.author {
+            Some(Author::Profile(_)) => self.state.author.clone(),
+            given => self.place().and_then(|place| Author::of(&place)).or(given.clone()),
+        }
+    }
+
+    /// Everyone whose it is: the author that was given, and the one that its URL or its nickname shows.
+    pub fn authors(&self) -> Vec<Author> {
+        let shown = match &self.contact {
+            Some(nickname) => Author::of_contact(nickname, self.state.channel.as_deref()),
+            None => self.place().and_then(|place| Author::of(&place)),
+        };
+        self.state.author.iter().cloned().chain(shown).collect()
     }
 
     /// Where the conversation began, which after a merge may be on the other side.
@@ -32,12 +46,15 @@ impl Opportunity {
     /// Whether no other record can be the same person's.
     pub fn stands_alone(&self) -> bool {
         let is_merged = self.merged_into.is_some() || !self.state.members.is_empty();
-        !is_merged && self.forgotten_refusal.is_empty() && self.author().is_none() && !self.may_be_an_author()
+        let is_tied = self.refused_elsewhere || !self.forgotten_refusal.is_empty() || !self.state.refusers.is_empty();
+        !is_merged && !is_tied && self.authors().is_empty() && !self.may_be_an_author()
     }
 
     /// Whether both have the same author, merges and refusal.
     pub fn has_ties_of(&self, other: &Opportunity) -> bool {
         self.url == other.url
+            && (self.contact.is_none() || self.state.channel == other.state.channel)
+            && self.state.refusers == other.state.refusers
             && self.merged_into == other.merged_into
             && self.forgotten_refusal == other.forgotten_refusal
             && self.state.author == other.state.author
@@ -47,8 +64,9 @@ impl Opportunity {
 
     /// The people under whom it is listed.
     pub fn person_ids(&self, salt: &str) -> Vec<OpportunityId> {
-        let author = self.author().map(|author| author.id(salt));
-        author.into_iter().chain(self.forgotten_refusal.iter().cloned()).collect()
+        let mut ids: BTreeSet<_> = self.authors().iter().map(|author| author.id(salt)).collect();
+        ids.extend(self.state.refusers.iter().chain(&self.forgotten_refusal).cloned());
+        Vec::from_iter(ids)
     }
 
     /// Whether a request to stop was recorded here. A merged one's counts in the opportunity that it leads to.
@@ -73,9 +91,11 @@ impl Opportunity {
     /// Keeps a request to stop as hashes, for when the text that recorded it is erased.
     pub(super) fn keep_refusal(&mut self, with_author: bool, salt: &str) {
         let subject = self.place().map(Subject::Place).or(self.contact.clone().map(Subject::Contact));
-        let author = self.author().filter(|_| with_author);
         self.forgotten_refusal.extend(subject.iter().flat_map(|subject| subject.ids(salt)));
-        self.forgotten_refusal.extend(author.iter().flat_map(|author| author.ids(salt)));
+        if with_author {
+            self.forgotten_refusal.extend(self.authors().iter().flat_map(|author| author.ids(salt)));
+            self.forgotten_refusal.extend(self.state.refusers.iter().cloned());
+        }
     }
 }
 
@@ -94,4 +114,9 @@ pub fn read_author(
     let stored_channel = opportunity.and_then(|opportunity| opportunity.state.channel.as_deref());
     let platform = named_url.or(stored_url).or(channel).or(stored_channel);
     Author::read(text, platform).map_err(|problem| Error::invalid_input(field, problem))
+}
+
+/// For a call that names nothing but an author.
+pub fn target_of(author: &Author, salt: &str) -> Target {
+    author.profile().map_or_else(|| Target::Id(author.id(salt)), |profile| Target::Subject(Subject::Place(profile)))
 }

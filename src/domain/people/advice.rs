@@ -146,7 +146,11 @@ pub fn advise(facts: &Facts, rules: &Rules, asker: Asker) -> Advice {
     if let Some(reason) = facts.ruled_by().into_iter().find_map(|name| too_often(name, &facts.id, rules)) {
         return advice(Verdict::TooOften, reason);
     }
-    Advice { opens_thread: true, ..advice(Verdict::Go, format!("We have not written here.{}", about(facts.author))) }
+    let mut reason = format!("We have not written here.{}", about(facts.author));
+    if facts.community.is_none() && facts.channel.is_some() && facts.author != AuthorCheck::IsThePerson {
+        reason += " This URL hides its community, whose rules were not checked: give the post's full URL.";
+    }
+    Advice { opens_thread: true, ..advice(Verdict::Go, reason) }
 }
 
 fn been_here(stage: Stage, followup: Option<Time>) -> String {

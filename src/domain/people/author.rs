@@ -7,9 +7,22 @@ use crate::domain::opportunity::subject::Subject;
 use crate::domain::place::{Place, channel};
 use crate::domain::text::folded;
 
-/// What platforms and agents write where the author is not known.
-const NOBODY: [&str; 10] =
-    ["deleted", "removed", "dead", "deleted user", "ghost", "unknown", "anonymous", "n/a", "匿名用户", "已注销"];
+/// What platforms and agents write where the author is not known. `momo` is everyone's default name on Xiaohongshu.
+const NOBODY: [&str; 13] = [
+    "deleted",
+    "removed",
+    "dead",
+    "deleted user",
+    "ghost",
+    "unknown",
+    "anonymous",
+    "n/a",
+    "op",
+    "author",
+    "momo",
+    "匿名用户",
+    "已注销",
+];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -32,6 +45,7 @@ pub enum BadAuthor {
 impl Author {
     /// `platform` is the post's URL, or else the name of its channel. `[deleted]` and the like give `None`.
     pub fn read(text: &str, platform: Option<&str>) -> Result<Option<Self>, BadAuthor> {
+        let text = &as_handle(text);
         let name = without_prefix(text);
         if name.is_empty() || NOBODY.contains(&folded(name.trim_matches(['[', ']', '(', ')'])).as_str()) {
             return Ok(None);
@@ -57,6 +71,15 @@ impl Author {
     /// The one that a post's URL shows.
     pub fn of(post: &Place) -> Option<Self> {
         post.author().map(|profile| Self::Profile(profile.url))
+    }
+
+    /// The profile that a contact's nickname spells, as `u/anna` does, or `@anna` on a platform's channel.
+    pub fn of_contact(nickname: &str, channel: Option<&str>) -> Option<Self> {
+        let channel = channel.filter(|_| nickname.starts_with('@'));
+        let author = Self::read(nickname, channel).ok()??;
+        let is_a_profile =
+            author.profile().is_some_and(|profile| profile.is_profile) || own_platform(nickname).is_some();
+        is_a_profile.then_some(author)
     }
 
     fn at(place: Place) -> Result<Self, BadAuthor> {
@@ -99,6 +122,18 @@ impl Author {
             (None, Self::Profile(name) | Self::Named { name, .. }) => name.clone(),
         }
     }
+}
+
+/// Takes off what comes along when a name is copied from a page, as in `by u/anna\_b (OP)` and `Jane Doe (@jane)`.
+fn as_handle(text: &str) -> String {
+    let text = text.replace('＠', "@").replace('\\', "");
+    let text = text.trim();
+    let text = text.strip_prefix("by ").unwrap_or(text);
+    let text = ["(OP)", "#0"].iter().find_map(|suffix| text.strip_suffix(suffix)).unwrap_or(text).trim();
+    let last_word = text.rsplit(' ').next().unwrap_or(text).trim_matches(['(', ')']);
+    let is_handle = last_word.len() > 1 && (last_word.starts_with('@') || last_word.starts_with("u/"));
+    let text = if is_handle { last_word } else { text };
+    text.strip_prefix("U/").map_or_else(|| text.to_owned(), |name| format!("u/{name}"))
 }
 
 fn without_prefix(handle: &str) -> &str {

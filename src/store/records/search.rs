@@ -99,7 +99,7 @@ impl Records {
     async fn pasted_opportunity(&self, words: &Words) -> Result<Option<OpportunityId>> {
         let Some(place) = &words.place else { return Ok(None) };
         let id = Subject::Place(place.clone()).id(&self.project.salt);
-        Ok(self.root_of(&id).await?.map(|root| root.id))
+        Ok(self.find(&id).await?.root.map(|root| root.id))
     }
 
     async fn findings_on(&self, id: &OpportunityId, search: &Search<'_>) -> Result<Findings> {

@@ -22,8 +22,8 @@ use crate::domain::ids::{ActionId, OpportunityId};
 use crate::domain::limits::{AuthorName, Nickname};
 use crate::domain::opportunity::Opportunity;
 use crate::domain::opportunity::event::Event;
-use crate::domain::opportunity::subject::{Subject, Target};
-use crate::domain::opportunity::ties::read_author;
+use crate::domain::opportunity::subject::Target;
+use crate::domain::opportunity::ties::{read_author, target_of};
 use crate::domain::place::Place;
 use crate::error::{Error, Result};
 use crate::store::Records;
@@ -42,7 +42,7 @@ pub struct Args {
     contact: Option<Nickname>,
     /// Who wrote the post: a profile URL or a handle.
     author: Option<AuthorName>,
-    /// From `claim`, if the claim on it is your own.
+    /// Yours, from `claim`.
     #[schemars(length(max = 100))]
     claim_id: Option<String>,
     #[serde(flatten)]
@@ -81,9 +81,8 @@ impl Tool for GetOpportunity {
     const SPEC: Spec = Spec {
         name: "get_opportunity",
         title: "Look up an opportunity",
-        description: "Have we been here, and may we write? Gives `advice` with the community's rules, the person's \
-            other threads, the opportunity and its actions, newest first. An unknown URL or contact gives \
-            `opportunity: null` and still gets advice. It registers and holds nothing: before writing, use `claim`.",
+        description: "Have we been here, and may we write? Gives advice, the community's rules, the person's other \
+            threads and what was said, also for an unknown URL. It holds nothing: before writing, use `claim`.",
         effect: Effect::Reads,
         pack: Pack::Core,
     };
@@ -146,7 +145,7 @@ impl Args {
         }
         let missing = || Error::invalid_input("opportunity_id", "or `url`, `contact` or `author` is required");
         let author = read_author(self.author.as_deref(), "author", None, None, None)?.ok_or_else(missing)?;
-        Ok(author.profile().map_or(Target::Id(author.id(salt)), |profile| Target::Subject(Subject::Place(profile))))
+        Ok(target_of(&author, salt))
     }
 }
 

@@ -23,54 +23,54 @@ use crate::error::{Error, Result};
 
 #[derive(Debug, Deserialize, JsonSchema)]
 pub struct Args {
-    /// A known opportunity. Give at most one of opportunity_id, url and contact.
+    /// Give at most one of this, url and contact.
     pub opportunity_id: Option<OpportunityId>,
-    /// The post, comment or profile concerned, in any spelling. An unknown one is registered.
+    /// The post or profile. An unknown one is registered.
     pub url: Option<Place>,
-    /// A nickname for someone with no URL, such as a person met by email or on a call.
+    /// A nickname for someone with no URL.
     pub contact: Option<Nickname>,
-    /// For an opportunity that has no title yet.
+    /// Used if it has none yet.
     pub title: Option<Title>,
-    /// Who wrote the post: a profile URL, or a handle like u/anna or @anna.
+    /// Who wrote the post: a profile URL, u/anna or @anna.
     pub author: Option<AuthorName>,
     /// What was done or seen.
     pub action: ActionArgs,
-    /// Only when the stage is known to have changed. It is never inferred.
+    /// Only when it is known to have changed.
     #[schemars(extend("enum" = ["discovered", "contacted", "replied", "willing_to_talk", "converted", "dropped", "unchanged"]))]
     stage: Option<String>,
-    /// When to come back. Left out, a new stage sets its own: contacted in 3 days, replied and willing_to_talk in 2.
+    /// When to come back. Left out, a new stage sets one in 2 or 3 days.
     pub next_followup: Option<NextFollowup>,
-    /// Attaches the action and its opportunity to an experiment.
+    /// Puts it and its opportunity in an experiment.
     pub experiment_id: Option<ExperimentId>,
-    /// The code of the short link that was used, or the `utm_content` that a sign-up came back with.
+    /// The short link's code, or a sign-up's `utm_content`.
     #[schemars(length(max = tag::MAX_VALUE))]
     pub link_code: Option<LinkCode>,
-    /// A result worth counting, such as a sign-up or a purchase.
+    /// A result worth counting.
     pub outcome: Option<OutcomeArgs>,
     /// True when they asked us to stop. It holds for all their threads.
     #[serde(default)]
     pub do_not_contact: bool,
-    /// Which opening or approach this was. An opportunity keeps its first.
+    /// Which opening or approach this was.
     pub variant: Option<Variant>,
-    /// Anything worth remembering. No private messages or personal data.
+    /// Anything worth remembering.
     pub note: Option<Note>,
-    /// New for each action and the same on each retry, so that a retry records nothing twice.
+    /// New for each action, and the same on a retry.
     pub idempotency_key: Option<IdempotencyKey>,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
 pub struct ActionArgs {
-    /// One sentence on what happened. No private messages or personal data.
+    /// One sentence on what happened.
     pub summary: Note,
     /// comment, dm, post, email, or anything else.
     #[schemars(length(max = 50))]
     pub kind: Option<String>,
-    /// out: we wrote. in: they did, and it waits in the briefing until we answer.
+    /// Give it for every message. out: we wrote. in: they did.
     #[schemars(extend("enum" = ["out", "in", "unknown"]))]
     direction: Option<String>,
     /// reddit, x, r/freelance, and so on. Default: the opportunity's.
     pub channel: Option<ChannelName>,
-    /// The URL of what the user published.
+    /// The permalink of this comment or post.
     pub url: Option<WebUrl>,
     /// ISO 8601. Default: now.
     pub occurred_at: Option<When>,
@@ -78,17 +78,17 @@ pub struct ActionArgs {
 
 #[derive(Debug, Deserialize, JsonSchema)]
 pub struct OutcomeArgs {
-    /// What kind of result it is: signup, purchase, demo_booked, and so on.
+    /// signup, payment, demo_booked, and so on.
     #[serde(rename = "type")]
     pub kind: OutcomeType,
-    /// An amount, summed exactly to 6 decimals. A negative one takes back, as a refund does.
+    /// An amount. A refund's is negative.
     #[schemars(extend("minimum" = -1_000_000_000_000_i64, "maximum" = 1_000_000_000_000_i64), transform = mark_value)]
     pub value: Option<Decimal>,
     /// Of the value: usd, count, and so on.
     pub unit: Option<Unit>,
     /// How it is known.
     pub evidence: Option<Note>,
-    /// The user's own id for the buyer. Their outcomes go to the first link or opportunity that is logged with it.
+    /// The user's own id for the buyer, which keeps their first link or opportunity.
     pub customer: Option<CustomerId>,
 }
 

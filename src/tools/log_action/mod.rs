@@ -65,10 +65,8 @@ impl Tool for LogAction {
     const SPEC: Spec = Spec {
         name: "log_action",
         title: "Log an action",
-        description: "Record one thing that was done or seen in outreach: a comment, a DM, a reply that came, a \
-            sign-up. It never posts anything. Give `stage` only when it is known to have changed. Keep the text of \
-            private messages and personal data out of `summary` and `note`. Send a new `idempotency_key` with each \
-            action, and the same one on a retry.",
+        description: "Record one thing that was done or seen: a comment, a DM, a reply that came, a sign-up. It never \
+            posts anything. Keep private messages and personal data out of its text.",
         effect: Effect::Adds,
         pack: Pack::Core,
     };

@@ -17,7 +17,8 @@ const NEIGHBOURS: usize = 5;
 /// Whether the call reads any of this in its first round trip.
 pub fn reads_more(args: &Args) -> bool {
     let has_more = |place: &Place| place.author_url.is_some() || place.may_be_a_person() || place.part.is_some();
-    args.author.is_some() || args.url.as_ref().is_some_and(has_more)
+    let is_handle = args.contact.as_ref().is_some_and(|nickname| Author::of_contact(nickname, None).is_some());
+    args.author.is_some() || is_handle || args.url.as_ref().is_some_and(has_more)
 }
 
 /// The people that the arguments alone point to, so that they can be read along with the opportunity.

@@ -61,7 +61,12 @@ pub async fn answer(
     };
     // With no opportunity named, the link says what the call is about.
     let link_decides = named.is_none() && receipt.marks.has("link_code") && marks.has("link_code");
-    let is_identity = |field: &&str| IDENTITY.contains(field) || (*field == "link_code" && link_decides);
+    let is_turned_round = receipt.marks.has("action.direction") && marks.has("action.direction");
+    let is_identity = |field: &&str| match *field {
+        "link_code" => link_decides,
+        "action.direction" => is_turned_round,
+        _ => IDENTITY.contains(field),
+    };
     let clash = if is_same_opportunity { differences.iter().copied().find(is_identity) } else { Some("opportunity") };
     if let Some(field) = clash.or_else(|| receipt::late_rewording(&differences, first_at, now)) {
         return Err(Receipt::reused(field).with("action_id", output.action_id.0));

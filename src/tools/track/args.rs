@@ -18,10 +18,10 @@ use crate::error::{Error, Result};
 
 #[derive(Debug, Deserialize, JsonSchema)]
 pub struct Args {
-    /// What to start tracking. Not needed with `id`.
+    /// Not needed with `id`.
     #[serde(rename = "type")]
     kind: Option<Kind>,
-    /// To correct something: the id of an opportunity, action or experiment, or a link's code.
+    /// Of the opportunity, action, experiment or link to correct.
     #[schemars(length(max = 100))]
     id: Option<String>,
     /// Opportunity: the post or profile. Link: the https address that it leads to.
@@ -31,17 +31,17 @@ pub struct Args {
     pub contact: Option<Nickname>,
     /// Opportunity or link.
     pub title: Option<Title>,
-    /// Opportunity: who wrote the post, as a profile URL or a handle.
+    /// Opportunity: a profile URL or a handle.
     pub author: Option<AuthorName>,
     /// Opportunity or link: reddit, x, and so on.
     pub channel: Option<ChannelName>,
-    /// Opportunity or action. Only with `id` does it replace an earlier note.
+    /// Opportunity or action. It replaces one only with `id`.
     pub note: Option<Note>,
     /// Action: its corrected summary.
     pub summary: Option<Note>,
     /// Opportunity: when to come back.
     pub next_followup: Option<NextFollowup>,
-    /// Opportunity or link: the experiment that it is part of.
+    /// Opportunity or link: the experiment to join.
     pub experiment_id: Option<ExperimentId>,
     /// Link: the opportunity where it is posted.
     pub opportunity_id: Option<OpportunityId>,
@@ -52,12 +52,12 @@ pub struct Args {
     /// Experiment: the number to reach.
     #[schemars(extend("minimum" = 0, "maximum" = 1_000_000_000_000_i64))]
     pub target: Option<Decimal>,
-    /// Experiment on an outcome type: sums the values in this unit, like usd, and does not count them.
+    /// Experiment: sums outcomes' values in this unit, like usd.
     pub unit: Option<Unit>,
     /// Experiment: how long it runs. Default 14.
     #[schemars(extend("minimum" = 0, "maximum" = 3650))]
     pub days: Option<Decimal>,
-    /// Experiment: in place of `days`. ISO 8601; a bare date is the end of that day.
+    /// Experiment: in place of `days`. ISO 8601.
     pub deadline: Option<When>,
     /// With `id`: the fields to empty.
     #[serde(default)]
@@ -68,7 +68,7 @@ pub struct Args {
     /// With `id`: true opens an experiment or link again.
     #[serde(default)]
     reopen: bool,
-    /// New for each call and the same on each retry, so that a retry makes nothing twice.
+    /// New for each call, and the same on a retry.
     idempotency_key: Option<IdempotencyKey>,
 }
 

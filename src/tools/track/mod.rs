@@ -62,11 +62,9 @@ impl Tool for Track {
     const SPEC: Spec = Spec {
         name: "track",
         title: "Track or correct something",
-        description: "Start tracking something. type=opportunity: a post, profile or contact worth coming back to, \
-            with no action yet. type=experiment: a target to reach by a deadline. type=link: a short link to the \
-            user's site, whose clicks and sign-ups are credited to where it was posted. With `id`, correct a record \
-            instead, close it or reopen it. Every correction returns an `action_id` for `undo_action`. Stages move \
-            only through `log_action`.",
+        description: "Start an opportunity to come back to, an experiment (a target by a deadline), or a short link \
+            whose clicks and sign-ups are credited to where it is posted. With `id`, correct, close or reopen a \
+            record. Stages and do-not-contact are set by `log_action`.",
         effect: Effect::Adds,
         pack: Pack::Core,
     };

@@ -101,7 +101,14 @@ async fn bad_targets_are_named_and_nothing_is_claimed() {
     assert_refused(&app, "claim", json!({ "targets": too_many }), "targets", "25").await;
     assert_refused(&app, "claim", json!({ "targets": [] }), "targets", "").await;
     let after_a_good_one = |target| json!({ "targets": [{ "url": thread(1) }, target] });
-    assert_refused(&app, "claim", after_a_good_one(json!({ "author": "u/anna" })), "targets[1]", "`url`").await;
+    assert_refused(
+        &app,
+        "claim",
+        after_a_good_one(json!({ "url": thread(2), "contact": "Anna" })),
+        "targets[1]",
+        "`url`",
+    )
+    .await;
     let no_platform = after_a_good_one(json!({ "contact": "Anna", "author": "@anna" }));
     assert_refused(&app, "claim", no_platform, "targets[1].author", "profile's URL").await;
 }

@@ -3,7 +3,7 @@ use growthlog::tools::invoke;
 use growthlog::tools::lift_do_not_contact::LiftDoNotContact;
 use serde_json::{Value, json};
 
-use super::{advice, briefed, differences, has_hint, logged_on, moved, opportunity, undo, verdict};
+use super::{advice, briefed, differences, has_hint, logged_on, merge, moved, opportunity, undo, verdict};
 use crate::support::wire::Fault;
 use crate::support::{TestApp, action, thread};
 
@@ -127,4 +127,57 @@ async fn a_key_that_returns_with_a_refusal_is_no_replay() {
     app.log(json!({ "url": POST, "idempotency_key": "k" })).await;
     let again = action(json!({ "url": POST, "idempotency_key": "k", "do_not_contact": true }));
     assert_eq!(app.refused("log_action", again).await.0, 400);
+}
+
+async fn claimed(app: &TestApp, target: Value) -> Value {
+    app.ok("claim", json!({ "targets": [target] })).await["targets"][0]["verdict"].take()
+}
+
+#[tokio::test]
+async fn it_is_found_under_every_way_of_naming_the_person() {
+    let app = TestApp::new().await;
+    app.log(json!({ "url": POST, "author": "Anna King", "do_not_contact": true })).await;
+    app.log(json!({ "contact": "u/carl_c", "do_not_contact": true })).await;
+    app.log(json!({ "contact": "@dora", "do_not_contact": true, "action": { "channel": "x" } })).await;
+    let hidden = "https://x.com/i/status/1800000000000000009";
+    for target in [
+        json!({ "url": NEW_POST }),
+        json!({ "contact": "x.com/anna" }),
+        json!({ "url": hidden, "author": "Anna K. (@Anna)" }),
+        json!({ "url": hidden, "author": "＠dora" }),
+        json!({ "url": thread(1), "author": "by U/carl\\_c (OP)" }),
+        json!({ "author": "u/carl_c" }),
+    ] {
+        assert_eq!(claimed(&app, target.clone()).await, "do_not_contact", "{target}");
+    }
+    app.log(json!({ "url": thread(2), "author": "OP", "do_not_contact": true })).await;
+    assert_eq!(claimed(&app, json!({ "url": thread(3), "author": "OP" })).await, "go");
+    assert_eq!(differences(&app).await, [""; 0]);
+}
+
+#[tokio::test]
+async fn it_stays_with_those_it_named_whatever_else_is_undone() {
+    let app = TestApp::new().await;
+    let gave_the_author = app.log(json!({ "url": thread(1), "author": "anna" })).await;
+    let by_a_commenter = app.log(json!({ "url": thread(1), "author": "grump", "do_not_contact": true })).await;
+    assert!(has_hint(&by_a_commenter, "holds for both"));
+    undo(&app, &gave_the_author).await;
+
+    let bob = logged_on(&app, json!({ "contact": "Bob" })).await;
+    let merged = merge(&app, &bob, &logged_on(&app, json!({ "contact": "Cleo" })).await).await;
+    app.log(json!({ "contact": "Bob", "do_not_contact": true })).await;
+    undo(&app, &merged).await;
+    for target in [json!({ "author": "u/anna" }), json!({ "author": "u/grump" }), json!({ "contact": "Bob" })] {
+        assert_eq!(claimed(&app, target.clone()).await, "do_not_contact", "{target}");
+    }
+    assert_eq!((briefed(&app).await.len(), differences(&app).await.len()), (0, 0));
+}
+
+#[tokio::test]
+async fn a_row_that_refuses_covers_each_profile_in_it() {
+    let app = TestApp::new().await;
+    let sheet = format!("Name,Twitter,LinkedIn,Status\nAnna,{PROFILE},https://linkedin.com/in/anna-k,Unsubscribed\n");
+    crate::files::import(&app, &sheet).await;
+    assert_all_are(&app, "do_not_contact").await;
+    assert_eq!(verdict(&app, "https://www.linkedin.com/in/anna-k/").await, "do_not_contact");
 }

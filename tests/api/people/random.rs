@@ -56,6 +56,8 @@ struct Event {
     on: usize,
     author: Option<usize>,
     refuses: bool,
+    /// Everyone whom a refusal named when it was logged.
+    refusers: Vec<usize>,
     merges: Option<usize>,
 }
 
@@ -78,9 +80,14 @@ impl Model {
         (0..SUBJECTS).filter(|other| self.root(*other) == self.root(subject)).collect()
     }
 
-    fn author(&self, subject: usize) -> Option<usize> {
+    fn authors(&self, subject: usize) -> Vec<usize> {
         let given = self.events.iter().filter(|event| event.on == subject).find_map(|event| event.author);
-        given.or(shown_author(subject))
+        given.into_iter().chain(shown_author(subject)).collect()
+    }
+
+    fn people(&self, subject: usize) -> Vec<usize> {
+        let events = self.events.iter().filter(|event| event.on == subject);
+        events.flat_map(|event| event.refusers.clone()).chain(self.authors(subject)).collect()
     }
 
     fn holds_refusal(&self, subject: usize) -> bool {
@@ -91,7 +98,7 @@ impl Model {
     fn refuses(&self, subject: usize) -> bool {
         let mut ties: Vec<_> = self.hashes.iter().copied().collect();
         for one in (0..SUBJECTS).filter(|one| self.ids[*one].is_some() || *one == subject) {
-            ties.extend(self.author(one).into_iter().chain([self.root(one)]).map(|other| (one, other)));
+            ties.extend(self.people(one).into_iter().chain([self.root(one)]).map(|other| (one, other)));
         }
         let mut person = BTreeSet::from([subject]);
         for _ in 0..SUBJECTS {
@@ -105,8 +112,8 @@ impl Model {
     }
 
     fn keep_refusal(&mut self, subject: usize, with_author: bool) {
-        let author = self.author(subject).filter(|_| with_author);
-        self.hashes.extend(author.into_iter().chain([subject]).map(|other| (subject, other)));
+        let people = if with_author { self.people(subject) } else { Vec::new() };
+        self.hashes.extend(people.into_iter().chain([subject]).map(|other| (subject, other)));
     }
 
     async fn take(&mut self, app: &mut TestApp, step: &Step) {
@@ -119,7 +126,12 @@ impl Model {
                 let mut result = app.log(arguments).await;
                 self.ids[subject].get_or_insert(result["opportunity"]["id"].take());
                 let on = self.root(subject);
-                self.events.push(Event { id: result["action_id"].take(), on, author, refuses, merges: None });
+                let mut refusers = self.authors(on);
+                refusers.extend(
+                    [author, shown_author(subject), Some(subject).filter(|_| subject != on)].into_iter().flatten(),
+                );
+                refusers.retain(|_| refuses);
+                self.events.push(Event { id: result["action_id"].take(), on, author, refuses, refusers, merges: None });
             }
             Step::Merge(from, into) if self.root(from) != self.root(into) => {
                 let (Some(from_id), Some(into_id)) = (&self.ids[from], &self.ids[into]) else { return };

@@ -1,8 +1,8 @@
 use chrono::TimeDelta;
 use serde_json::{Value, json};
 
-use super::{briefed, differences, logged_on, merge, opportunity, undo};
-use crate::support::{TestApp, thread};
+use super::{briefed, differences, has_hint, logged_on, merge, opportunity, undo};
+use crate::support::{TestApp, action, thread};
 
 async fn start() -> TestApp {
     let app = TestApp::new().await;
@@ -88,4 +88,31 @@ async fn a_message_of_ours_moves_on_a_follow_up_only_if_it_is_due() {
     assert_eq!(day_after(json!({ "url": thread(1) })).await.as_deref(), Some("2027-03-23"));
     assert_eq!(day_after(json!({ "url": thread(1), "action": on_day(1, "out") })).await.as_deref(), Some("2027-03-23"));
     assert_eq!(day_after(out).await.as_deref(), Some("2027-03-27"));
+}
+
+#[tokio::test]
+async fn a_message_that_may_be_lost_or_left_waiting_gets_a_hint() {
+    let app = start().await;
+    app.log(json!({ "url": thread(1), "action": on_day(10, "out"), "idempotency_key": "k" })).await;
+    let turned_round = action(json!({ "url": thread(1), "action": on_day(10, "in"), "idempotency_key": "k" }));
+    assert_eq!(app.refused("log_action", turned_round).await.0, 400);
+    for (arguments, words) in [
+        (json!({ "action": on_day(11, "in") }), "on no opportunity"),
+        (json!({ "url": thread(1), "action": on_day(9, "in") }), "before our latest answer"),
+        (json!({ "url": thread(1), "action": on_day(12, "in") }), ""),
+        (json!({ "url": thread(1), "action": on_day(11, "out") }), "before their latest message"),
+        (json!({ "url": thread(1) }), "still unanswered"),
+        (json!({ "url": thread(1), "action": { "url": "https://example.com/a" } }), "counts as our answer"),
+    ] {
+        let result = app.log(arguments).await;
+        assert_eq!(has_hint(&result, words), !words.is_empty(), "{result}");
+    }
+}
+
+#[tokio::test]
+async fn a_message_that_is_dated_ahead_can_be_answered_at_once() {
+    let app = start().await;
+    app.log(json!({ "url": thread(1), "action": { "direction": "in", "occurred_at": "2027-03-20T09:00:00Z" } })).await;
+    app.log(json!({ "url": thread(1), "action": { "direction": "out" } })).await;
+    assert_eq!(waits_since(&app, 1).await, None);
 }

@@ -1,12 +1,17 @@
 //! What a row changes in its opportunity. It adds to what is known, and overwrites no text.
 
+use std::collections::BTreeSet;
+
 use chrono_tz::Tz;
 
+use crate::domain::access::workspace::Project;
 use crate::domain::digest::digest;
+use crate::domain::ids::OpportunityId;
 use crate::domain::opportunity::Opportunity;
 use crate::domain::opportunity::event::{Edit, Followup};
 use crate::domain::opportunity::stage::Stage;
 use crate::domain::opportunity::state::{State, followup_claim, stage_claim};
+use crate::domain::people::author::Author;
 use crate::domain::place::channel;
 use crate::domain::time::Time;
 use crate::files::sheet::Row;
@@ -40,9 +45,9 @@ pub struct News {
 }
 
 /// `None` if the row has come in before, or says nothing that earlier rows did not.
-pub fn news(row: &Row, opportunity: &Opportunity, zone: Tz) -> Option<News> {
+pub fn news(row: &Row, opportunity: &Opportunity, project: &Project) -> Option<News> {
     let state = &opportunity.state;
-    let digest = row_digest(row, zone);
+    let digest = row_digest(row, project.timezone);
     if state.rows.contains(&digest) {
         return None;
     }
@@ -70,10 +75,17 @@ pub fn news(row: &Row, opportunity: &Opportunity, zone: Tz) -> Option<News> {
         followup: row.followup.filter(|due| !state.row_claims.contains(&followup_claim(*due))).map(Followup::At),
         community: row.channel.as_deref().and_then(channel::subreddit),
         do_not_contact: row.do_not_contact,
+        refusers: other_profiles(row, &project.salt),
         row: Some(digest),
         ..Edit::default()
     };
     (state.rows.is_empty() || is_stage_behind || adds_to(state, &edit)).then_some(News { edit, is_stage_behind })
+}
+
+/// A row can give several profiles of one person, and all but one go into its note. A request to stop covers them all.
+fn other_profiles(row: &Row, salt: &str) -> BTreeSet<OpportunityId> {
+    let words = row.note.iter().filter(|_| row.do_not_contact).flat_map(|note| note.split_whitespace());
+    words.filter_map(|word| Author::of_contact(word, None)).map(|author| author.id(salt)).collect()
 }
 
 fn adds_to(state: &State, edit: &Edit) -> bool {

@@ -99,7 +99,7 @@ fn try_row(
     }
     let loaded = open(records, row, opportunity.clone(), now)?;
     let mut after = loaded.opportunity;
-    let Some(News { edit, is_stage_behind }) = news(row, &after, records.project.timezone) else {
+    let Some(News { edit, is_stage_behind }) = news(row, &after, &records.project) else {
         counts.already_imported += 1;
         return Ok(false);
     };

@@ -62,7 +62,7 @@ async fn next_change(app: &App, records: &Records, rows: &[&Row]) -> Result<(Cha
         if done > 0 && (is_taken || room_in(&change) < ITEMS_FOR_A_ROW) {
             return Ok((change, done));
         }
-        let Some(News { edit, .. }) = news(row, opportunity, records.project.timezone) else { continue };
+        let Some(News { edit, .. }) = news(row, opportunity, &records.project) else { continue };
         let experiments = records.experiments(&opportunity.state.experiments.keys().cloned().collect()).await?;
         let scoreboard = Scoreboard { experiments, ..Scoreboard::default() };
         loaded.record(Body::Edit(Box::new(edit)), BY, salt, &scoreboard, now, &mut change)?;
