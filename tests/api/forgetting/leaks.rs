@@ -60,7 +60,7 @@ impl Person {
     async fn take(&mut self, (kind, n): Step) {
         let side = pick(&self.sides, n);
         let own_link = pick(&self.links, n);
-        let link = if n % 2 == 0 { json!(self.shared_link) } else { own_link.clone() };
+        let link = if n.is_multiple_of(2) { json!(self.shared_link) } else { own_link.clone() };
         let (tool, arguments) = match kind {
             0 | 1 => ("log_action", self.action_with_every_text(side, link, n)),
             2 => {
