@@ -26,7 +26,7 @@ pub const DEFAULT_LIMIT: usize = 10;
 const MAX_ITEMS_BYTES: usize = 50_000;
 const SHORT_EXCERPT_CHARS: usize = 160;
 
-pub type Answer = Result<Vec<Item>, Failure>;
+pub type SourceResult = Result<Vec<Item>, Failure>;
 
 #[derive(Debug, Serialize, JsonSchema)]
 #[serde(tag = "status", rename_all = "snake_case")]
@@ -86,7 +86,12 @@ pub struct Wanted {
 
 impl Findings {
     /// `fallback` is a tool to try if the source is down.
-    pub async fn of(call: &Call<'_>, answer: Answer, wanted: Wanted, fallback: Option<&'static str>) -> Result<Self> {
+    pub async fn of(
+        call: &Call<'_>,
+        answer: SourceResult,
+        wanted: Wanted,
+        fallback: Option<&'static str>,
+    ) -> Result<Self> {
         let Failure { error, reason, retry_after_seconds, .. } = match answer {
             Ok(items) => return Ok(Self::of_items(views(call, items).await?, wanted)),
             Err(failure) => failure,
@@ -196,7 +201,7 @@ async fn views(call: &Call<'_>, items: Vec<Item>) -> Result<Vec<ItemView>> {
 
 /// Reserves the cost before asking, so that calls made at once can't pass the cap, and gives it back on a failure.
 /// A request that was cut off stays charged, since the source may have billed it.
-pub async fn paid(call: &Call<'_>, wanted: Wanted, ask: impl Future<Output = Answer>) -> Result<Findings> {
+pub async fn paid(call: &Call<'_>, wanted: Wanted, ask: impl Future<Output = SourceResult>) -> Result<Findings> {
     let charge = Charge {
         workspace: call.workspace.id.clone(),
         credential: call.credential.as_ref().map(|credential| credential.id.clone()),

@@ -40,7 +40,7 @@ pub async fn run(context: Context, args: Args) -> Result<()> {
     let request = Request { project: args.project, ..context.request(workspace.id.clone(), "cli") };
     let reply = tools::invoke::<GetBriefing>(&context.app, &request, json!({ "limit": args.limit })).await?;
     let project = workspace.project(&reply.project.id.0, None)?;
-    let page = Page { calendar: Calendar { zone: project.timezone, now: context.app.now() } };
+    let page = Printout { calendar: Calendar { zone: project.timezone, now: context.app.now() } };
     let mut sections = page.sections(&reply.output);
     if sections.is_empty() {
         let others: Vec<_> = workspace.projects.iter().filter(|it| it.id != project.id).map(|it| &*it.slug).collect();
@@ -54,11 +54,11 @@ pub async fn run(context: Context, args: Args) -> Result<()> {
     Ok(())
 }
 
-struct Page {
+struct Printout {
     calendar: Calendar,
 }
 
-impl Page {
+impl Printout {
     /// None for a project with nothing in it.
     fn sections(&self, briefing: &Output) -> Vec<String> {
         let Output { unanswered, due, upcoming, waiting, totals, more, .. } = briefing;

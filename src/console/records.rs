@@ -6,14 +6,15 @@ use super::request::PageRequest;
 use super::snapshot::Snapshot;
 use crate::calls::views::{ActionView, ExperimentView, LinkView, OpportunityView};
 use crate::error::{Code, Error, Result};
+use crate::tools;
 use crate::tools::get_opportunity::GetOpportunity;
-use crate::tools::unlisted::{self, CurrentExperiments, Found, GetRecord};
+use crate::tools::unlisted::{CurrentExperiments, FoundRecord, GetRecord};
 
 const MAX_EXPERIMENTS: usize = 100;
 
 /// A kind of record that has a page, and that forms can change.
 pub trait Record: Sized + Send + Sync {
-    fn among(found: Found) -> Result<Self>;
+    fn among(found: FoundRecord) -> Result<Self>;
 
     fn snapshot(&self) -> Snapshot;
 
@@ -21,7 +22,7 @@ pub trait Record: Sized + Send + Sync {
 }
 
 impl Record for OpportunityView {
-    fn among(found: Found) -> Result<Self> {
+    fn among(found: FoundRecord) -> Result<Self> {
         found.opportunity.ok_or_else(Error::opportunity_not_found)
     }
 
@@ -35,7 +36,7 @@ impl Record for OpportunityView {
 }
 
 impl Record for ActionView {
-    fn among(found: Found) -> Result<Self> {
+    fn among(found: FoundRecord) -> Result<Self> {
         found.action.ok_or_else(Error::action_not_found)
     }
 
@@ -49,7 +50,7 @@ impl Record for ActionView {
 }
 
 impl Record for ExperimentView {
-    fn among(found: Found) -> Result<Self> {
+    fn among(found: FoundRecord) -> Result<Self> {
         found.experiment.ok_or_else(Error::experiment_not_found)
     }
 
@@ -63,7 +64,7 @@ impl Record for ExperimentView {
 }
 
 impl Record for LinkView {
-    fn among(found: Found) -> Result<Self> {
+    fn among(found: FoundRecord) -> Result<Self> {
         found.link.ok_or_else(Error::link_not_found)
     }
 
@@ -81,17 +82,17 @@ pub async fn read<R: Record>(request: &PageRequest, id: &str) -> Result<R> {
 }
 
 /// Whatever has this id.
-pub async fn find(request: &PageRequest, id: &str) -> Result<Found> {
-    unlisted::invoke::<GetRecord>(&request.visit.app, &request.visit.request, json!({ "id": id })).await
+pub async fn find(request: &PageRequest, id: &str) -> Result<FoundRecord> {
+    Ok(tools::invoke::<GetRecord>(&request.visit.app, &request.visit.request, json!({ "id": id })).await?.output)
 }
 
 /// For a correction or a merge, it is of the record that was changed.
-pub fn snapshot(found: &Found) -> Result<Snapshot> {
+pub fn snapshot(found: &FoundRecord) -> Result<Snapshot> {
     match found {
-        Found { action: Some(action), .. } => Ok(action.snapshot()),
-        Found { link: Some(link), .. } => Ok(link.snapshot()),
-        Found { experiment: Some(experiment), .. } => Ok(experiment.snapshot()),
-        Found { opportunity: Some(opportunity), .. } => Ok(opportunity.snapshot()),
+        FoundRecord { action: Some(action), .. } => Ok(action.snapshot()),
+        FoundRecord { link: Some(link), .. } => Ok(link.snapshot()),
+        FoundRecord { experiment: Some(experiment), .. } => Ok(experiment.snapshot()),
+        FoundRecord { opportunity: Some(opportunity), .. } => Ok(opportunity.snapshot()),
         _ => Err(Error::action_not_found()),
     }
 }
@@ -99,7 +100,7 @@ pub fn snapshot(found: &Found) -> Result<Snapshot> {
 /// The running experiments, the nearest deadline first, and then those that ended lately.
 pub async fn current_experiments(request: &PageRequest) -> Result<Vec<ExperimentView>> {
     let (app, arguments) = (&request.visit.app, json!({ "limit": MAX_EXPERIMENTS }));
-    Ok(unlisted::invoke::<CurrentExperiments>(app, &request.visit.request, arguments).await?.experiments)
+    Ok(tools::invoke::<CurrentExperiments>(app, &request.visit.request, arguments).await?.output.experiments)
 }
 
 /// By its URL, nickname or id. People paste whatever they have at hand, and a nickname can look like a URL.

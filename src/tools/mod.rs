@@ -62,7 +62,9 @@ pub static TOOLS: [Entry; 22] = [
 ];
 
 /// These are for people, so agents are not offered them. Only [`invoke`] reaches them.
-static CONSOLE_TOOLS: [Entry; 3] = [
+static CONSOLE_TOOLS: [Entry; 5] = [
+    Entry::of::<unlisted::GetRecord>(),
+    Entry::of::<unlisted::CurrentExperiments>(),
     Entry::of::<get_overview::GetOverview>(),
     Entry::of::<get_playbook::GetPlaybook>(),
     Entry::of::<lift_do_not_contact::LiftDoNotContact>(),

@@ -4,23 +4,16 @@
 use futures_util::future::try_join;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use super::get_briefing::{LATELY, recent};
-use crate::app::App;
 use crate::calls::correcting::measured;
 use crate::calls::views::{ActionView, CorrectionView, ExperimentView, LinkView, OpportunityView};
-use crate::calls::{AsQuery, Effect, Query, Reading, Request, Spec, Tool, arguments, run};
+use crate::calls::{AsQuery, Effect, Query, Reading, Spec, Tool};
 use crate::domain::access::pack::Pack;
 use crate::domain::ids::{ActionId, OpportunityId, RecordId};
 use crate::domain::opportunity::Opportunity;
 use crate::error::{Error, Result};
 use crate::store::{Records, Want};
-
-pub async fn invoke<T: Query>(app: &App, request: &Request, arguments: Value) -> Result<T::Output> {
-    let schema = arguments::schema::of_arguments::<T::Args>();
-    Ok(run::<T>(app, request, &schema, Ok(arguments)).await?.output)
-}
 
 const fn spec(name: &'static str) -> Spec {
     Spec { name, title: "", description: "", effect: Effect::Reads, pack: Pack::Core }
@@ -37,7 +30,7 @@ pub struct Id {
 
 /// An action comes with its opportunity. A correction or a merge comes with the record that it changed.
 #[derive(Default, Serialize, JsonSchema)]
-pub struct Found {
+pub struct FoundRecord {
     pub opportunity: Option<OpportunityView>,
     pub action: Option<ActionView>,
     pub experiment: Option<ExperimentView>,
@@ -49,11 +42,11 @@ impl Tool for GetRecord {
     const SPEC: Spec = spec("get_record");
     type Kind = AsQuery;
     type Args = Id;
-    type Output = Found;
+    type Output = FoundRecord;
 }
 
 impl Query for GetRecord {
-    async fn answer(reading: &Reading<'_>, Id { id }: &Id) -> Result<Found> {
+    async fn answer(reading: &Reading<'_>, Id { id }: &Id) -> Result<FoundRecord> {
         let action_id = ActionId(id.clone());
         let Some((corrected, _)) = action_id.correction() else { return record(reading, RecordId::parse(id)).await };
         let mut found = record(reading, corrected).await?;
@@ -68,9 +61,9 @@ impl Query for GetRecord {
     }
 }
 
-async fn record(reading: &Reading<'_>, id: RecordId) -> Result<Found> {
+async fn record(reading: &Reading<'_>, id: RecordId) -> Result<FoundRecord> {
     let records = reading.records;
-    let mut found = Found::default();
+    let mut found = FoundRecord::default();
     match id {
         RecordId::Opportunity(id) => {
             let root = records.root_of(&id).await?.filter(Opportunity::is_live);
@@ -90,18 +83,18 @@ async fn record(reading: &Reading<'_>, id: RecordId) -> Result<Found> {
     Ok(found)
 }
 
-async fn event(records: &Records, id: &ActionId) -> Result<Found> {
+async fn event(records: &Records, id: &ActionId) -> Result<FoundRecord> {
     let (batch, owner) = try_join(records.get(vec![Want::Event(id.clone())]), owner(records, id.opportunity())).await?;
     let event = batch.event(id)?.ok_or_else(Error::action_not_found)?;
     // The events of a forgotten opportunity may not all have been deleted yet.
     if id.opportunity().is_some() && !owner.as_ref().is_some_and(|owner| owner.owns(&event)) {
         return Err(Error::action_not_found());
     }
-    Ok(Found {
+    Ok(FoundRecord {
         opportunity: records.root(owner).await?.as_ref().map(OpportunityView::of),
         action: ActionView::of(&event),
         correction: CorrectionView::of_edit(&event),
-        ..Found::default()
+        ..FoundRecord::default()
     })
 }
 

@@ -11,13 +11,13 @@ use crate::console::view::View;
 use crate::console::{records, words};
 use crate::domain::access::credential::Scope;
 use crate::error::{Code, Error, Result};
-use crate::tools::unlisted::Found;
+use crate::tools::unlisted::FoundRecord;
 
 pub struct Forget;
 
 impl Page for Forget {
     const SECTION: Section = frame::OPPORTUNITIES;
-    type Data = (Found, Snapshot);
+    type Data = (FoundRecord, Snapshot);
 
     async fn read(request: &PageRequest) -> Result<Self::Data> {
         let found = records::find(request, request.id()).await?;
@@ -44,7 +44,7 @@ impl Page for Forget {
 }
 
 /// The question, the label of its button, and what will be erased.
-fn wording(view: &View, found: &Found) -> (&'static str, &'static str, Markup) {
+fn wording(view: &View, found: &FoundRecord) -> (&'static str, &'static str, Markup) {
     if let Some(correction) = &found.correction {
         let what_goes = html! {
             div.what { (corrections::changes(view, correction)) }

@@ -6,7 +6,7 @@ use crate::console::view::View;
 use crate::console::words::{self, counted, percent, whole};
 use crate::console::{charts, frame};
 use crate::domain::figures::OTHER;
-use crate::domain::figures::channels::Verdict;
+use crate::domain::figures::channels::Comparison;
 use crate::domain::figures::money::Money;
 use crate::domain::report::Grouping;
 use crate::domain::report::rows::{Row, UNKNOWN};
@@ -31,8 +31,8 @@ pub fn rates(view: &View, by: Grouping, rows: &[Row]) -> Markup {
 
 fn rate(view: &View, by: Grouping, row: &Row) -> Markup {
     let class = match row.verdict {
-        Verdict::Better => "good",
-        Verdict::Worse => "warn",
+        Comparison::Better => "good",
+        Comparison::Worse => "warn",
         _ => "plain",
     };
     html! {

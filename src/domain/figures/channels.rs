@@ -35,12 +35,12 @@ pub struct ChannelTotal {
     /// The 95% interval of the reply rate.
     pub reply_rate_interval: Option<[f64; 2]>,
     #[schemars(with = "String")]
-    pub verdict: Verdict,
+    pub verdict: Comparison,
 }
 
 /// How a reply rate compares with that of everything else.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Verdict {
+pub enum Comparison {
     Better,
     Worse,
     NoDifference,
@@ -174,24 +174,24 @@ impl ReplyRate {
     }
 
     /// `all` includes this one. It differs from the rest only if their intervals don't overlap.
-    pub fn verdict_among(self, all: ReplyRate) -> Verdict {
+    pub fn verdict_among(self, all: ReplyRate) -> Comparison {
         let rest = ReplyRate { contacted: all.contacted - self.contacted, replied: all.replied - self.replied };
         let Some([low, high]) = self.interval().filter(|_| self.contacted >= MIN_CONTACTED) else {
-            return Verdict::TooEarly;
+            return Comparison::TooEarly;
         };
         let is_narrow = high - low <= MAX_INTERVAL;
         match rest.interval() {
-            None if is_narrow => Verdict::NothingToCompare,
-            _ if rest.contacted < MIN_CONTACTED => Verdict::TooEarly,
-            Some([_, rest_high]) if low > rest_high => Verdict::Better,
-            Some([rest_low, _]) if high < rest_low => Verdict::Worse,
-            _ if is_narrow => Verdict::NoDifference,
-            _ => Verdict::TooEarly,
+            None if is_narrow => Comparison::NothingToCompare,
+            _ if rest.contacted < MIN_CONTACTED => Comparison::TooEarly,
+            Some([_, rest_high]) if low > rest_high => Comparison::Better,
+            Some([rest_low, _]) if high < rest_low => Comparison::Worse,
+            _ if is_narrow => Comparison::NoDifference,
+            _ => Comparison::TooEarly,
         }
     }
 }
 
-impl fmt::Display for Verdict {
+impl fmt::Display for Comparison {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(match self {
             Self::Better => "better than the rest",
@@ -203,7 +203,7 @@ impl fmt::Display for Verdict {
     }
 }
 
-impl Serialize for Verdict {
+impl Serialize for Comparison {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_str(self)
     }

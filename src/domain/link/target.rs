@@ -6,7 +6,7 @@ use crate::domain::place::is_shortener;
 use crate::error::{Code, Error};
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Target {
+pub struct LinkTarget {
     pub url: String,
     /// The registrable domain: `example.co.uk` for `shop.example.co.uk`.
     pub domain: String,
@@ -36,7 +36,7 @@ impl From<BadTarget> for Error {
 /// Names that only ever mean the reader's own machine or network.
 const LOCAL_SUFFIXES: [&str; 4] = ["localhost", "local", "internal", "home.arpa"];
 
-pub fn check(url: &Url) -> Result<Target, BadTarget> {
+pub fn check(url: &Url) -> Result<LinkTarget, BadTarget> {
     if url.scheme() != "https" {
         return Err(BadTarget::NotHttps);
     }
@@ -50,7 +50,7 @@ pub fn check(url: &Url) -> Result<Target, BadTarget> {
     let host = host.strip_suffix('.').unwrap_or(host);
     let is_local = psl::suffix_str(host).is_some_and(|suffix| LOCAL_SUFFIXES.contains(&suffix));
     let domain = psl::domain_str(host).filter(|_| !is_local && !host.split('.').any(str::is_empty));
-    Ok(Target { url: url.to_string(), domain: domain.ok_or(BadTarget::NoDomain)?.to_owned() })
+    Ok(LinkTarget { url: url.to_string(), domain: domain.ok_or(BadTarget::NoDomain)?.to_owned() })
 }
 
 #[cfg(test)]

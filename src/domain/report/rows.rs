@@ -12,9 +12,10 @@ use super::activity::{Activity, Done, Lead};
 use super::span::Span;
 use crate::domain::amount::{self, rounded};
 use crate::domain::figures::OTHER;
-use crate::domain::figures::channels::{ReplyRate, Verdict};
+use crate::domain::figures::channels::{Comparison, ReplyRate};
 use crate::domain::figures::money::{self, Money, Revenue};
 use crate::domain::opportunity::stage::Stage;
+use crate::domain::text::folded;
 use crate::domain::time::{self, Time};
 
 /// The row of those who have no channel, community, variant or agent.
@@ -31,7 +32,7 @@ pub struct Row {
     /// The 95% interval of the reply rate.
     pub reply_rate_interval: Option<[f64; 2]>,
     #[schemars(with = "String")]
-    pub verdict: Verdict,
+    pub verdict: Comparison,
     pub customers: u64,
     pub revenue: Vec<Money>,
     /// From the first contact.
@@ -54,6 +55,9 @@ pub fn rows(activity: &Activity, span: Span, by: Grouping, limit: usize) -> Vec<
     let mut groups = Groups::new();
     add_opportunities(&mut groups, activity, span, by);
     add_outcomes(&mut groups, activity, span, by);
+    if by == Grouping::Variant {
+        groups = with_spellings_joined(groups);
+    }
     let mut all = ReplyRate::default();
     for group in groups.values() {
         all.contacted += group.rate.contacted;
@@ -69,6 +73,17 @@ pub fn rows(activity: &Activity, span: Span, by: Grouping, limit: usize) -> Vec<
     }
     groups.extend(rest.map(|rest| (OTHER.to_owned(), rest)));
     groups.into_iter().map(|(name, group)| group.into_row(name, all)).collect()
+}
+
+/// `Short` and `short` are one variant. Its row has the spelling that sorts first.
+fn with_spellings_joined(groups: Groups) -> Groups {
+    let mut names = BTreeMap::new();
+    let mut joined = Groups::new();
+    for (name, group) in groups {
+        let name = names.entry(folded(&name)).or_insert(name);
+        joined.entry(name.clone()).or_default().absorb(group);
+    }
+    joined
 }
 
 fn add_opportunities(groups: &mut Groups, activity: &Activity, span: Span, by: Grouping) {

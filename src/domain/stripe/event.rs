@@ -45,6 +45,8 @@ pub struct Notice {
 pub struct Movement {
     /// The id of the checkout, the invoice or the refunded charge.
     pub object: String,
+    /// The ids that a payment and its refunds share: its payment intent's and its invoice's.
+    pub payment_ids: Vec<String>,
     /// All that the object has moved so far, in the currency's major unit. It is negative for refunds.
     pub total: Amount,
     pub currency: String,
@@ -79,8 +81,10 @@ pub fn read(body: &[u8], now: Time) -> Result<Option<Notice>> {
         let seconds = object["status_transitions"]["paid_at"].as_i64().or(event["created"].as_i64());
         // A test clock dates its invoices ahead.
         let occurred_at = seconds.and_then(|seconds| Time::from_timestamp(seconds.max(0), 0)).unwrap_or(now).min(now);
-        money =
-            Some(Movement { object: object_id.into(), total: major_units(total, &currency), currency, occurred_at });
+        let invoice = if event["type"] == "invoice.paid" { object } else { &object["invoice"] };
+        let payment_ids = [&object["payment_intent"], invoice].into_iter().filter_map(id).map(str::to_owned).collect();
+        let total = major_units(total, &currency);
+        money = Some(Movement { object: object_id.into(), payment_ids, total, currency, occurred_at });
     }
     Ok(Some(Notice {
         is_live: event["livemode"] == true,

@@ -1,6 +1,6 @@
 //! Each kind of record as pages of JSONL.
 
-use super::{Owners, Page};
+use super::{Owners, SectionPage};
 use crate::domain::access::workspace::Project;
 use crate::domain::format::FORMAT;
 use crate::domain::ids::ExperimentId;
@@ -14,59 +14,65 @@ pub fn header(project: &Project) -> String {
     Line::Header(header).write()
 }
 
-pub async fn opportunities(records: &Records, after: &str, limit: usize) -> Result<Page> {
+pub async fn opportunities(records: &Records, after: &str, limit: usize) -> Result<SectionPage> {
     let page = records.opportunities_after(after, limit).await?;
     let opportunities = page.opportunities.into_iter().map(|stored| stored.record);
     let texts = opportunities.map(|it| (it.id.0.clone(), Some(Line::Opportunity(it.into()).write())));
-    Ok(Page { texts: texts.collect(), next_after: page.next_after })
+    Ok(SectionPage { texts: texts.collect(), next_after: page.next_after })
 }
 
-pub async fn events(records: &Records, after: &str, limit: usize) -> Result<Page> {
+pub async fn events(records: &Records, after: &str, limit: usize) -> Result<SectionPage> {
     let events: Vec<_> = records.events_after(after, limit).await?.into_iter().map(|stored| stored.record).collect();
     let owners = Owners::of(records, &events).await?;
     let texts = events.into_iter().map(|it| (it.id.0.clone(), (!owners.erased(&it)).then(|| Line::Event(it).write())));
-    Ok(Page::of(texts.collect(), limit))
+    Ok(SectionPage::of(texts.collect(), limit))
 }
 
-pub async fn links(records: &Records, after: &str, limit: usize) -> Result<Page> {
+pub async fn links(records: &Records, after: &str, limit: usize) -> Result<SectionPage> {
     let mut texts = Vec::new();
     for (code, stored) in records.links_after(after, limit).await? {
         let line = stored.map(|stored| Line::Link { link: stored.link.record.into(), clicks: stored.clicks });
         texts.push((code.0, line.as_ref().map(Line::write)));
     }
-    Ok(Page::of(texts, limit))
+    Ok(SectionPage::of(texts, limit))
 }
 
-pub async fn experiments(records: &Records, after: &str, limit: usize) -> Result<Page> {
+pub async fn experiments(records: &Records, after: &str, limit: usize) -> Result<SectionPage> {
     let after = (!after.is_empty()).then(|| ExperimentId(after.into()));
     let experiments = records.experiments_before(after.as_ref(), limit).await?;
     let texts = experiments.into_iter().map(|it| (it.id.0.clone(), Some(Line::Experiment(it.into()).write())));
-    Ok(Page::of(texts.collect(), limit))
+    Ok(SectionPage::of(texts.collect(), limit))
 }
 
-pub async fn receipts(records: &Records, after: &str, limit: usize) -> Result<Page> {
+pub async fn receipts(records: &Records, after: &str, limit: usize) -> Result<SectionPage> {
     let receipts = records.receipts_after(after, limit).await?;
-    Ok(Page::of(receipts.into_iter().map(|it| (it.id.clone(), Some(Line::Receipt(it).write()))).collect(), limit))
+    Ok(SectionPage::of(
+        receipts.into_iter().map(|it| (it.id.clone(), Some(Line::Receipt(it).write()))).collect(),
+        limit,
+    ))
 }
 
-pub async fn notes(records: &Records, after: &str, limit: usize) -> Result<Page> {
+pub async fn notes(records: &Records, after: &str, limit: usize) -> Result<SectionPage> {
     // A note comes with its earlier versions, so a page of the usual length could take too much memory.
     let limit = limit.min(50);
     let notes = records.note_histories_after(after, limit).await?;
-    Ok(Page::of(notes.into_iter().map(|it| (it.about.key(), Some(Line::Note(it).write()))).collect(), limit))
+    Ok(SectionPage::of(notes.into_iter().map(|it| (it.about.key(), Some(Line::Note(it).write()))).collect(), limit))
 }
 
 /// Claims are left out, since they run out within hours.
-pub async fn dismissals(records: &Records, after: &str, limit: usize) -> Result<Page> {
+pub async fn dismissals(records: &Records, after: &str, limit: usize) -> Result<SectionPage> {
     let mut texts = Vec::new();
     for mark in records.marks_after(after, limit).await? {
         let line = mark.dismissal.map(|dismissal| Line::Dismissal { id: mark.id.clone(), dismissal });
         texts.push((mark.id.0, line.as_ref().map(Line::write)));
     }
-    Ok(Page::of(texts, limit))
+    Ok(SectionPage::of(texts, limit))
 }
 
-pub async fn customers(records: &Records, after: &str, limit: usize) -> Result<Page> {
+pub async fn customers(records: &Records, after: &str, limit: usize) -> Result<SectionPage> {
     let customers = records.customers_after(after, limit).await?;
-    Ok(Page::of(customers.into_iter().map(|it| (it.id.clone(), Some(Line::Customer(it).write()))).collect(), limit))
+    Ok(SectionPage::of(
+        customers.into_iter().map(|it| (it.id.clone(), Some(Line::Customer(it).write()))).collect(),
+        limit,
+    ))
 }

@@ -51,14 +51,14 @@ enum Section {
     ActionRows,
 }
 
-struct Page {
+struct SectionPage {
     /// The id of each record that was read, and its text unless it is left out.
     texts: Vec<(String, Option<String>)>,
     /// Where the next page starts. `None` at the section's end.
     next_after: Option<String>,
 }
 
-impl Page {
+impl SectionPage {
     /// For a read that brings fewer than `limit` records only at the section's end.
     fn of(texts: Vec<(String, Option<String>)>, limit: usize) -> Self {
         let next_after = texts.last().filter(|_| texts.len() == limit).map(|(id, _)| id.clone());
@@ -145,7 +145,7 @@ async fn erasures(records: &Records) -> Result<u32> {
 }
 
 impl Section {
-    async fn page(self, records: &Records, after: &str, limit: usize) -> Result<Page> {
+    async fn page(self, records: &Records, after: &str, limit: usize) -> Result<SectionPage> {
         match self {
             Self::Receipts => lines::receipts(records, after, limit).await,
             Self::Notes => lines::notes(records, after, limit).await,

@@ -3,7 +3,7 @@
 use chrono::{NaiveTime, SubsecRound, TimeDelta};
 use chrono_tz::Tz;
 
-use super::{Owners, Page};
+use super::{Owners, SectionPage};
 use crate::calls::views::{ActionView, OpportunityView, Stamp};
 use crate::domain::opportunity::Opportunity;
 use crate::domain::opportunity::event::{Direction, Event};
@@ -60,7 +60,7 @@ pub fn headings(names: &[&str]) -> String {
     format!("\u{FEFF}{}\r\n", names.join(","))
 }
 
-pub async fn opportunities(records: &Records, after: &str, limit: usize) -> Result<Page> {
+pub async fn opportunities(records: &Records, after: &str, limit: usize) -> Result<SectionPage> {
     let page = records.opportunities_after(after, limit).await?;
     let mut texts = Vec::new();
     for found in page.opportunities.iter().map(|stored| &stored.record) {
@@ -71,10 +71,10 @@ pub async fn opportunities(records: &Records, after: &str, limit: usize) -> Resu
         }
         texts.push((found.id.0.clone(), row));
     }
-    Ok(Page { texts, next_after: page.next_after })
+    Ok(SectionPage { texts, next_after: page.next_after })
 }
 
-pub async fn actions(records: &Records, after: &str, limit: usize) -> Result<Page> {
+pub async fn actions(records: &Records, after: &str, limit: usize) -> Result<SectionPage> {
     let events: Vec<_> = records.events_after(after, limit).await?.into_iter().map(|stored| stored.record).collect();
     let owners = Owners::of(records, &events).await?;
     let mut texts = Vec::new();
@@ -84,7 +84,7 @@ pub async fn actions(records: &Records, after: &str, limit: usize) -> Result<Pag
         let row = action(event, root.as_ref(), records.project.timezone).filter(|_| !owners.erased(event));
         texts.push((event.id.0.clone(), row.map(|row| line(&row))));
     }
-    Ok(Page::of(texts, limit))
+    Ok(SectionPage::of(texts, limit))
 }
 
 fn opportunity(opportunity: &Opportunity, aliases: &[Opportunity], zone: Tz) -> [String; OPPORTUNITY.len()] {

@@ -39,7 +39,7 @@ pub async fn read(records: &Records, inquiry: &Inquiry<'_>) -> Result<Option<Per
     let salt = &records.project.salt;
     let authors = inquiry.authors();
     let mut starts = vec![inquiry.target.id(salt)];
-    starts.extend(inquiry.found.root.iter().map(|root| root.id.clone()));
+    starts.extend(inquiry.found.root.iter().flat_map(Opportunity::family).cloned());
     starts.extend(authors.iter().map(|author| author.id(salt)));
     let circles = records.circles_up_to(starts.clone(), MAX_READ).await?;
     let mut theirs: Vec<_> = starts.iter().flat_map(|start| circles.opportunities_of(start)).collect();

@@ -10,7 +10,7 @@ use crate::domain::amount::Amount;
 use crate::domain::change::Change;
 use crate::domain::ids::LinkCode;
 use crate::domain::receipt::{Marks, Receipt};
-use crate::domain::stripe::event::Notice;
+use crate::domain::stripe::event::{Movement, Notice};
 use crate::error::{Error, Result};
 use crate::store::{Attempt, Want};
 
@@ -25,26 +25,58 @@ struct Recorded {
 pub async fn record(app: &App, request: &Request, notice: &Notice) -> Result<()> {
     let call = calls::admit_hook(app, request).await?;
     let attempt = |()| async {
-        let Some(change) = change_for(&call, notice).await? else { return Ok(Attempt::Done(())) };
+        let code = link_of(&call, notice).await?;
+        for change in note_link_of_payment(&call, notice, code.as_ref()).await? {
+            if !call.records.commit(&change).await? {
+                return Ok(Attempt::again("contention"));
+            }
+        }
+        let Some(change) = change_for(&call, notice, code).await? else { return Ok(Attempt::Done(())) };
         let is_committed = call.records.commit(&change).await?;
         Ok(if is_committed { Attempt::Done(()) } else { Attempt::again("contention") })
     };
     app.store.retry((), attempt).await
 }
 
-async fn change_for(call: &Call<'_>, notice: &Notice) -> Result<Option<Change>> {
-    let receipt_id = notice.money.as_ref().map(|money| Receipt::id_for("stripe", &money.object));
-    let wants = notice.codes.iter().cloned().map(Want::Link).chain(receipt_id.clone().map(Want::Receipt));
-    let batch = call.records.get(wants.collect()).await?;
-    let mut code = None;
-    for candidate in &notice.codes {
-        code = code.or(batch.link(candidate)?.map(|link| link.code));
+/// The link that the event names or, for a refund, the one that its payment named.
+async fn link_of(call: &Call<'_>, notice: &Notice) -> Result<Option<LinkCode>> {
+    let mut candidates = notice.codes.clone();
+    if let Some(refund) = notice.money.as_ref().filter(|money| money.total < Amount::ZERO) {
+        let ids = payment_receipt_ids(refund);
+        let batch = call.records.get(ids.iter().cloned().map(Want::Receipt).collect()).await?;
+        for id in &ids {
+            candidates.extend(batch.receipt(id)?.map(|receipt| receipt.result::<LinkCode>()).transpose()?);
+        }
     }
-    let (Some(money), Some(receipt_id)) = (&notice.money, receipt_id) else {
-        return introduction(call, notice, code).await;
-    };
+    let links = call.records.links(candidates.clone()).await?;
+    Ok(candidates.into_iter().find(|code| links.get(code).is_some_and(|link| !link.is_forgotten())))
+}
 
-    let earlier = batch.receipt(&receipt_id)?;
+/// A refund carries no code, and its payment may have come through another link than the customer's first.
+async fn note_link_of_payment(call: &Call<'_>, notice: &Notice, code: Option<&LinkCode>) -> Result<Vec<Change>> {
+    let payment = notice.money.as_ref().filter(|money| money.total > Amount::ZERO);
+    let (Some(payment), Some(code)) = (payment, code) else { return Ok(Vec::new()) };
+    let ids = payment_receipt_ids(payment);
+    let batch = call.records.get(ids.iter().cloned().map(Want::Receipt).collect()).await?;
+    let mut changes = Vec::new();
+    for id in ids {
+        if batch.receipt(&id)?.is_none() {
+            let mut change = Change::default();
+            change.receipt = Some(Receipt::new(id, Marks::default(), code, call.now));
+            changes.push(change);
+        }
+    }
+    Ok(changes)
+}
+
+fn payment_receipt_ids(money: &Movement) -> Vec<String> {
+    money.payment_ids.iter().map(|id| Receipt::id_for("stripe link", id)).collect()
+}
+
+async fn change_for(call: &Call<'_>, notice: &Notice, code: Option<LinkCode>) -> Result<Option<Change>> {
+    let Some(money) = &notice.money else { return introduction(call, notice, code).await };
+    let receipt_id = Receipt::id_for("stripe", &money.object);
+    let earlier = call.records.get(vec![Want::Receipt(receipt_id.clone())]).await?.receipt(&receipt_id)?;
     let recorded = match &earlier {
         Some(receipt) => receipt.result::<Recorded>()?.total,
         None => Amount::ZERO,

@@ -11,7 +11,7 @@ use crate::domain::experiment::Experiment;
 use crate::domain::figures::catalog::Catalog;
 use crate::domain::ids::{LinkCode, RANDOM_WIDTH, RecordId};
 use crate::domain::limits::owned;
-use crate::domain::link::target::{self, Target};
+use crate::domain::link::target::{self, LinkTarget};
 use crate::domain::link::{Credit, Link, LinkWithClicks};
 use crate::domain::opportunity::Opportunity;
 use crate::domain::{hints, place};
@@ -52,7 +52,7 @@ pub async fn read_named(records: &Records, args: &Args) -> Result<Named> {
 }
 
 pub fn decide(call: &Call, args: &Args, Input { catalog, named }: Input) -> Result<Decided> {
-    let Target { url, domain } = checked_target(args)?;
+    let LinkTarget { url, domain } = checked_target(args)?;
     let opportunity = named.opportunity.as_ref();
     let link = Link {
         code: LinkCode(crate::random::text(RANDOM_WIDTH)),
@@ -87,7 +87,7 @@ pub fn decide(call: &Call, args: &Args, Input { catalog, named }: Input) -> Resu
     Ok(Decided { change, record, output })
 }
 
-fn checked_target(args: &Args) -> Result<Target> {
+fn checked_target(args: &Args) -> Result<LinkTarget> {
     let text = args.url.as_deref().ok_or_else(|| Error::invalid_input("url", "is required: where the link leads"))?;
     // A URL with another scheme is a target that is not allowed, and not a typing mistake.
     let url = place::web_url(text).or_else(|problem| url::Url::parse(text).map_err(|_| problem));

@@ -238,5 +238,5 @@ async fn an_export_that_a_forget_overtakes_is_refused() {
             Err(error) => break error,
         }
     };
-    assert!(error.message.contains("was forgotten while this export ran"));
+    assert!(error.message.contains("was forgotten or moved while this export ran"));
 }

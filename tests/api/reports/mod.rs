@@ -107,6 +107,7 @@ async fn a_community_or_a_variant_that_works_stands_out_of_its_channel() {
         for n in 0..20 {
             let url = format!("https://www.reddit.com/r/{community}/comments/{}{n}/", &variant[..3]);
             let stage = if n < replies { "replied" } else { "contacted" };
+            let variant = if n == 0 { variant.to_uppercase() } else { variant.to_owned() };
             app.log(json!({ "url": url, "stage": stage, "variant": variant })).await;
         }
     }
@@ -114,7 +115,7 @@ async fn a_community_or_a_variant_that_works_stands_out_of_its_channel() {
     let found = rows(&app, json!({ "by": "community" }), &["reply_rate", "verdict"]).await;
     assert_eq!(found, json!([["r/freelance", 0.7, better], ["r/saas", 0.1, worse]]));
     let found = rows(&app, json!({ "by": "variant" }), &["verdict"]).await;
-    assert_eq!(found, json!([["pitch", worse], ["question", better]]));
+    assert_eq!(found, json!([["PITCH", worse], ["QUESTION", better]]));
 }
 
 #[tokio::test]

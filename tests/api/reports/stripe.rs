@@ -107,6 +107,22 @@ async fn events_that_come_at_once_count_once_and_go_to_the_checkouts_link() {
 }
 
 #[tokio::test]
+async fn a_refund_is_taken_from_the_link_that_its_payment_came_through() {
+    let shop = Shop::new(app().await).await;
+    for (channel, cents) in [("reddit", 1900), ("x", 10000)] {
+        let code = shop.app.link(json!({ "channel": channel })).await;
+        let checkout = json!({
+            "id": format!("cs_{channel}"), "payment_intent": format!("pi_{channel}"), "customer": "cus_1",
+            "payment_status": "paid", "amount_total": cents, "currency": "usd", "client_reference_id": code,
+        });
+        assert_eq!(shop.send("checkout.session.completed", checkout).await, 200);
+    }
+    let refund = json!({ "id": "ch_1", "payment_intent": "pi_x", "customer": "cus_1", "amount_refunded": 9000, "currency": "usd" });
+    assert_eq!(shop.send("charge.refunded", refund).await, 200);
+    assert_eq!(rows(&shop.app, json!({}), &["revenue"]).await, json!([["reddit", usd(19)], ["x", usd(10)]]));
+}
+
+#[tokio::test]
 async fn a_large_event_is_taken_and_another_projects_code_is_ignored() {
     let shop = Shop::new(app().await).await;
     let stranger = shop.app.another_workspace().await;
