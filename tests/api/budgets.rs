@@ -141,7 +141,7 @@ async fn a_credentials_item_does_not_grow_and_its_months_are_kept() {
 #[tokio::test]
 async fn the_list_of_tools_stays_under_26_kb() {
     let app = TestApp::new().await;
-    let headers = [("accept", "application/json, text/event-stream"), ("content-type", "application/json")];
+    let headers = [("host", "growthlog.example.com"), ("content-type", "application/json")];
     let list =
         app.post("/mcp", &headers, json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/list" }).to_string()).await;
     assert_eq!(list.json["result"]["tools"].as_array().map(Vec::len), Some(growthlog::tools::TOOLS.len()));

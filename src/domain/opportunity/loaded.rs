@@ -4,6 +4,7 @@ use super::Opportunity;
 use super::event::{Body, Event};
 use super::subject::Target;
 use crate::domain::change::Change;
+use crate::domain::correction::Clearable;
 use crate::domain::experiment::{Scoreboard, Status};
 use crate::domain::ids::{ExperimentId, OpportunityId};
 use crate::domain::people::author::Author;
@@ -109,10 +110,7 @@ impl LoadedOpportunity {
         let old = &self.opportunity;
         let at = old.next_time(now);
         body.fill_in(&self.shown_community, &self.shown_author);
-        if body.sets_do_not_contact() {
-            let authors = old.authors().into_iter().map(|author| author.id(salt));
-            body.name_refusers(authors.chain(self.named_alias.iter().cloned()).collect(), salt);
-        }
+        self.name_people(&mut body, salt);
         let id = match &mut body {
             Body::Action(action) => {
                 action.outcome_only = !self.is_new && action.adds_only_an_outcome(old.state.channel.is_some(), at);
@@ -139,6 +137,21 @@ impl LoadedOpportunity {
         change.put_opportunity((!self.is_new).then_some(&stored), new.clone());
         change.replace_event(None, Some(&event));
         Ok((event, new))
+    }
+
+    /// Notes in the event whom it adds to those who refuse, or takes from them.
+    fn name_people(&self, body: &mut Body, salt: &str) {
+        let old = &self.opportunity;
+        if body.sets_do_not_contact() {
+            let authors = old.authors().into_iter().map(|author| author.id(salt));
+            body.name_refusers(authors.chain(self.named_alias.iter().cloned()).collect(), salt);
+        }
+        if let Body::Edit(edit) = body
+            && (edit.author.is_some() || edit.clear.contains(&Clearable::Author))
+        {
+            let given_before = old.state.author.as_ref().map(|author| author.id(salt));
+            edit.mistaken_author = given_before.filter(|id| old.state.refusers.contains(id));
+        }
     }
 
     fn tie_to_people(&self, new: &mut Opportunity, salt: &str, change: &mut Change) {

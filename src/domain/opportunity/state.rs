@@ -39,7 +39,7 @@ pub struct State {
     /// Whether they asked us to stop, here or on one that was merged into it.
     pub has_refused: bool,
     /// Everyone whom the requests to stop on this very opportunity named when they were logged. They stay covered if
-    /// the author is corrected later, or a merge is undone.
+    /// the action that gave the author is undone, or a merge is.
     pub refusers: BTreeSet<OpportunityId>,
     pub exchange: Exchange,
     pub stage: Stage,
@@ -157,6 +157,7 @@ impl State {
         self.channel = corrected(self.channel.take(), &edit.channel, clears(Clearable::Channel));
         self.author = corrected(self.author.take(), &edit.author, clears(Clearable::Author));
         self.given_community = corrected(self.given_community.take(), &edit.community, clears(Clearable::Channel));
+        self.refusers.retain(|id| Some(id) != edit.mistaken_author.as_ref());
         self.refusers.extend(edit.refusers.iter().cloned());
         if edit.lifts_refusal {
             self.has_refused = false;

@@ -49,7 +49,7 @@ const CODES: &[(&str, &str, Kind)] = &[
     ("community", "cm", Plain), ("given_community", "gc", Plain), ("merged_community", "mc", Plain),
     ("variant", "va", Plain), ("direction", "d", Plain), ("do_not_contact", "dn", Plain),
     ("lifts_refusal", "lr", Plain), ("has_refused", "hr", Plain), ("refused_elsewhere", "re", Plain),
-    ("forgotten_refusal", "fg", Plain), ("refusers", "rf", Plain),
+    ("forgotten_refusal", "fg", Plain), ("refusers", "rf", Plain), ("mistaken_author", "ma", Plain),
     ("exchange", "e", Plain), ("heard_at", "ha", Time),
     ("answered_at", "aa", Time), ("opened_at", "oa", Time), ("is_opened_elsewhere", "oe", Plain),
     // Money and customers.
