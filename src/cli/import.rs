@@ -84,7 +84,12 @@ pub async fn run(context: Context, args: Args) -> Result<()> {
     let result = import::run(&context.app, &workspace, path, &options, &mut Bar::new()).await;
     let summary = result.inspect_err(|error| explain(error, &options, context.output.json))?;
     if let Content::Sheet(rows) = &summary.content {
-        rows.forgotten.iter().for_each(|row| eprintln!("Skipped row {row}: it was erased with `forget`"));
+        for row in &rows.forgotten {
+            eprintln!("Skipped row {row}: one of its URLs or names was erased with `forget`");
+        }
+        if !rows.forgotten.is_empty() {
+            eprintln!("If such a row is someone else, register them with `track` and import the sheet again.");
+        }
         rows.problems.iter().for_each(|problem| eprintln!("Skipped {}", plain(problem)));
     }
     context.output.either(&summary, &text(&summary));

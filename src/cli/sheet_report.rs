@@ -56,7 +56,16 @@ fn columns(report: &Report) -> Vec<String> {
 
 /// An opportunity has no field of its own for these.
 fn is_also_noted(field: Field) -> bool {
-    matches!(field, Field::Email | Field::Phone | Field::Company | Field::Id | Field::JobTitle | Field::OtherUrl)
+    matches!(
+        field,
+        Field::Email
+            | Field::Phone
+            | Field::Company
+            | Field::Id
+            | Field::JobTitle
+            | Field::OtherUrl
+            | Field::NameSuffix
+    )
 }
 
 fn stages(report: &Report) -> Vec<String> {

@@ -9,6 +9,7 @@ use crate::domain::access::workspace::{Project, Workspace};
 use crate::domain::format::FORMAT;
 use crate::error::{Code, Error, Result};
 use crate::upgrade;
+use crate::upgrade::merges::{self, Merge};
 
 #[derive(clap::Args)]
 pub struct Check {
@@ -27,8 +28,32 @@ pub async fn run(context: Context) -> Result<()> {
         1 => format!("Upgraded 1 project to format version {FORMAT}."),
         count => format!("Upgraded {count} projects to format version {FORMAT}."),
     };
-    context.output.either(json!({ "format": FORMAT, "upgraded": upgraded }), &text);
+    let mut rows = Vec::new();
+    let mut lines = Vec::new();
+    for workspace in workspaces(&context).await? {
+        for project in workspace.projects.iter().filter(|it| it.rebuilt_at.is_some() && !it.is_half_restored()) {
+            for merge in merges::standing(&context.app, project).await? {
+                lines.push(format!("  {}: {}", project.slug, plain(&describe(&merge))));
+                let mut row = json!(merge);
+                row["workspace"] = json!(workspace.id);
+                row["project"] = json!(project.slug);
+                rows.push(row);
+            }
+        }
+    }
+    if !lines.is_empty() {
+        let title = "The upgrade merged these, since their URLs are one post. To part two, give `undo_action` the id:";
+        lines.insert(0, title.to_owned());
+    }
+    lines.insert(0, text);
+    context.output.either(json!({ "format": FORMAT, "upgraded": upgraded, "merges": rows }), &lines.join("\n"));
     Ok(())
+}
+
+fn describe(merge: &Merge) -> String {
+    let Merge { from_id, from_name, into_id, into_name, action_id, joins_contacts } = merge;
+    let warning = if *joins_contacts { ". Check this one: it joins two contacts" } else { "" };
+    format!("{from_name} ({from_id}) into {into_name} ({into_id}), action_id {action_id}{warning}")
 }
 
 /// Upgrades every project that needs it, and returns their slugs. One that is half imported is left to its import.

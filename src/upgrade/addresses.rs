@@ -18,7 +18,7 @@ use crate::store::{Records, Want};
 
 const PAGE: usize = 200;
 /// What the merges are signed with.
-const BY: &str = "upgrade";
+pub const BY: &str = "upgrade";
 
 pub async fn settle(pass: &mut Pass<'_>) -> Result<(), Stop> {
     // Only an upgrade can find anything to do here.

@@ -6,6 +6,7 @@
 mod addresses;
 mod events;
 mod links;
+pub mod merges;
 mod opportunities;
 mod pass;
 mod people;

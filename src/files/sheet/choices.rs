@@ -46,6 +46,8 @@ pub enum Field {
     FirstName,
     MiddleName,
     LastName,
+    /// Such as "Jr.".
+    NameSuffix,
     Title,
     Stage,
     /// Yes or no.
@@ -68,7 +70,7 @@ pub enum Field {
 }
 
 impl Field {
-    pub const NAMES: [(Field, &str); 23] = [
+    pub const NAMES: [(Field, &str); 24] = [
         (Self::Url, "url"),
         (Self::Profile, "profile"),
         (Self::Website, "website"),
@@ -77,6 +79,7 @@ impl Field {
         (Self::FirstName, "first_name"),
         (Self::MiddleName, "middle_name"),
         (Self::LastName, "last_name"),
+        (Self::NameSuffix, "name_suffix"),
         (Self::Title, "title"),
         (Self::Stage, "stage"),
         (Self::DoNotContact, "do_not_contact"),

@@ -3,9 +3,11 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::entry::Entry;
-use super::note::{self, Origin};
+use super::identity::is_email;
+use super::note::{self, NoteLine, Origin, Worth};
 use super::people::{self, StoredOpportunity, subject_key};
 use super::{Choices, Problem, Report, Row, Sheet, TITLE_LIMIT};
+use crate::domain::opportunity::stage::Stage;
 use crate::domain::opportunity::subject::Subject;
 use crate::domain::place::channel;
 use crate::domain::text::{excerpt, folded};
@@ -34,11 +36,18 @@ impl Draft {
                 Ok(found) => {
                     report.people.extend(found.notice(&entry));
                     choose_title(&mut entry, &found.subject);
-                    entry.note.fit_alone(&mut report);
+                    if let Some(covered) = found.covered {
+                        entry.do_not_contact = true;
+                        entry.aliases.covered = covered;
+                    }
                     placed.push((entry, found.subject));
                 }
                 Err(problem) => problems.push(*problem),
             }
+        }
+        keep_customers(&mut placed);
+        for (entry, _) in &mut placed {
+            entry.note.fit_alone(&mut report);
         }
         fit_notes(&mut placed, stored, &mut report);
         let rows = placed.into_iter().map(|(entry, subject)| row(entry, subject)).collect();
@@ -49,6 +58,8 @@ impl Draft {
 /// The title is the row's own, or else the name beside a URL, or else a link's label. The others stay in the note.
 fn choose_title(entry: &mut Entry, subject: &Subject) {
     let mut used = Vec::new();
+    // An email that stands in for a name is no title for someone who is known by more.
+    let name = entry.name.clone().filter(|name| entry.page.is_some() || !is_email(name));
     match (subject, &entry.page, &entry.name) {
         (Subject::Place(place), Some(page), _) if *place == page.place => used.push(Origin::Url),
         (Subject::Contact(contact), _, Some(name)) if folded(contact).starts_with(&folded(name)) => {
@@ -56,7 +67,7 @@ fn choose_title(entry: &mut Entry, subject: &Subject) {
         }
         _ => {}
     }
-    for (origin, text) in [(Origin::Name, &entry.name), (Origin::LinkLabel, &entry.link_label)] {
+    for (origin, text) in [(Origin::Name, &name), (Origin::LinkLabel, &entry.link_label)] {
         if let Some(text) = text
             && entry.title.is_none()
             && !used.contains(&Origin::Name)
@@ -66,6 +77,25 @@ fn choose_title(entry: &mut Entry, subject: &Subject) {
         }
     }
     entry.note.lines.retain(|line| !used.contains(&line.origin));
+}
+
+/// Someone with a won deal is a customer, whatever became of their other deals. A stage that would undo that is noted.
+fn keep_customers(placed: &mut [(Entry, Subject)]) {
+    let mut won_at = HashMap::new();
+    for (entry, subject) in placed.iter().filter(|(entry, _)| entry.stage == Some(Stage::Converted)) {
+        let latest = won_at.entry(subject_key(subject)).or_insert(entry.last_contact);
+        *latest = entry.last_contact.max(*latest);
+    }
+    for (entry, subject) in placed {
+        let Some(stage) = entry.stage.filter(|stage| *stage != Stage::Converted) else { continue };
+        let Some(won_at) = won_at.get(&subject_key(subject)) else { continue };
+        let is_later = won_at.is_some() && entry.last_contact >= *won_at;
+        if stage == Stage::Dropped || is_later {
+            entry.stage = None;
+            let text = format!("Stage in another row: {stage}");
+            entry.note.lines.push(NoteLine { text, origin: Origin::Leftover, worth: Worth::Words, report_index: None });
+        }
+    }
 }
 
 /// Makes each opportunity's rows fit beside each other and beside the note that it has.
@@ -117,5 +147,7 @@ fn row(entry: Entry, subject: Subject) -> Row {
         last_contact: entry.last_contact,
         followup: entry.followup,
         note: entry.note.into_text(),
+        author: entry.author,
+        aliases: entry.aliases,
     }
 }

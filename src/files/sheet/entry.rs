@@ -2,10 +2,11 @@
 
 use chrono::{DateTime, Utc};
 
-use super::RowNumber;
 use super::identity::{Details, Page};
 use super::note::Note;
+use super::{Aliases, RowNumber};
 use crate::domain::opportunity::stage::Stage;
+use crate::domain::people::author::Author;
 
 /// What one row says, before it is known which opportunity that is. It has a page, a name, or both.
 #[derive(Debug)]
@@ -23,4 +24,6 @@ pub struct Entry {
     pub last_contact: Option<DateTime<Utc>>,
     pub followup: Option<DateTime<Utc>>,
     pub note: Note,
+    pub author: Option<Author>,
+    pub aliases: Aliases,
 }

@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::headings::{self, Guess};
+use super::headings::{self, Certainty, Guess};
+use super::identity::is_email;
 use super::line::{Cell, Line};
 use super::{Choices, Field, NOTE_LIMIT, statuses};
 use crate::domain::text::{excerpt, same_word};
@@ -32,8 +33,9 @@ impl Header {
     /// The first line that is plainly a header, or else the likeliest one before the data.
     pub fn find(lines: impl Iterator<Item = Line>, choices: &Choices) -> Option<Self> {
         let mut likeliest: Option<Self> = None;
-        for line in lines.take(MAX_TITLE_ROWS + 1) {
-            if let Some(header) = Self::of(&line, choices) {
+        let mut lines = lines.take(MAX_TITLE_ROWS + 1).peekable();
+        while let Some(line) = lines.next() {
+            if let Some(header) = Self::of(&line, lines.peek(), choices) {
                 if header.is_plain() {
                     return Some(header);
                 }
@@ -50,7 +52,7 @@ impl Header {
     }
 
     /// The line read as headings, if one of them says whom or what a row is about.
-    fn of(line: &Line, choices: &Choices) -> Option<Self> {
+    fn of(line: &Line, next: Option<&Line>, choices: &Choices) -> Option<Self> {
         let mut header = Self {
             row: line.number,
             headings: BTreeMap::new(),
@@ -65,11 +67,27 @@ impl Header {
                 header.best_columns.insert(guess.field, cell.column);
             }
         }
+        header.settle_last_or_next();
         let has_subject = header.has_any(&URL_FIELDS) || header.has_any(&NAME_FIELDS);
         // Beside other known headings, a column such as "Post" may hold the links, and an email may do for a name.
         let has_title = header.has_any(&[Field::Title]) && header.is_plain();
-        let has_email = header.has_any(&[Field::Email]) && header.has_any(&TELLING_FIELDS);
+        let says_more = header.has_any(&TELLING_FIELDS) || header.has_any(&[Field::DoNotContact, Field::Subscription]);
+        let below = next.and_then(|next| header.cell(next, Field::Email));
+        let has_email = header.has_any(&[Field::Email]) && (says_more || below.is_some_and(|it| is_email(&it.text)));
         (has_subject || has_title || has_email).then_some(header)
+    }
+
+    /// 跟进日期 is the next contact only where another column has the last one, and none has the next.
+    fn settle_last_or_next(&mut self) {
+        let last_contact = self.best_columns.get(&Field::LastContact).copied();
+        for (&column, guess) in &mut self.guesses {
+            let is_spare = guess.field == Field::LastContact && Some(column) != last_contact;
+            let is_open = guess.certainty != Certainty::Chosen && headings::is_last_or_next(&self.headings[&column]);
+            if is_spare && is_open && !self.best_columns.contains_key(&Field::Followup) {
+                guess.field = Field::Followup;
+                self.best_columns.insert(Field::Followup, column);
+            }
+        }
     }
 
     /// The guess and the column of the heading that names a field best. Of two such pairs, the lesser is the better.
@@ -109,7 +127,7 @@ impl Header {
         if names_someone || self.fits(line) {
             return None;
         }
-        Self::of(line, choices).filter(Self::is_plain)
+        Self::of(line, None, choices).filter(Self::is_plain)
     }
 
     /// Whether a line is plainly data of this table, wherever it stands.

@@ -10,7 +10,7 @@ use crate::domain::text::same_word;
 ///
 /// The words for URLs and names decide which opportunity a row is. Moving one, or adding one ahead of the others, makes
 /// a sheet that was imported before give other opportunities.
-const SURE: [(Field, &str); 21] = [
+const SURE: [(Field, &str); 22] = [
     (
         Field::Url,
         "url, urls, link, links, permalink, hyperlink, post url, post link, thread url, thread link, 链接, 网址, 連結, \
@@ -33,6 +33,7 @@ const SURE: [(Field, &str); 21] = [
     (Field::FirstName, "first name, given name, forename, 名"),
     (Field::MiddleName, "middle name, additional name"),
     (Field::LastName, "last name, family name, surname, 姓, 姓氏"),
+    (Field::NameSuffix, "suffix, name suffix"),
     (
         Field::Title,
         "title, post title, thread title, subject, topic, headline, 标题, 標題, 帖子标题, 主题, 主題, 话题, post, \
@@ -60,12 +61,12 @@ const SURE: [(Field, &str); 21] = [
         "last contact, last contacted, last touch, last touched, last action, last activity, last message, last \
          outreach, last follow-up, contacted on, contact date, date contacted, contacted at, date sent, sent on, \
          最后联系, 最近联系, 上次联系, 最後聯繫, 最後聯絡, 上次聯絡, 最后跟进, 最近跟进, 上次跟进, 联系日期, \
-         联系时间, date, when, 日期",
+         联系时间, date, when, 日期, 跟进日期, 跟进时间, 跟進日期",
     ),
     (
         Field::Followup,
         "next follow-up, follow-up, next contact, next touch, next action date, next step date, due, reminder, \
-         remind, 下次跟进, 下次跟進, 下次联系, 下次聯繫, 下次聯絡, 跟进日期, 跟进时间, 跟進日期, 回访日期, 提醒, \
+         remind, 下次跟进, 下次跟進, 下次联系, 下次聯繫, 下次聯絡, 回访日期, 提醒, \
          next activity date",
     ),
     (
@@ -91,7 +92,8 @@ const SURE: [(Field, &str); 21] = [
     (
         Field::Id,
         "record id, contact id, person id, lead id, apollo contact id, twitter, twitter handle, twitter username, \
-         github, wechat, 微信, 微信号, 客户编号",
+         github, wechat, 微信, 微信号, 客户编号, customer id, client id, 客户id, 客戶id, 联系人id, 线索id, \
+         用户id",
     ),
     (
         Field::JobTitle,
@@ -215,6 +217,15 @@ fn ending_in_url(text: &str) -> Option<Guess> {
         Field::Url
     };
     Some(Guess { certainty: Certainty::ByEnding, rank: 0, field })
+}
+
+/// Whether a heading says "follow-up date" in Chinese, which is used for the last contact and for the next.
+pub fn is_last_or_next(heading: &str) -> bool {
+    ["跟进日期", "跟进时间", "跟進日期"].contains(&key(without_remark(heading)).as_str())
+}
+
+pub fn is_author(heading: &str) -> bool {
+    ["author", "postauthor", "postedby", "作者", "博主"].contains(&key(without_remark(heading)).as_str())
 }
 
 /// What a heading for names means in a table where another column gives the name.

@@ -44,6 +44,7 @@ pub use self::problem::{Location, Problem, SheetError};
 pub use self::report::{ColumnReport, Notice, NoticeKind, Report, RowNumber, StageReport};
 use crate::domain::opportunity::stage::Stage;
 use crate::domain::opportunity::subject::Subject;
+use crate::domain::people::author::Author;
 
 /// The most that a file may weigh, and the most text that its cells may add up to.
 pub const MAX_BYTES: u64 = 64 << 20;
@@ -92,12 +93,28 @@ pub struct Row {
     pub subject: Subject,
     pub title: Option<String>,
     pub stage: Option<Stage>,
-    /// The person asked not to be contacted. Such a row's stage is `dropped`, and it has no follow-up.
+    /// The person asked not to be contacted. They said so in this row, or elsewhere under one of its emails.
     pub do_not_contact: bool,
     pub channel: Option<String>,
     pub last_contact: Option<DateTime<Utc>>,
     pub followup: Option<DateTime<Utc>>,
     pub note: Option<String>,
+    /// Who wrote the post.
+    pub author: Option<Author>,
+    pub aliases: Aliases,
+}
+
+/// What a row's person is known by, besides the row's subject.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Aliases {
+    /// Every URL that an earlier import could have stored the row under. Colleagues may share one.
+    pub urls: Vec<String>,
+    /// The same for names, nicknames and emails. Namesakes may share one.
+    pub contacts: Vec<String>,
+    /// The profiles in the row, if it asks us to stop.
+    pub profiles: Vec<Author>,
+    /// Whatever else its request to stop covers.
+    pub covered: Vec<Subject>,
 }
 
 /// Reads every row of a file. Its content, not its name, says whether it is text or a workbook.

@@ -129,3 +129,16 @@ fn a_wide_export_keeps_what_matters_most_and_reports_the_rest() {
         assert_eq!(column.cut, usize::from(!is_kept), "{column:?}");
     }
 }
+
+#[test]
+fn a_chinese_follow_up_date_is_the_last_contact_unless_another_column_is() {
+    let (earlier, later) = (time("2027-01-05T01:00"), time("2027-01-20T01:00"));
+    for (sheet, expected) in [
+        ("姓名,跟进日期\n王芳,2027-01-05", (earlier, None)),
+        ("姓名,跟进日期,下次跟进\n王芳,2027-01-05,2027-01-20", (earlier, later)),
+        ("姓名,跟进日期,最后联系\n王芳,2027-01-20,2027-01-05", (earlier, later)),
+    ] {
+        let row = &rows(sheet)[0];
+        assert_eq!((row.last_contact, row.followup), expected, "{sheet}");
+    }
+}

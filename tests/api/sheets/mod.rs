@@ -8,8 +8,9 @@ use std::io::{Cursor, Write};
 use std::path::Path;
 
 use chrono::{DateTime, Utc};
+use growthlog::domain::people::author::Author;
 use growthlog::domain::{opportunity::stage::Stage, opportunity::subject::Subject, place::Place};
-use growthlog::files::sheet::{self, Choices, DateOrder, Options, Row, Sheet, SheetError};
+use growthlog::files::sheet::{self, Aliases, Choices, DateOrder, Options, Row, Sheet, SheetError};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -22,7 +23,10 @@ fn time(utc: &str) -> Option<DateTime<Utc>> {
 
 fn read_path(path: &Path, choices: Choices) -> Result<Sheet, SheetError> {
     let options = Options { zone: chrono_tz::Asia::Shanghai, now: time("2027-02-01T12:00").unwrap(), choices };
-    Ok(sheet::read(path, &options)?.into_sheet(&[]))
+    let mut sheet = sheet::read(path, &options)?.into_sheet(&[]);
+    // Aliases are tested by what an import does with them.
+    sheet.rows.iter_mut().for_each(|row| row.aliases = Aliases::default());
+    Ok(sheet)
 }
 
 fn read_with(bytes: impl AsRef<[u8]>, choices: Choices) -> Result<Sheet, SheetError> {
@@ -82,6 +86,8 @@ fn about(subject: Subject) -> Row {
         last_contact: None,
         followup: None,
         note: None,
+        author: None,
+        aliases: Aliases::default(),
     }
 }
 
@@ -168,7 +174,8 @@ fn an_exports_later_columns_stay_out_of_the_note() {
                   opp_1,https://example.com/posts/1,,,replied,,,2,,2027-01-01,opp_3,ann,example.com,b,false\n\
                   opp_2,,Bo,CTO,dropped,,,2,,2027-01-01,,,,,true";
     let bo = Row { title: text("CTO"), stage: Some(Stage::Dropped), do_not_contact: true, ..person("Bo") };
-    assert_eq!(rows(export), [Row { stage: Some(Stage::Replied), ..post(1) }, bo]);
+    let author = Some(Author::Named { site: "example.com".into(), name: "ann".into() });
+    assert_eq!(rows(export), [Row { stage: Some(Stage::Replied), author, ..post(1) }, bo]);
 }
 
 #[test]

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use crate::support::laptop::Laptop;
 use crate::support::table::sort_key;
 use crate::support::thread;
+use crate::version1::intended::MERGED;
 use crate::version1::opened::frozen_laptop;
 
 /// Lets `edit` change the first item whose sort key starts with `prefix`.
@@ -24,10 +25,33 @@ fn corrupt(laptop: &Laptop, prefix: &str, edit: impl FnOnce(&mut Value)) {
 #[test]
 fn upgrade_does_every_project_once() {
     let laptop = frozen_laptop();
-    assert_eq!(laptop.json(&["upgrade"]), json!({ "format": 2, "upgraded": ["acme-crm", "side"] }));
-    assert_eq!(laptop.run(&["upgrade"]).out.trim(), "Every project has format version 2 already.");
+    let upgraded = laptop.json(&["upgrade"]);
+    assert_eq!(json!([upgraded["format"], upgraded["upgraded"]]), json!([2, ["acme-crm", "side"]]));
+    assert!(laptop.run(&["upgrade"]).out.starts_with("Every project has format version 2 already."));
     let checked = laptop.run(&["check"]);
     assert_eq!((checked.code, checked.out.trim()), (0, "acme-crm: no differences.\nside: no differences."));
+}
+
+#[test]
+fn upgrade_lists_its_merges_until_they_are_undone() {
+    let laptop = frozen_laptop();
+    let call = |tool: &str, mut arguments: Value| {
+        arguments["project"] = "acme-crm".into();
+        laptop.json(&["call", tool, &arguments.to_string()])
+    };
+    // The first call upgrades the project.
+    let (from, into) = MERGED[0];
+    let ann = call("track", json!({ "type": "opportunity", "contact": "Ann Zed", "note": "Met" }));
+    call("merge_opportunities", json!({ "from_id": ann["opportunity"]["id"], "into_id": into }));
+
+    let merges = laptop.json(&["upgrade"])["merges"].take();
+    assert_eq!(merges.as_array().unwrap().len(), MERGED.len());
+    let merge = merges.as_array().unwrap().iter().find(|merge| merge["from_id"] == from).unwrap();
+    assert_eq!(json!([merge["into_id"], merge["into_name"], merge["joins_contacts"]]), json!([into, "Ann Zed", false]));
+    assert!(laptop.run(&["upgrade"]).out.contains(merge["action_id"].as_str().unwrap()));
+
+    call("undo_action", json!({ "action_id": merge["action_id"] }));
+    assert_eq!(laptop.json(&["upgrade"])["merges"].as_array().unwrap().len(), MERGED.len() - 1);
 }
 
 #[test]

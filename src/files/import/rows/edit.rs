@@ -11,7 +11,6 @@ use crate::domain::opportunity::Opportunity;
 use crate::domain::opportunity::event::{Edit, Followup};
 use crate::domain::opportunity::stage::Stage;
 use crate::domain::opportunity::state::{State, followup_claim, stage_claim};
-use crate::domain::people::author::Author;
 use crate::domain::place::channel;
 use crate::domain::time::Time;
 use crate::files::sheet::Row;
@@ -64,6 +63,9 @@ pub fn news(row: &Row, opportunity: &Opportunity, project: &Project) -> Option<N
     let chosen = state.channel.as_ref().filter(|_| state.channel != opportunity.initial_state().channel);
     let channel = unless_known("Channel", row.channel.as_deref().map(channel::canonical), chosen);
     let stage = row.stage.filter(|stage| !state.row_claims.contains(&stage_claim(*stage, row.last_contact)));
+    // A customer who wants no mail is still a customer.
+    let stays_converted = row.do_not_contact && state.stage == Stage::Converted;
+    let stage = stage.filter(|stage| !(stays_converted && *stage == Stage::Dropped));
     let is_stage_behind = stage.is_some_and(|stage| is_behind(stage, row.last_contact, state));
     let edit = Edit {
         title,
@@ -75,17 +77,22 @@ pub fn news(row: &Row, opportunity: &Opportunity, project: &Project) -> Option<N
         followup: row.followup.filter(|due| !state.row_claims.contains(&followup_claim(*due))).map(Followup::At),
         community: row.channel.as_deref().and_then(channel::subreddit),
         do_not_contact: row.do_not_contact,
-        refusers: other_profiles(row, &project.salt),
+        refusers: refusers(row, opportunity, &project.salt),
+        author: row.author.clone().filter(|_| opportunity.authors().is_empty()),
         row: Some(digest),
         ..Edit::default()
     };
     (state.rows.is_empty() || is_stage_behind || adds_to(state, &edit)).then_some(News { edit, is_stage_behind })
 }
 
-/// A row can give several profiles of one person, and all but one go into its note. A request to stop covers them all.
-fn other_profiles(row: &Row, salt: &str) -> BTreeSet<OpportunityId> {
-    let words = row.note.iter().filter(|_| row.do_not_contact).flat_map(|note| note.split_whitespace());
-    words.filter_map(|word| Author::of_contact(word, None)).map(|author| author.id(salt)).collect()
+/// Everyone whom the row's request to stop covers, besides the opportunity that records it.
+fn refusers(row: &Row, opportunity: &Opportunity, salt: &str) -> BTreeSet<OpportunityId> {
+    if !row.do_not_contact {
+        return BTreeSet::new();
+    }
+    let profiles = row.aliases.profiles.iter().chain(&row.author).map(|author| author.id(salt));
+    let subjects = row.aliases.covered.iter().map(|subject| subject.id(salt));
+    profiles.chain(subjects).filter(|id| *id != opportunity.id && id != opportunity.stored_under()).collect()
 }
 
 fn adds_to(state: &State, edit: &Edit) -> bool {
@@ -94,6 +101,8 @@ fn adds_to(state: &State, edit: &Edit) -> bool {
         || is_new(&edit.channel, &state.channel)
         || is_new(&edit.community, &state.given_community)
         || (edit.do_not_contact && !state.has_refused)
+        || !edit.refusers.is_subset(&state.refusers)
+        || edit.author.is_some()
         || edit.note.is_some()
         || edit.stage.is_some()
         || edit.followup.is_some()

@@ -33,7 +33,7 @@ pub struct Rows {
     pub already_imported: u64,
     /// Imported rows whose stage was older news than their opportunity's, which stands.
     pub stages_kept: u64,
-    /// The rows that were skipped because their person or post has been forgotten.
+    /// The rows that were skipped because one of their URLs or names has been forgotten.
     pub forgotten: Vec<String>,
     /// Why each skipped row was.
     pub problems: Vec<String>,
@@ -49,8 +49,10 @@ pub(super) async fn run(job: &mut Job<'_>, path: &Path, progress: &mut impl Prog
     let reading = sheet::Options { zone: job.project.timezone, now: app.now(), choices: options.choices.clone() };
     let draft = sheet::read(path, &reading).map_err(refusal)?;
     let records = app.store.records(job.project.clone());
-    let sheet = draft.into_sheet(&project::opportunities(&records, progress).await?);
-    let plan::Plan { order, mut counts } = plan::make(&records, &sheet.rows, reading.now, progress).await?;
+    let project::Contents { stored, forgotten } = project::read(&records, progress).await?;
+    let sheet = draft.into_sheet(&stored);
+    drop(stored);
+    let plan::Plan { order, mut counts } = plan::make(&records, &sheet.rows, &forgotten, reading.now, progress).await?;
     counts.reading = sheet.report;
     counts.problems.splice(..0, sheet.problems.iter().map(Problem::to_string));
     if !counts.problems.is_empty() && !options.skip_invalid {

@@ -1,12 +1,15 @@
 //! Tries every row on what the project holds, in memory, to find those that are known or that don't fit.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::edit::{News, news};
 use super::{BY, Rows, open, stored};
+use crate::domain::access::workspace::Project;
 use crate::domain::ids::OpportunityId;
 use crate::domain::opportunity::Opportunity;
 use crate::domain::opportunity::event::{Body, Event};
+use crate::domain::opportunity::subject::Subject;
+use crate::domain::place::Place;
 use crate::domain::time::Time;
 use crate::error::Result;
 use crate::files::import::Progress;
@@ -28,20 +31,26 @@ pub struct Plan<'a> {
 /// An opportunity as the rows so far would leave it, and how many they are.
 type Trial = (Option<Opportunity>, usize);
 
-pub async fn make<'a>(records: &Records, rows: &'a [Row], now: Time, progress: &mut impl Progress) -> Result<Plan<'a>> {
+pub async fn make<'a>(
+    records: &Records,
+    rows: &'a [Row],
+    forgotten: &HashSet<OpportunityId>,
+    now: Time,
+    progress: &mut impl Progress,
+) -> Result<Plan<'a>> {
     let (mut order, mut counts) = (Vec::new(), Rows::default());
     // Only an opportunity that has others merged into it can come up under two ids.
     let mut merged: HashMap<OpportunityId, Trial> = HashMap::new();
     progress.start("Checking rows", Some(rows.len() as u64));
     for groups in by_opportunity(rows, &records.project.salt).chunks(READ_AT_ONCE) {
-        let earlier = groups.iter().flat_map(|(_, rows)| earlier_ids(records, rows));
-        let ids = groups.iter().map(|(id, _)| id.clone()).chain(earlier);
-        let batch = records.get(ids.map(Want::Opportunity).collect()).await?;
+        let batch = records.get(groups.iter().map(|(id, _)| Want::Opportunity(id.clone())).collect()).await?;
         for (id, rows) in groups {
             let mut fresh = (stored(records, &batch, id).await?, 0);
-            for earlier in earlier_ids(records, rows) {
-                let tombstone = batch.opportunity(&earlier)?.filter(Opportunity::is_forgotten);
-                fresh.0 = fresh.0.or(tombstone);
+            // Someone who is in the project is not the one who was forgotten, whatever name or site the two share.
+            if fresh.0.is_none() && rows.iter().any(|row| may_be_forgotten(row, forgotten, &records.project)) {
+                counts.forgotten.extend(rows.iter().map(|row| row.number.to_string()));
+                progress.advance(rows.len() as u64);
+                continue;
             }
             let (opportunity, taken) = match fresh.0.as_ref().filter(|root| root.family().count() > 1) {
                 Some(root) => merged.entry(root.id.clone()).or_insert(fresh),
@@ -60,12 +69,20 @@ pub async fn make<'a>(records: &Records, rows: &'a [Row], now: Time, progress: &
     Ok(Plan { order: order.into_iter().map(|(_, row)| row).collect(), counts })
 }
 
-/// Where these rows' tombstones would be if they were forgotten before an upgrade.
-fn earlier_ids(records: &Records, rows: &[&Row]) -> Vec<OpportunityId> {
-    if records.project.rebuilt_at.is_none() {
-        return Vec::new();
+/// Whether anything that an import could have stored the row under has been forgotten. A tombstone has no text, so
+/// it can't be told whether that was this person, a colleague or a namesake.
+fn may_be_forgotten(row: &Row, forgotten: &HashSet<OpportunityId>, project: &Project) -> bool {
+    if forgotten.is_empty() {
+        return false;
     }
-    rows.iter().filter_map(|row| row.subject.general_id(&records.project.salt)).collect()
+    let places = row.aliases.urls.iter().filter_map(|url| Place::parse(url).ok()).map(Subject::Place);
+    let contacts = row.aliases.contacts.iter().cloned().map(Subject::Contact);
+    let mut subjects = places.chain(contacts).chain([row.subject.clone()]);
+    subjects.any(|subject| {
+        // What was forgotten before an upgrade still has its id of that time.
+        let earlier_id = subject.general_id(&project.salt).filter(|_| project.rebuilt_at.is_some());
+        forgotten.contains(&subject.id(&project.salt)) || earlier_id.is_some_and(|id| forgotten.contains(&id))
+    })
 }
 
 /// The rows of each go by their dates, so that the latest has the last word.

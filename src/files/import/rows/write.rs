@@ -40,7 +40,8 @@ pub async fn all(app: &App, records: &Records, mut rows: &[&Row], progress: &mut
 async fn next_change(app: &App, records: &Records, rows: &[&Row]) -> Result<(Change, usize)> {
     let salt = &records.project.salt;
     let ids: Vec<_> = rows.iter().map(|row| row.subject.id(salt)).collect();
-    let people: Vec<_> = rows.iter().flat_map(|row| row.subject.people(salt)).collect();
+    let mut people: Vec<_> = rows.iter().flat_map(|row| row.subject.people(salt)).collect();
+    people.extend(rows.iter().flat_map(|row| &row.author).map(|author| author.id(salt)));
     let mut wants = vec![Want::Catalog];
     wants.extend(ids.iter().cloned().map(Want::Opportunity));
     wants.extend(people.iter().cloned().map(Want::Person));
@@ -54,9 +55,6 @@ async fn next_change(app: &App, records: &Records, rows: &[&Row]) -> Result<(Cha
             continue;
         }
         let mut loaded = open(records, row, stored, now)?;
-        let mut needed = loaded.people_needed(None, salt);
-        needed.retain(|id| people.contains(id));
-        loaded.people = batch.people(&needed)?;
         let opportunity = &loaded.opportunity;
         let is_taken = change.opportunities.iter().any(|taken| taken.id == opportunity.id);
         if done > 0 && (is_taken || room_in(&change) < ITEMS_FOR_A_ROW) {
@@ -65,6 +63,9 @@ async fn next_change(app: &App, records: &Records, rows: &[&Row]) -> Result<(Cha
         let Some(News { edit, .. }) = news(row, opportunity, &records.project) else { continue };
         let experiments = records.experiments(&opportunity.state.experiments.keys().cloned().collect()).await?;
         let scoreboard = Scoreboard { experiments, ..Scoreboard::default() };
+        let mut needed = loaded.people_needed(edit.author.as_ref(), salt);
+        needed.retain(|id| people.contains(id));
+        loaded.people = batch.people(&needed)?;
         loaded.record(Body::Edit(Box::new(edit)), BY, salt, &scoreboard, now, &mut change)?;
     }
     Ok((change, rows.len()))

@@ -1,5 +1,6 @@
 //! Turns one line of cells into a checked entry, or into the reasons why it is not one.
 
+mod aliases;
 mod leftovers;
 mod progress;
 mod subject;
@@ -34,9 +35,12 @@ impl<'a> EntryReader<'a> {
         if !self.problems.is_empty() {
             return Err(self.problems);
         }
+        let details = self.details(&subject);
         Ok(Entry {
             at: RowNumber { sheet: self.table.sheet.map(str::to_owned), row: self.line.number },
-            details: self.details(&subject),
+            author: self.author(&subject),
+            aliases: self.aliases(&subject, &details, progress.do_not_contact),
+            details,
             page: subject.link.map(|link| link.page),
             name: subject.name,
             title: subject.title,

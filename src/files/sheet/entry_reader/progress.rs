@@ -22,11 +22,13 @@ impl EntryReader<'_> {
         let main = main_cell.and_then(|cell| self.status(cell));
         let all: Vec<_> = self.cells(Field::Stage).into_iter().filter_map(|cell| self.status(cell)).collect();
         if self.has_opted_out() || all.contains(&Status::DoNotContact) {
-            let covers_main_cell = matches!(main, Some(Status::DoNotContact | Status::Stage(Stage::Dropped)));
             // In growthlog's own export the stage is already what it should be.
             let exported = main.as_ref().and_then(stage_of).filter(|_| self.table.columns.is_own_export);
-            let covers_main_cell = covers_main_cell || exported.is_some();
-            return Progress { stage: exported.or(Some(Stage::Dropped)), do_not_contact: true, covers_main_cell };
+            // A customer who wants no mail is still a customer.
+            let is_customer = all.contains(&Status::Stage(Stage::Converted));
+            let stage = exported.unwrap_or(if is_customer { Stage::Converted } else { Stage::Dropped });
+            let covers_main_cell = main == Some(Status::DoNotContact) || main == Some(Status::Stage(stage));
+            return Progress { stage: Some(stage), do_not_contact: true, covers_main_cell };
         }
 
         // A CRM leaves a deal's stage or a lead's status as it was, and says in another column that it was won or lost.

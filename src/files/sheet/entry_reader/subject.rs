@@ -3,7 +3,7 @@
 use super::EntryReader;
 use crate::domain::place::Place;
 use crate::domain::text::excerpt;
-use crate::files::sheet::identity::{Details, Page, PageKind, join_name, several_values};
+use crate::files::sheet::identity::{Details, Page, PageKind, is_email, join_name, several_values};
 use crate::files::sheet::line::Cell;
 use crate::files::sheet::{Field, NAME_LIMIT, TITLE_LIMIT, URL_LIMIT};
 
@@ -88,6 +88,9 @@ impl<'a> EntryReader<'a> {
         }
         if let Some(link) = &subject.link {
             details.add_page(&link.page);
+        }
+        if let Some(email) = subject.name.as_deref().filter(|name| is_email(name)) {
+            details.add(Field::Email, "", email);
         }
         details
     }

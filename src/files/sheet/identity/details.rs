@@ -13,12 +13,15 @@ const MIN_PHONE_DIGITS: usize = 6;
 const COMPARED_PHONE_DIGITS: usize = 9;
 /// Words that people add to a company's name or leave off.
 const COMPANY_FORMS: [&str; 11] = ["the", "inc", "llc", "ltd", "limited", "co", "corp", "gmbh", "ag", "plc", "pty"];
+/// The suffixes that tell a father from his son. One person may have several others, such as "PhD" and "MBA".
+const GENERATIONS: [&str; 5] = ["jr", "sr", "ii", "iii", "iv"];
 
 /// In the order in which they are tried for a nickname.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Kind {
     /// Given beside a name that lacks it.
     LastName,
+    Generation,
     Company,
     Email,
     Phone,
@@ -55,6 +58,9 @@ impl Details {
         let text = text.strip_suffix(".0").unwrap_or(&text);
         match field {
             Field::LastName => self.insert(Kind::LastName, folded(text), text),
+            Field::NameSuffix if GENERATIONS.contains(&words::key(text).as_str()) => {
+                self.insert(Kind::Generation, words::key(text), text);
+            }
             Field::Company => self.add_company(text),
             Field::Email => self.add_emails(text),
             Field::Phone => self.add_phones(text),
@@ -173,6 +179,10 @@ impl Details {
                 differing.insert(kind)
             };
         }
+        // A family may share an email and a phone.
+        if differing.contains(&Kind::Generation) {
+            return Likeness::Different;
+        }
         let is_account = |kind: &&Kind| matches!(kind, Kind::Id(_) | Kind::Profile(_));
         if agreeing.iter().any(is_account) || agreeing.contains(&Kind::Email) {
             return Likeness::Same;
@@ -202,6 +212,12 @@ impl Details {
 /// Excel saves a long number as 8.60257E+10, which many different ids and phone numbers then have in common.
 fn is_rounded_number(text: &str) -> bool {
     (text.contains("E+") || text.contains("e+")) && text.replace(',', ".").parse::<f64>().is_ok()
+}
+
+/// Whether a text is one email address, and not a handle such as `@ann`.
+pub fn is_email(text: &str) -> bool {
+    let Some((user, host)) = text.split_once('@') else { return false };
+    !user.is_empty() && host.contains('.') && !text.contains([' ', '/'])
 }
 
 /// Google Contacts puts several values in one cell, with ` ::: ` between them.

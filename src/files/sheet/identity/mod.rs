@@ -4,6 +4,6 @@ mod details;
 mod names;
 mod page;
 
-pub use self::details::{Details, Likeness, several_values};
+pub use self::details::{Details, Likeness, is_email, several_values};
 pub use self::names::{are_alike, join_name, nickname};
 pub use self::page::{Page, PageKind};

@@ -64,6 +64,11 @@ impl Directory {
         self.holder_of(&Subject::Contact(contact.to_owned()))
     }
 
+    /// The people who have this email among their details, or as their contact.
+    pub fn holders_of_email(&self, email: &str) -> impl Iterator<Item = PersonIndex> + use<'_> {
+        self.by_email.get(email).chain(self.holder_of_contact(email))
+    }
+
     /// The people of this name who have no URL.
     pub fn contacts_named(&self, name: &str) -> Vec<PersonIndex> {
         self.contacts_by_name.get(&folded(name)).collect()

@@ -7,6 +7,7 @@ mod directory;
 mod nicknames;
 mod notices;
 mod person;
+mod refusals;
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
@@ -14,6 +15,7 @@ use std::collections::{HashMap, HashSet};
 use self::directory::{Directory, PersonIndex};
 use self::person::Person;
 pub use self::person::StoredOpportunity;
+use self::refusals::Refusals;
 use super::entry::Entry;
 use super::identity::{Details, Likeness, Page, PageKind, are_alike};
 use super::{Choices, Location, MAX_NAMESAKES, NAME_LIMIT, Notice, NoticeKind, Problem};
@@ -25,6 +27,8 @@ pub struct Match {
     pub subject: Subject,
     /// What the user should hear about it.
     pub kind: Option<NoticeKind>,
+    /// If the person is not to be contacted, the other subjects that this holds for.
+    pub covered: Option<Vec<Subject>>,
 }
 
 impl Match {
@@ -74,8 +78,11 @@ pub fn identify(
     }
     let kinds = notices::kinds(entries, &subjects, &directory);
     let mut matches = Vec::new();
-    for ((entry, subject), kind) in entries.iter().zip(subjects).zip(kinds) {
-        matches.push(subject.map(|subject| Match { subject, kind }).ok_or_else(|| too_many_namesakes(entry)));
+    let refusals = Refusals::new(&directory, &shared_pages, stored, entries, &people);
+    for (index, (subject, kind)) in subjects.into_iter().zip(kinds).enumerate() {
+        let entry = &entries[index];
+        let covered = people[index].and_then(|person| refusals.covered_by(entry, person));
+        matches.push(subject.map(|subject| Match { subject, kind, covered }).ok_or_else(|| too_many_namesakes(entry)));
     }
     matches
 }

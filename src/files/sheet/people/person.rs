@@ -13,6 +13,7 @@ pub struct StoredOpportunity {
     pub subject: Subject,
     pub title: Option<String>,
     pub note: Option<String>,
+    pub is_do_not_contact: bool,
     /// The place in the same list of the opportunity that it was merged into, which its rows are added to.
     pub merged_into: Option<usize>,
 }

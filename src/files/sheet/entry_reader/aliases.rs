@@ -1,0 +1,71 @@
+//! The other names and addresses that a line gives its person, and the author of its post.
+
+use super::EntryReader;
+use super::subject::SubjectCells;
+use crate::domain::people::author::Author;
+use crate::files::sheet::identity::{Details, PageKind, nickname, several_values};
+use crate::files::sheet::line::Cell;
+use crate::files::sheet::{Aliases, Field, NAME_LIMIT, URL_LIMIT, headings};
+
+impl EntryReader<'_> {
+    pub(super) fn aliases(&self, subject: &SubjectCells, details: &Details, do_not_contact: bool) -> Aliases {
+        let mut aliases = Aliases { urls: self.urls(), ..Aliases::default() };
+        if let Some(name) = &subject.name {
+            aliases.contacts.push(name.clone());
+            aliases.contacts.extend(details.labels().map(|label| nickname(name, label)));
+        }
+        // Version 1 took a column such as "Nickname" for the name even beside a first and a last name.
+        let named = self.table.header.cell(self.line, Field::Name).map(|cell| cell.text.clone());
+        aliases.contacts.extend(named.filter(|name| Some(name) != subject.name.as_ref()));
+        aliases.contacts.extend(details.emails().cloned());
+        if do_not_contact {
+            aliases.profiles = self.line.cells.iter().flat_map(|cell| self.profiles_in(cell)).collect();
+        }
+        aliases
+    }
+
+    /// It goes by the headings, since a column that has given way to a better one may not have in an earlier sheet.
+    fn urls(&self) -> Vec<String> {
+        let mut urls = Vec::new();
+        for cell in &self.line.cells {
+            match self.table.header.guesses.get(&cell.column).map(|guess| guess.field) {
+                Some(Field::Url | Field::Profile | Field::Website | Field::OtherUrl) => {
+                    urls.extend(several_values(cell.url().unwrap_or(&cell.text)).map(str::to_owned));
+                }
+                Some(Field::Title | Field::Name) => urls.extend(cell.url().map(str::to_owned)),
+                _ => {}
+            }
+        }
+        urls
+    }
+
+    /// A profile that a note only mentions may be anyone's, and a company's page is also its other staff's.
+    fn profiles_in(&self, cell: &Cell) -> Vec<Author> {
+        if matches!(self.table.columns.field(cell.column), Field::Note | Field::Company | Field::Ignore) {
+            return Vec::new();
+        }
+        let values = several_values(cell.url().unwrap_or(&cell.text));
+        // Under a heading such as "Twitter", a handle is enough.
+        let authors = values.filter_map(|value| Author::of_contact(value, Some(self.heading(cell))));
+        authors.filter(|author| author.profile().is_some_and(|page| PageKind::of(&page) != PageKind::Site)).collect()
+    }
+
+    /// The one in a column headed "Author", beside a post's URL or in growthlog's own export.
+    pub(super) fn author(&self, subject: &SubjectCells) -> Option<Author> {
+        let columns = &self.table.columns;
+        let post = subject.link.as_ref().map(|link| &link.page).filter(|page| page.kind == PageKind::Post);
+        if post.is_none() && !columns.is_own_export {
+            return None;
+        }
+        let is_read = |cell: &Cell| columns.is_own_export || columns.field(cell.column) != Field::Ignore;
+        let cell = self.line.cells.iter().find(|cell| is_read(cell) && headings::is_author(self.heading(cell)))?;
+        let url = subject.link.as_ref().map(|link| link.page.place.url.as_str());
+        let channel = self.cell(Field::Channel).map(|cell| cell.text.as_str());
+        let text = cell.url().unwrap_or(&cell.text);
+        let limit = if cell.url().is_some() { URL_LIMIT } else { NAME_LIMIT };
+        if text.chars().count() > limit || !cell.has_value_for(Field::Other) {
+            return None;
+        }
+        Author::read(text, url.or(channel)).ok()?
+    }
+}
