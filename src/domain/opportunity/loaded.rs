@@ -82,7 +82,8 @@ impl LoadedOpportunity {
         let opportunity = &self.opportunity;
         let has_new_url = self.is_new || self.superseded_url.is_some();
         let mut needed = Vec::new();
-        if self.is_new && opportunity.may_be_an_author() {
+        // A sheet's request to stop can cover a contact before it is registered.
+        if self.is_new && (opportunity.may_be_an_author() || opportunity.contact.is_some()) {
             needed.push(opportunity.stored_under().clone());
         }
         if has_new_url {

@@ -27,9 +27,13 @@ impl Subject {
         Some(OpportunityId::new(salt, thread, part.as_deref().unwrap_or("")))
     }
 
-    /// The ids of the author that its URL shows, and of itself if it may be a person's page.
+    /// The ids of the author that its URL shows, and of itself if it is a contact or may be a person's page.
     pub fn people(&self, salt: &str) -> Vec<OpportunityId> {
-        let itself = matches!(self, Self::Place(place) if place.may_be_a_person()).then(|| self.id(salt));
+        let may_be_a_person = match self {
+            Self::Place(place) => place.may_be_a_person(),
+            Self::Contact(_) => true,
+        };
+        let itself = may_be_a_person.then(|| self.id(salt));
         self.author().map(|author| author.id(salt)).into_iter().chain(itself).collect()
     }
 

@@ -278,6 +278,8 @@ async fn a_request_to_stop_holds_for_its_email_under_any_name() {
             import(&app, format!("Name,Email,Status\n{rows}")).await;
         }
         assert_eq!(verdict(&app, json!({ "contact": "Raymond Yu" })).await, "do_not_contact", "{sheets:?}");
+        let by_email = app.log(json!({ "contact": "ray@example.com" })).await;
+        assert!(by_email["hints"].to_string().contains("asked not to be contacted"), "{sheets:?}");
         assert_eq!(app.differences().await, [""; 0]);
     }
 }
