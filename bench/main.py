@@ -9,7 +9,7 @@ import time
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
-from parts import contention, fuzz, race, scale, schema, soak, tools
+from parts import contention, fuzz, race, reading, scale, schema, soak, tools
 from rig import report
 from rig.bench import Bench
 
@@ -17,6 +17,7 @@ PARTS: dict[str, Callable[[Bench], Awaitable[None]]] = {
     "race": race.plain,
     "tls": race.over_tls,
     "tools": tools.run,
+    "reading": reading.run,
     "contention": contention.run,
     "scale": scale.run,
     "soak": soak.on_functions,

@@ -15,17 +15,20 @@ from rig.report import check, progress, ratio, table
 from rig.sources import Sources
 from rig.timing import ms_since
 
+FEW = 3
+
 
 async def run(bench: Bench, small: Project, large: Project, sources: Sources) -> None:
     listed = json.loads((await small.server.send(Request("GET", "/v1/tools"))).body)["tools"]
-    missing = {tool["name"] for tool in listed} - {case.tool for case in CASES}
+    # The large project has more records in one day than a report may read, so the part `reading` times that tool.
+    missing = {tool["name"] for tool in listed} - {case.tool for case in CASES} - {"get_report"}
     check(not missing, f"no case times {missing}")
 
-    rounds, rows = bench.size(61, 5), []
+    rounds, rows = bench.size(21, 5), []
     for case in CASES:
         progress(case.name)
         sources.delay = case.source_delay
-        ms = await medians(case, [small, large], min(rounds, 11) if case.source_delay else rounds)
+        ms = await medians(case, [small, large], min(rounds, FEW) if case.source_delay or case.is_heavy else rounds)
         mcp, rest = (ms[small.size, way] + ms[large.size, way] for way in ("MCP", "REST"))
         rows.append([case.name, *ms.values(), ratio(mcp, rest), ratio(ms[large.size, "REST"], ms[small.size, "REST"])])
     columns = [f"{way}, {project.size:,}" for project in (small, large) for way in project.ways]

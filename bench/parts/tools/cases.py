@@ -1,5 +1,6 @@
 """Varied, seeded arguments for every tool. Making them may take calls of its own, which are not timed."""
 
+import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -17,6 +18,8 @@ class Case:
     arguments: Callable[[Project, Random], Json | Awaitable[Json]]
     is_right: Callable[[Json], object]
     source_delay: float = 0.0
+    # It reads or rewrites the whole project, so it gets fewer rounds.
+    is_heavy: bool = False
 
     @property
     def name(self) -> str:
@@ -33,7 +36,6 @@ def opportunity_filter(project: Project, random: Random) -> Json:
         "channel": random.choice(inputs.CHANNELS),
         "experiment_id": random.choice(project.experiments),
         "due_before": day(random),
-        "query": random.choice(inputs.WORDS),
     }
     return dict([random.choice(list(filters.items()))])
 
@@ -70,6 +72,21 @@ async def forget(project: Project, random: Random) -> Json:
     return {"opportunity_id": (await project.new_history(random))["opportunity"]["id"]}
 
 
+def batch(project: Project, random: Random) -> Json:
+    actions = [project.action(random, project.new_url()) for _ in range(25)]
+    keys = [action.pop("idempotency_key") for action in actions]
+    return {"actions": actions, "idempotency_key": keys[0]}
+
+
+def targets(project: Project, random: Random) -> Json:
+    urls = [project.known_url(random) for _ in range(5)] + [project.new_url() for _ in range(5)]
+    return {"targets": [{"url": url} for url in urls]}
+
+
+def note(_: Project, random: Random) -> Json:
+    return {"community": f"r/club{random.randint(1, 20)}", "text": f"{inputs.text(random, 20)} {time.time()}"}
+
+
 def has(name: str) -> Callable[[Json], object]:
     return lambda result: result.get(name)
 
@@ -88,7 +105,8 @@ CASES = (
     Case("get_opportunity", "", lambda it, random: {"url": it.known_url(random)}, has("opportunity")),
     Case("list_opportunities", "", lambda *_: {}, has("opportunities")),
     Case("list_opportunities", "filtered", opportunity_filter, is_page),
-    Case("list_opportunities", "no match", lambda _, random: {"query": f"absent{random.random()}"}, is_page),
+    Case("list_opportunities", "no match", lambda *_: {"query": "absent"}, is_page, is_heavy=True),
+    Case("recall", "", lambda _, random: {"query": random.choice(inputs.WORDS)}, has("matches"), is_heavy=True),
     Case("list_actions", "", lambda *_: {}, has("actions")),
     Case("list_actions", "filtered", action_filter, has("actions")),
     Case("list_experiments", "", lambda *_: {}, has("experiments")),
@@ -101,10 +119,14 @@ CASES = (
     Case("search_news", "", query, has("items")),
     Case("log_action", "known URL", lambda it, random: it.action(random, it.known_url(random)), has("action_id")),
     Case("log_action", "new URL", lambda it, random: it.action(random, it.new_url()), has("action_id")),
+    Case("log_actions", "25 new URLs", batch, has("results"), is_heavy=True),
+    Case("claim", "10 targets", targets, has("targets")),
+    Case("dismiss", "", lambda it, _: {"urls": [it.new_url()]}, has("dismissed")),
+    Case("remember", "", note, has("note")),
     Case("track", "opportunity", new_opportunity, has("created")),
     Case("undo_action", "", undo, has("opportunity")),
     Case("merge_opportunities", "", merge, has("action_id")),
-    Case("forget", "", forget, has("forgotten")),
+    Case("forget", "", forget, has("forgotten"), is_heavy=True),
     Case("track", "link", new_link, has("link")),
     Case("track", "experiment", new_experiment, has("experiment")),
 )

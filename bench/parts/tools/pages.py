@@ -12,12 +12,12 @@ from rig.report import check, ratio, table
 from rig.timing import ms_since
 
 BROWSER = {"user-agent": "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0"}
-SECTIONS = ("opportunities", "opportunities/{id}", "experiments", "channels", "links", "activity", "packs", "settings")
+SECTIONS = ("opportunities", "opportunities/{id}", "experiments", "playbook", "links", "activity", "packs", "settings")
 STATUSES = {"/l/{code}": 302, "/console": 200, **{f"/console/{section}": 200 for section in SECTIONS}}
 
 
 async def run(bench: Bench, small: Project, large: Project) -> None:
-    rounds, rows = bench.size(61, 5), []
+    rounds, rows = bench.size(21, 5), []
     cookies = [await sign_in(project) for project in (small, large)]
     for pattern in STATUSES:
         times = [

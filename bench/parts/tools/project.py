@@ -13,6 +13,7 @@ METRICS = ("replied", "signup", "clicks")
 LINKS = 30
 ACTIONS = 200
 OVERDUE = 11
+SMALL = 100
 unused_posts = itertools.count(10**7)
 
 
@@ -58,7 +59,7 @@ class Project:
         return str((await self.api.rest("get_opportunity", {"url": self.known_url(random)}))["opportunity"]["id"])
 
     def new_url(self) -> str:
-        """`tidy` forgets it again, so that the project keeps its size."""
+        """`tidy` forgets it again, so that a small project keeps its size."""
         self._borrowed.append(inputs.url(next(unused_posts)))
         return self._borrowed[-1]
 
@@ -69,6 +70,9 @@ class Project:
         return random.choice(replies)
 
     async def tidy(self) -> None:
+        # A few more change nothing in a large project, and there each `forget` rewrites a large file.
+        if self.size > SMALL:
+            self._borrowed.clear()
         while self._borrowed:
             if found := (await self.api.rest("get_opportunity", {"url": self._borrowed.pop()}))["opportunity"]:
                 await self.api.rest("forget", {"opportunity_id": found["id"]})

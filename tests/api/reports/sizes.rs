@@ -1,7 +1,5 @@
 //! What a report costs, in a small project and in a large one.
 
-use std::time::Instant;
-
 use chrono::TimeDelta;
 use growthlog::app::App;
 use growthlog::calls::{Caller, Request};
@@ -90,7 +88,6 @@ async fn a_large_report_reads_ranges_and_misses_nothing() {
     assert!(app.wire.take_tally().read_units < 1050.0);
 }
 
-/// `cargo test --release --test api a_report_over -- --ignored --nocapture` prints the times.
 #[tokio::test]
 #[ignore = "it fills a store with 31,000 records"]
 async fn a_report_over_20000_records_and_the_refusal_past_the_limit() {
@@ -100,23 +97,18 @@ async fn a_report_over_20000_records_and_the_refusal_past_the_limit() {
     let request =
         Request::new(Caller::Operator { workspace: workspace.clone(), name: "test".into() }, "http://localhost");
     let days_ago = |days| app.now() - TimeDelta::days(days);
-    let timed = async |what: &str, arguments| {
-        let started = Instant::now();
-        let result = tools::call(&app, &request, "get_report", Ok(arguments)).await;
-        println!("{what}: {:?}", started.elapsed());
-        result
-    };
+    let report_of = async |arguments| tools::call(&app, &request, "get_report", Ok(arguments)).await;
     for stage in [Stage::Contacted, Stage::Replied, Stage::WillingToTalk, Stage::Converted] {
         record(&app, &workspace, 0..5000, reaching(stage, days_ago(3)), days_ago(3)).await;
     }
     for by in ["channel", "community"] {
-        let report = timed(&format!("20,000 actions on 5,000 opportunities, by {by}"), json!({ "by": by })).await;
+        let report = report_of(json!({ "by": by })).await;
         assert_eq!(report.unwrap()["totals"]["actions"], 20_000);
     }
 
     let more = 5000..5000 + MAX_RECORDS - 19_000;
     record(&app, &workspace, more, reaching(Stage::Contacted, days_ago(60)), days_ago(60)).await;
-    let refusal = timed("the refusal", json!({ "since": days_ago(90).date_naive() })).await.unwrap_err();
-    let report = timed("the span that it offers", json!({ "since": refusal.details["since"] })).await;
+    let refusal = report_of(json!({ "since": days_ago(90).date_naive() })).await.unwrap_err();
+    let report = report_of(json!({ "since": refusal.details["since"] })).await;
     assert_eq!(report.unwrap()["totals"]["actions"], 20_000);
 }
