@@ -1,7 +1,6 @@
 //! Finding things again by their words: `recall`, and `query` in the list of opportunities.
 
 use std::collections::BTreeSet;
-use std::time::Instant;
 
 use chrono::TimeDelta;
 use growthlog::domain::digest::digest;
@@ -251,7 +250,7 @@ async fn past_16_mb_the_cursor_leads_to_every_match_once() {
 }
 
 #[tokio::test]
-#[ignore = "a measurement: run it with --release and --nocapture"]
+#[ignore = "it fills a store with 40,000 records"]
 async fn one_call_finds_a_remark_among_20_000_opportunities_and_their_actions() {
     let app = TestApp::new().await;
     let call = json!({ "url": thread(1), "title": "Looking for a simple CRM for my studio", "stage": "contacted" });
@@ -259,11 +258,7 @@ async fn one_call_finds_a_remark_among_20_000_opportunities_and_their_actions() 
     multiply(&app, 19_998);
     say(&app, json!({ "url": thread(2) }), "Told the designer in Berlin about VAT").await;
     for (query, count) in [("berlin designer", 1), ("crm", 10)] {
-        let started = Instant::now();
-        app.wire.take_tally();
         let result = app.ok("recall", json!({ "query": query })).await;
-        let tally = app.wire.take_tally();
-        println!("{query}: {:?}, {} trips, {} read units", started.elapsed(), tally.trips, tally.read_units);
         assert_eq!((result["matches"].as_array().unwrap().len(), &result["complete"]), (count, &json!(true)));
     }
 }

@@ -1,0 +1,19 @@
+//! Records as results show them.
+
+mod action;
+mod correction;
+mod experiment;
+mod link;
+mod note;
+mod opportunity;
+mod project;
+mod stamp;
+
+pub use self::action::*;
+pub use self::correction::*;
+pub use self::experiment::*;
+pub use self::link::*;
+pub use self::note::*;
+pub use self::opportunity::*;
+pub use self::project::*;
+pub use self::stamp::*;

@@ -1,0 +1,15 @@
+//! Every key in the table and its indexes. `docs/storage.md` shows them as a table.
+
+mod accounts;
+mod counters;
+mod indexes;
+mod people;
+mod range;
+mod records;
+
+pub use self::accounts::*;
+pub use self::counters::*;
+pub use self::indexes::*;
+pub use self::people::*;
+pub use self::range::*;
+pub use self::records::*;
