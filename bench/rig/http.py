@@ -96,6 +96,9 @@ class Client:
         self._idle: list[tuple[asyncio.StreamReader, asyncio.StreamWriter]] = []
 
     async def send(self, request: Request) -> Response:
+        # `growthlog serve` closes a connection that has been idle for a while.
+        while self._idle and self._idle[-1][0].at_eof():
+            self._idle.pop()[1].close()
         async with asyncio.timeout(PATIENCE):
             reader, writer = self._idle.pop() if self._idle else await asyncio.open_connection(HOST, self._port)
             try:

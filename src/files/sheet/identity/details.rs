@@ -1,6 +1,6 @@
 //! The details that tell people of one name apart: emails, ids, phone numbers, companies and pages.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use super::page::{Page, PageKind};
 use crate::domain::place::Place;
@@ -32,9 +32,17 @@ enum Kind {
     Page,
 }
 
-/// For each kind, the values in the form in which they are compared, each with the form in which it is shown.
+/// Sorted by kind and value. Every row of a sheet has one of these, and a list takes far less memory than a map.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Details(BTreeMap<Kind, BTreeMap<String, String>>);
+pub struct Details(Vec<Detail>);
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Detail {
+    kind: Kind,
+    /// The value in the form in which it is compared.
+    compared: String,
+    shown: String,
+}
 
 /// What the details of two people who have one name say about them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -121,17 +129,27 @@ impl Details {
     }
 
     fn insert(&mut self, kind: Kind, compared: String, shown: &str) {
-        if !compared.is_empty() {
+        if let Err(place) = self.position(&kind, &compared)
+            && !compared.is_empty()
+        {
             let shown = shown.split_whitespace().collect::<Vec<_>>().join(" ");
-            self.0.entry(kind).or_default().entry(compared).or_insert(shown);
+            self.0.reserve_exact(1);
+            self.0.insert(place, Detail { kind, compared, shown });
         }
     }
 
+    /// Where this detail is, or else where it would go.
+    fn position(&self, kind: &Kind, compared: &str) -> Result<usize, usize> {
+        self.0.binary_search_by(|detail| (&detail.kind, detail.compared.as_str()).cmp(&(kind, compared)))
+    }
+
+    fn by_kind(&self) -> impl Iterator<Item = &[Detail]> {
+        self.0.chunk_by(|one, next| one.kind == next.kind)
+    }
+
     pub fn extend(&mut self, other: &Self) {
-        for (kind, values) in &other.0 {
-            for (compared, shown) in values {
-                self.insert(kind.clone(), compared.clone(), shown);
-            }
+        for detail in &other.0 {
+            self.insert(detail.kind.clone(), detail.compared.clone(), &detail.shown);
         }
     }
 
@@ -140,29 +158,28 @@ impl Details {
     }
 
     pub fn kinds(&self) -> usize {
-        self.0.len()
+        self.by_kind().count()
     }
 
     pub fn emails(&self) -> impl Iterator<Item = &String> {
-        self.0.get(&Kind::Email).into_iter().flat_map(BTreeMap::keys)
+        self.0.iter().filter(|detail| detail.kind == Kind::Email).map(|detail| &detail.compared)
     }
 
     pub fn has_page(&self, page: &Page) -> bool {
         let identity = page.place.identity();
-        self.0.values().any(|values| values.contains_key(&identity))
+        self.0.iter().any(|detail| detail.compared == identity)
     }
 
     /// What is left to compare when it is in doubt whose page this is.
     pub fn without_page(&self, page: &Page) -> Self {
         let identity = page.place.identity();
-        let mut rest = self.clone();
-        rest.0.retain(|_, values| !values.contains_key(&identity));
-        rest
+        let other_kinds = self.by_kind().filter(|details| details.iter().all(|detail| detail.compared != identity));
+        Self(other_kinds.flatten().cloned().collect())
     }
 
     /// What could stand in the brackets of a nickname, the best first.
     pub fn labels(&self) -> impl Iterator<Item = &str> {
-        self.0.values().flat_map(BTreeMap::values).map(String::as_str)
+        self.0.iter().map(|detail| detail.shown.as_str())
     }
 
     pub fn shares_an_id_with(&self, other: &Self) -> bool {
@@ -201,10 +218,11 @@ impl Details {
 
     /// Each kind of detail that both have, and whether they have a value of it in common.
     fn agreements<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = (&'a Kind, bool)> {
-        self.0.iter().filter_map(|(kind, ours)| {
-            let theirs = other.0.get(kind)?;
-            let (fewer, more) = if ours.len() <= theirs.len() { (ours, theirs) } else { (theirs, ours) };
-            Some((kind, fewer.keys().any(|value| more.contains_key(value))))
+        let (fewer, more) = if self.0.len() <= other.0.len() { (self, other) } else { (other, self) };
+        fewer.by_kind().filter_map(move |details| {
+            let kind = &details[0].kind;
+            more.0.binary_search_by(|detail| detail.kind.cmp(kind)).ok()?;
+            Some((kind, details.iter().any(|detail| more.position(kind, &detail.compared).is_ok())))
         })
     }
 }
