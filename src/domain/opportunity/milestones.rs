@@ -82,9 +82,9 @@ impl Milestones {
         self.first_reaching(stage).map(|milestone| milestone.occurred_at)
     }
 
-    /// Its first contact or, if it had none, its conversion.
+    /// Its first contact. A conversion that came by itself has none.
     pub fn opening(&self) -> Option<&Milestone> {
-        self.conversation().min_by_key(|milestone| milestone.occurred_at).or(self.conversion())
+        self.conversation().min_by_key(|milestone| milestone.occurred_at)
     }
 
     pub fn conversion(&self) -> Option<&Milestone> {

@@ -19,6 +19,7 @@ pub struct Action {
     pub occurred: Time,
     pub stage: Option<Stage>,
     pub followup: Edit<Time>,
+    /// It is also given as the variant.
     pub title: Option<&'static str>,
     pub channel: Option<Channel>,
     pub outcome: Option<Outcome>,
@@ -153,7 +154,7 @@ fn random_outcome(run: &mut Run) -> Outcome {
 fn arguments(run: &Run, action: &Action, racer: i64) -> Value {
     let mut arguments = json!({
         "action": { "summary": SUMMARY, "channel": action.channel },
-        "title": action.title,
+        "title": action.title, "variant": action.title,
         "stage": action.stage.map(Stage::name),
         "experiment_id": action.experiment.map(|experiment| &run.ledger.experiments[experiment].id),
         "link_code": action.link.map(|link| &run.ledger.links[link].code),

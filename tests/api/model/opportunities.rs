@@ -35,6 +35,10 @@ pub struct Opportunity {
     pub is_counted: bool,
     pub progress: Progress,
     pub channel: Option<Channel>,
+    /// That of its URL, or of the side that came first in a merge.
+    community: Option<&'static str>,
+    is_contact: bool,
+    pub variant: Option<&'static str>,
     pub title: Option<&'static str>,
     pub note: Option<&'static str>,
     pub actions: usize,
@@ -130,7 +134,11 @@ impl Ledger {
     }
 
     pub fn opportunity(&self, subject: Subject) -> Opportunity {
-        let mut opportunity = Opportunity { channel: SUBJECTS[subject].2, ..Opportunity::default() };
+        let (argument, _, channel) = SUBJECTS[subject];
+        // The short form of a Reddit URL hides its community.
+        let community = channel.filter(|channel| *channel != "reddit");
+        let mut opportunity =
+            Opportunity { channel, community, is_contact: argument == "contact", ..Opportunity::default() };
         for entry in self.entries.iter().filter(|entry| entry.on == Some(subject)) {
             match (entry.standing, &entry.fact) {
                 (Standing::Live, Fact::Merge { from }) => opportunity.merge(self.opportunity(*from)),
@@ -145,11 +153,16 @@ impl Ledger {
 }
 
 impl Opportunity {
+    pub fn community(&self) -> Option<&'static str> {
+        self.community.or(self.channel.filter(|_| self.is_contact))
+    }
+
     fn apply(&mut self, subject: Subject, entry: &Entry) {
         self.is_counted = true;
         match &entry.fact {
             Fact::Action(action) => {
                 self.actions += 1;
+                self.variant = self.variant.or(action.title);
                 self.title = self.title.or(action.title);
                 self.channel = self.channel.or(action.channel_for_opportunity);
                 self.experiments.extend(action.experiment);
@@ -173,6 +186,10 @@ impl Opportunity {
 
     fn merge(&mut self, other: Self) {
         let other_was_first = other.progress.start() < self.progress.start();
+        if other_was_first || self.community().is_none() {
+            self.community = other.community().or(self.community);
+        }
+        self.variant = if other_was_first { other.variant.or(self.variant) } else { self.variant.or(other.variant) };
         self.channel = if other_was_first { other.channel.or(self.channel) } else { self.channel.or(other.channel) };
         self.title = self.title.or(other.title);
         self.is_counted |= other.is_counted;

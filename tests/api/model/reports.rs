@@ -51,6 +51,7 @@ pub async fn compare(run: &Run) {
             (march(15), march(16), "channel", None),
             (today + TimeDelta::days(1), today + TimeDelta::days(1), "channel", None),
             (march(10), today, "week", None),
+            (march(10), today, ["community", "variant", "agent"][n], None),
             (march(13), today.max(march(13)), "channel", ledger.all_experiments().get(n).copied()),
         ] {
             let experiment_id = experiment.map(|experiment| &ledger.experiments[experiment].id);
@@ -131,7 +132,7 @@ impl Recount<'_> {
             }
         }
         let [contacted, converted] = [Stage::Contacted, Stage::Converted].map(|stage| date(it, stage));
-        let Some(row) = contacted.or(converted).and_then(|came| self.row(came, it.channel)) else { return };
+        let Some(row) = contacted.or(converted).and_then(|came| self.row(came, it, it.channel)) else { return };
         for stage in [Stage::Contacted, Stage::Replied, Stage::Converted] {
             figures.add(format!("{row} {}", stage.name()), date(it, stage).is_some().into());
         }
@@ -167,7 +168,7 @@ impl Recount<'_> {
 
         let Some(currency) = outcome.unit.map(one_spelling).filter(|unit| *unit != "count") else { return };
         let row = match date(&opportunity, Stage::Contacted) {
-            Some(contacted) => self.row(contacted, opportunity.channel),
+            Some(contacted) => self.row(contacted, &opportunity, opportunity.channel),
             None => {
                 let came = date(&opportunity, Stage::Converted).unwrap_or(Time::MAX).min(action.occurred);
                 let channel = match action.counts_for {
@@ -175,7 +176,7 @@ impl Recount<'_> {
                     CountsFor::Link(_) => link.channel,
                     CountsFor::Opportunity(_) => None,
                 };
-                self.row(came, channel.or(opportunity.channel))
+                self.row(came, &opportunity, channel.or(opportunity.channel))
             }
         };
         if let Some(row) = row.filter(|_| day(action.occurred, self.zone) >= self.since) {
@@ -193,10 +194,19 @@ impl Recount<'_> {
     }
 
     /// The row of someone who first came at this time, if that is in the span.
-    fn row(&self, came: Time, channel: Option<Channel>) -> Option<String> {
+    fn row(&self, came: Time, opportunity: &Opportunity, channel: Option<Channel>) -> Option<String> {
         let day = day(came, self.zone);
         let monday = day - TimeDelta::days(day.weekday().num_days_from_monday().into());
-        let name = if self.by == "week" { monday.to_string() } else { channel.unwrap_or("unknown").to_owned() };
+        let monday = monday.to_string();
+        let name = match self.by {
+            "week" => Some(monday.as_str()),
+            "community" => opportunity.community().or(channel),
+            "variant" => opportunity.variant,
+            // One credential makes every call.
+            "agent" => date(opportunity, Stage::Contacted).map(|_| "admin"),
+            _ => channel,
+        };
+        let name = name.unwrap_or("unknown");
         (self.span_of(came) == Some("totals")).then(|| format!("row {name}"))
     }
 }
