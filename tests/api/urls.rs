@@ -215,6 +215,30 @@ fn a_target_that_is_a_url_by_itself_keeps_its_end() {
     }
 }
 
+#[test]
+fn a_slack_link_is_its_url_whatever_its_label_says() {
+    for url in [
+        "https://example.com/pricing",
+        "https://example.com/tag/rust",
+        "https://example.com/search?q=crm",
+        "https://example.com/a#comment-1",
+        "https://example.com/a%7Cb",
+        "https://xiaohongshu.com/explore/7a?xsec_token=A",
+    ] {
+        for label in ["Rust", "v2", "r/rust", "a|b", "#12", "why?", "https://xiaohongshu.com/explore/7a", ""] {
+            let link = format!("<{url}|{label}>");
+            for text in [link.clone(), format!("see {link}."), format!("{link} thanks, <@U1|ann>")] {
+                assert_eq!(web_url(&text).unwrap().as_str(), url, "{text}");
+                assert_eq!(place(&text), place(url), "{text}");
+            }
+        }
+    }
+    assert_eq!(place("<example.com/a|v2>"), place("example.com/a"));
+    assert_eq!(web_url("<https://example.com/a|one> <https://example.com/b|two>"), Err(BadUrl::NotAlone));
+    assert_ne!(identity("https://example.com/u/auth0|5f7c"), identity("https://example.com/u/auth0"));
+    assert_ne!(identity("https://example.com/?q=<a|b>"), identity("https://example.com/?q=<a>"));
+}
+
 #[derive(Deserialize)]
 struct Released {
     thread: String,

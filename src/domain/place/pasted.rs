@@ -21,7 +21,29 @@ const WRAPPERS: [(char, char); 6] = [('<', '>'), ('"', '"'), ('\'', '\''), ('`',
 /// A text that is a URL by itself is taken whole, even if it ends in a full stop or has a space in its path, since a
 /// link's target may really do so. Only `Place` goes on to cut such a tail.
 pub fn web_url(text: &str) -> Result<Url, BadUrl> {
-    url_alone(text).or_else(|_| url_among_words(text))
+    let text = without_slack_labels(text);
+    url_alone(&text).or_else(|_| url_among_words(&text))
+}
+
+/// Turns each of Slack's links, `<url|label>`, into `<url>`. The brackets show for certain where a label is, so this
+/// must be done before they are taken off.
+fn without_slack_labels(text: &str) -> String {
+    let mut kept = String::with_capacity(text.len());
+    for piece in text.split_inclusive('>') {
+        match slack_label_start(piece) {
+            Some(start) => kept.extend([&piece[..start], ">"]),
+            None => kept.push_str(piece),
+        }
+    }
+    kept
+}
+
+/// The position of the `|`, if the text ends with a link of the form `<url|label>`.
+fn slack_label_start(text: &str) -> Option<usize> {
+    let (before, link) = text.strip_suffix('>')?.rsplit_once('<')?;
+    let (url, _label) = link.split_once('|')?;
+    let is_url = starts_with_scheme(url) || starts_with_site(url, "");
+    is_url.then_some(before.len() + "<".len() + url.len())
 }
 
 /// Forgives a missing scheme, surrounding spaces, brackets or quotes, and `&amp;` for `&`.
@@ -59,7 +81,7 @@ fn url_among_words(text: &str) -> Result<Url, BadUrl> {
         let (url, after) = rest.split_at(url_length(rest, previous));
         position += url.len();
         // A link's label often is its URL cut short: `[example.com/a-lo…](https://example.com/a-long-title)`.
-        let is_label = after.starts_with("](") || (previous == '|' && after.starts_with('>'));
+        let is_label = after.starts_with("](");
         if has_scheme || !is_label {
             urls.push(url_alone(without_closing_marks(url, previous, after))?);
         }
@@ -143,6 +165,10 @@ fn unwrapped(text: &str) -> &str {
     // The two joiners have a meaning inside a word, and none at the ends of a URL.
     let is_padding = |c: char| is_blank(c) || matches!(c, '\u{200c}' | '\u{200d}');
     let text = text.trim_matches(is_padding);
+    // The outer brackets of `<url> thanks, <@name>` are not a pair.
+    if text.starts_with('<') && text.contains("> ") {
+        return text;
+    }
     let inner = WRAPPERS.iter().find_map(|&(open, close)| text.strip_prefix(open)?.strip_suffix(close));
     inner.unwrap_or(text).trim_matches(is_padding)
 }
