@@ -13,8 +13,10 @@ use crate::domain::time::{Time, from_sortable, sortable};
 
 /// An entry that appears later than this may be missed. An index usually lags by less than a second.
 const LAG: TimeDelta = TimeDelta::minutes(2);
-/// With more entries than this, the stretch is made shorter.
-const MAX_REMEMBERED: usize = 1500;
+/// In a burst of more entries than this, the stretch is made shorter, which keeps the target's item small.
+const USUALLY_REMEMBERED: usize = 1500;
+/// No burst makes the stretch shorter than this. An entry can be written as late as a call can last, which is 28 s.
+const SHORTEST_LAG: TimeDelta = TimeDelta::seconds(40);
 /// It only has to tell apart the entries of one microsecond.
 const ID_WIDTH: usize = 5;
 
@@ -36,10 +38,6 @@ impl Position {
         self.met.len() + count
     }
 
-    pub fn has_passed(&self, time: Time, id: &str) -> bool {
-        time < self.from || self.met.contains(&mark(time, id))
-    }
-
     /// Notes an entry as dealt with. False if it was already.
     pub fn pass(&mut self, time: Time, id: &str) -> bool {
         time >= self.from && self.met.insert(mark(time, id))
@@ -48,8 +46,9 @@ impl Position {
     /// Moves on, once every entry that was listed up to `listed_until` has been passed. It stays as it is if there is
     /// nothing to let go of, so that an idle target is not written.
     pub fn advance(&mut self, listed_until: Time, now: Time) {
-        let oldest_with_room = self.met.iter().nth_back(MAX_REMEMBERED).map(|mark| from_sortable(mark));
-        let from = (now - LAG).max(oldest_with_room.unwrap_or_default()).min(listed_until);
+        let oldest_with_room = self.met.iter().nth_back(USUALLY_REMEMBERED).map(|mark| from_sortable(mark));
+        let stretch_start = oldest_with_room.unwrap_or_default().clamp(now - LAG, now - SHORTEST_LAG);
+        let from = stretch_start.min(listed_until);
         if self.met.first().is_some_and(|oldest| from_sortable(oldest) < from) {
             self.met = self.met.split_off(&sortable(from));
             self.from = from;

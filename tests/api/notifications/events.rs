@@ -89,6 +89,22 @@ fn a_position_meets_each_entry_once_however_late_and_however_the_lists_are_cut()
     seeded(100).run(&(entries, 1..5usize), check).unwrap();
 }
 
+#[test]
+fn a_burst_neither_hides_a_late_entry_nor_repeats_one_nor_stays_remembered() {
+    let at = |millis: i64| Time::from_timestamp_millis(1_800_000_000_000 + millis).unwrap();
+    let mut position = Position::at(at(0));
+    let pass_burst = |position: &mut Position| (0..2000).filter(|n| position.pass(at(n * 5), &n.to_string())).count();
+    assert_eq!(pass_burst(&mut position), 2000);
+    position.advance(at(11_000), at(11_000));
+
+    assert!(position.pass(at(1), "a call that began with the burst, and ended after the tick"));
+    assert_eq!(pass_burst(&mut position), 0);
+
+    position.advance(at(71_000), at(71_000));
+    assert!(position.to_list(0) < 1600);
+    assert_eq!(pass_burst(&mut position), 0);
+}
+
 #[tokio::test]
 async fn a_program_gets_all_of_a_burst_and_a_chat_one_message_with_a_count() {
     let app = morning().await;
