@@ -1,19 +1,6 @@
 //! Why a source gave no data.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Reason {
-    RateLimited,
-    Timeout,
-    UpstreamError,
-    InvalidInput,
-    NotFound,
-    UpstreamAccount,
-    NotConfigured,
-}
+use crate::domain::watch::reason::Reason;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Failure {

@@ -21,7 +21,7 @@ use tokio::time::{Instant, timeout_at};
 
 use self::bluesky::Bluesky;
 use self::brave::Brave;
-pub use self::failure::{Failure, Reason};
+pub use self::failure::Failure;
 use self::github::Github;
 use self::hackernews::Hackernews;
 use self::http::Http;
@@ -31,6 +31,7 @@ pub use self::shared::SharedState;
 use self::stackexchange::Stackexchange;
 pub use crate::domain::watch::Signal;
 use crate::domain::watch::quota::Quota;
+pub use crate::domain::watch::reason::Reason;
 
 const DEFAULT_TIMEOUT_MS: u64 = 8_000;
 /// Leaves time to answer before the gateway gives up at 30 s.

@@ -5,6 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Watch;
+use super::reason::Reason;
 use crate::domain::time::Time;
 
 /// A new watch runs at the next tick, and then at most an hour and a half apart.
@@ -30,13 +31,6 @@ pub enum Status {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Cause {
-    RateLimited,
-    Timeout,
-    UpstreamError,
-    InvalidInput,
-    NotFound,
-    UpstreamAccount,
-    NotConfigured,
     TooManyResults,
     /// Watches have used their share of a source's quota.
     QuotaSpent,
@@ -44,6 +38,9 @@ pub enum Cause {
     NotRun,
     /// It is paused until its workspace has credit again.
     OutOfCredit,
+    /// The source gave no data.
+    #[serde(untagged)]
+    Source(Reason),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -66,13 +63,17 @@ impl Cause {
         match self {
             Self::TooManyResults => Status::Cut,
             Self::QuotaSpent | Self::NotRun => Status::Late,
-            _ => Status::Failing,
+            Self::OutOfCredit | Self::Source(_) => Status::Failing,
         }
     }
 
     /// Whether it is likely to end with nobody's help.
     pub fn passes(self) -> bool {
-        matches!(self, Self::RateLimited | Self::Timeout | Self::UpstreamError | Self::QuotaSpent)
+        match self {
+            Self::Source(reason) => reason.passes(),
+            Self::QuotaSpent => true,
+            Self::TooManyResults | Self::NotRun | Self::OutOfCredit => false,
+        }
     }
 }
 

@@ -4,6 +4,7 @@ pub mod feed_url;
 pub mod health;
 pub mod inbox;
 pub mod quota;
+pub mod reason;
 pub mod schedule;
 pub mod search_position;
 

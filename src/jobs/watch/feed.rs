@@ -9,8 +9,8 @@ use crate::domain::watch::health::{Cause, Problem};
 use crate::domain::watch::inbox::KEPT_FOR;
 use crate::domain::watch::{Position, Watch, feed_url};
 use crate::jobs::run::Run;
-use crate::sources::Item;
 use crate::sources::feed::{self, Feed, Validators};
+use crate::sources::{Item, Reason};
 
 const MAX_POSTS: usize = 500;
 /// The first run takes this many however old they are, which shows that the feed works.
@@ -28,7 +28,7 @@ pub async fn look(run: &Run<'_>, watch: &Watch, url: &str) -> Outcome {
     let now = run.app.now();
     let Some(url) = Url::parse(url).ok().filter(|_| !feed_url::is_redacted(url)) else {
         let message = "The export left out the secret in this feed's address. Add the watch again with all of it.";
-        return Outcome::failed(watch, Problem::new(Cause::NotConfigured, message));
+        return Outcome::failed(watch, Problem::new(Cause::Source(Reason::NotConfigured), message));
     };
     if let Some(pause) = watch.problems.iter().find(|problem| problem.retry_at.is_some_and(|until| until > now)) {
         return Outcome::failed(watch, pause.clone());

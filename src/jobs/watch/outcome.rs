@@ -5,7 +5,7 @@ use chrono::TimeDelta;
 use crate::domain::time::Time;
 use crate::domain::watch::health::{Cause, Problem};
 use crate::domain::watch::{Position, Watch};
-use crate::sources::{Failure, Item, Reason};
+use crate::sources::{Failure, Item};
 
 /// A source that asks for a longer wait is asked again after this.
 const LONGEST_WAIT_SECONDS: u64 = 24 * 60 * 60;
@@ -27,15 +27,7 @@ impl Outcome {
 }
 
 pub fn problem_of(failure: Failure, now: Time) -> Problem {
-    let cause = match failure.reason {
-        Reason::RateLimited => Cause::RateLimited,
-        Reason::Timeout => Cause::Timeout,
-        Reason::UpstreamError => Cause::UpstreamError,
-        Reason::InvalidInput => Cause::InvalidInput,
-        Reason::NotFound => Cause::NotFound,
-        Reason::UpstreamAccount => Cause::UpstreamAccount,
-        Reason::NotConfigured => Cause::NotConfigured,
-    };
+    let cause = Cause::Source(failure.reason);
     let wait = |seconds: u64| TimeDelta::seconds(seconds.min(LONGEST_WAIT_SECONDS).cast_signed());
     Problem { cause, message: failure.error, retry_at: failure.retry_after_seconds.map(|seconds| now + wait(seconds)) }
 }

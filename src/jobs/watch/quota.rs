@@ -6,7 +6,7 @@ use crate::domain::watch::health::{Cause, Problem};
 use crate::domain::watch::quota::Quota;
 use crate::error::Result;
 use crate::jobs::run::Run;
-use crate::sources::Failure;
+use crate::sources::{Failure, Reason};
 use crate::store::Allowance;
 
 /// Awaits `request` if the quota has room for it. If the source then asks for a pause, every watch keeps it.
@@ -35,7 +35,9 @@ pub async fn take(run: &Run<'_>, source: Signal, quota: Quota) -> Result<Option<
             let message = "Watches have used their share of its quota, so this one waits. Nothing is lost.";
             Problem::new(Cause::QuotaSpent, message).until(quota.end_of_window(now))
         }
-        Allowance::Paused(until) => Problem::new(Cause::RateLimited, "The source asked for a pause.").until(until),
+        Allowance::Paused(until) => {
+            Problem::new(Cause::Source(Reason::RateLimited), "The source asked for a pause.").until(until)
+        }
     };
     Ok(Some(at_source(source, problem)))
 }

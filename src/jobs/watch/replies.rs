@@ -20,7 +20,7 @@ use crate::domain::watch::quota::Quota;
 use crate::domain::watch::{Position, Signal, Watch};
 use crate::error::Result;
 use crate::jobs::run::Run;
-use crate::sources::Permit;
+use crate::sources::{Permit, Reason};
 use crate::store::Records;
 use crate::tools::log_action::reply;
 
@@ -76,15 +76,15 @@ enum End {
 }
 
 impl End {
-    fn has_failed_by(&self, cause: Cause) -> bool {
-        matches!(self, Self::Failed(problem) if problem.cause == cause)
+    fn has_failed_by(&self, reason: Reason) -> bool {
+        matches!(self, Self::Failed(problem) if problem.cause == Cause::Source(reason))
     }
 
     /// Whether the source's other batches would end the same way.
     fn holds_for_all(&self) -> bool {
         matches!(self, Self::Left(_))
-            || self.has_failed_by(Cause::Timeout)
-            || self.has_failed_by(Cause::UpstreamAccount)
+            || self.has_failed_by(Reason::Timeout)
+            || self.has_failed_by(Reason::UpstreamAccount)
     }
 }
 
@@ -106,7 +106,7 @@ impl<'a> Reader<'a> {
             let reads: Vec<_> = some.iter().map(|batch| self.read(batch).boxed()).collect();
             let their_ends = try_join_all(reads).await?;
             ends.extend(some.iter().copied().zip(their_ends));
-            let failures = ends.iter().filter(|(_, end)| end.has_failed_by(Cause::UpstreamError)).count();
+            let failures = ends.iter().filter(|(_, end)| end.has_failed_by(Reason::UpstreamError)).count();
             if failures >= MAX_FAILURES || ends.iter().any(|(_, end)| end.holds_for_all()) {
                 break;
             }
@@ -124,7 +124,7 @@ impl<'a> Reader<'a> {
         };
         let threads = match threads {
             Ok(threads) => threads,
-            Err(problem) if matches!(problem.cause, Cause::QuotaSpent | Cause::RateLimited) => {
+            Err(problem) if matches!(problem.cause, Cause::QuotaSpent | Cause::Source(Reason::RateLimited)) => {
                 return Ok(End::Left(problem));
             }
             Err(problem) => return Ok(End::Failed(problem)),
