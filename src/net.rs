@@ -1,4 +1,4 @@
-//! The one HTTP client set-up, shared by the store, the sources and OAuth.
+//! The set-up that every HTTP client starts from.
 
 use std::sync::Arc;
 use std::time::Duration;

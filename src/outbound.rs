@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
 use reqwest::redirect::Policy;
-use reqwest::{Client, RequestBuilder, Response};
+use reqwest::{Client, Method, RequestBuilder, Response};
 use tokio::net::lookup_host;
 use url::Url;
 
@@ -18,8 +18,8 @@ const PATIENCE: Duration = Duration::from_secs(8);
 /// Its clients are built at first use, so that a cold start does not pay for them.
 pub struct Outbound {
     pub guard: AddressGuard,
-    reader: OnceLock<Client>,
-    poster: OnceLock<Client>,
+    following_redirects: OnceLock<Client>,
+    direct: OnceLock<Client>,
 }
 
 /// Why there was no answer. The text reads on from "The feed" or "The target", and never quotes the address.
@@ -37,7 +37,7 @@ pub enum NoAnswer {
 
 impl Outbound {
     pub fn new(guard: AddressGuard) -> Self {
-        Self { guard, reader: OnceLock::new(), poster: OnceLock::new() }
+        Self { guard, following_redirects: OnceLock::new(), direct: OnceLock::new() }
     }
 
     /// It follows the redirects that the guard allows.
@@ -49,13 +49,17 @@ impl Outbound {
                 Ok(()) => attempt.follow(),
                 Err(barred) => attempt.error(barred),
             });
-        Ok(self.reader.get_or_init(|| client(guard, redirects)).get(url.clone()))
+        Ok(self.following_redirects.get_or_init(|| client(guard, redirects)).get(url.clone()))
     }
 
     /// It follows no redirect, since most would drop the body and the message would seem to have been delivered.
     pub fn post(&self, url: &Url) -> Result<RequestBuilder, NoAnswer> {
+        self.without_redirects(Method::POST, url)
+    }
+
+    pub fn without_redirects(&self, method: Method, url: &Url) -> Result<RequestBuilder, NoAnswer> {
         self.guard.check(url)?;
-        Ok(self.poster.get_or_init(|| client(self.guard, Policy::none())).post(url.clone()))
+        Ok(self.direct.get_or_init(|| client(self.guard, Policy::none())).request(method, url.clone()))
     }
 }
 

@@ -5,10 +5,11 @@ use std::time::Duration;
 
 use chrono::{DateTime, Utc};
 use reqwest::header::HeaderMap;
-use reqwest::{Client, RequestBuilder, Response, StatusCode};
+use reqwest::{Client, RequestBuilder, StatusCode};
 use serde_json::Value;
 
 use super::{Failure, Reason};
+use crate::outbound::{NoAnswer, read_body};
 
 /// Counted after decompression.
 const MAX_BODY_BYTES: usize = 4 << 20;
@@ -45,15 +46,16 @@ impl Answer {
     pub async fn to(request: RequestBuilder) -> Result<Self, Failure> {
         let mut response = request.send().await.map_err(unanswered)?;
         let status = response.status();
-        let body = match body(&mut response).await {
+        let headers = std::mem::take(response.headers_mut());
+        let body = match read_body(response, MAX_BODY_BYTES).await {
             Ok(body) => body,
-            Err(failure) if status.is_success() => return Err(failure.after_sending()),
+            Err(cause) if status.is_success() => return Err(unread_body(cause).after_sending()),
             // A refusal stands without its body.
             Err(_) => Vec::new(),
         };
         let json = serde_json::from_slice(&body).unwrap_or_default();
         let is_web_page = body.trim_ascii_start().starts_with(b"<");
-        Ok(Self { status, headers: std::mem::take(response.headers_mut()), json, is_web_page })
+        Ok(Self { status, headers, json, is_web_page })
     }
 
     /// The body of a success, or what the status means at any source.
@@ -95,15 +97,13 @@ fn seconds_until(unix_time: i64) -> u64 {
     unix_time.saturating_sub(Utc::now().timestamp()).max(1).unsigned_abs()
 }
 
-async fn body(response: &mut Response) -> Result<Vec<u8>, Failure> {
-    let mut body = Vec::new();
-    while let Some(chunk) = response.chunk().await.map_err(|_| broken())? {
-        if body.len() + chunk.len() > MAX_BODY_BYTES {
-            return Err(Failure::new(Reason::UpstreamError, "The source's answer was too large. Ask for fewer items."));
+fn unread_body(cause: NoAnswer) -> Failure {
+    match cause {
+        NoAnswer::TooLarge { .. } => {
+            Failure::new(Reason::UpstreamError, "The source's answer was too large. Ask for fewer items.")
         }
-        body.extend_from_slice(&chunk);
+        _ => broken(),
     }
-    Ok(body)
 }
 
 /// The error's own text is dropped: it holds the URL, with the query and perhaps a key.

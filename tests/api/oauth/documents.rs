@@ -6,7 +6,7 @@ use axum::Router;
 use axum::response::Redirect;
 use axum::routing::get;
 use growthlog::accounts::connections::described_client;
-use growthlog::domain::access::address_guard::is_public;
+use growthlog::domain::access::address_guard::{AddressGuard, is_public};
 use growthlog::domain::access::oauth::document::{FetchFailure, address, client};
 use growthlog::oauth::fetch::download;
 
@@ -48,16 +48,16 @@ fn a_document_must_name_its_own_url_and_safe_redirect_uris() {
 }
 
 #[tokio::test]
-async fn a_download_goes_to_the_address_given_follows_no_redirect_and_is_small() {
+async fn a_download_follows_no_redirect_and_is_small() {
     let routes = Router::new()
         .route("/fits", get(async || " ".repeat(16 << 10)))
         .route("/large", get(async || " ".repeat((16 << 10) + 1)))
         .route("/moved", get(async || Redirect::temporary("/fits")));
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
-    let pinned = [listener.local_addr().unwrap()];
+    let server = listener.local_addr().unwrap();
     tokio::spawn(async { axum::serve(listener, routes).await.unwrap() });
-    // With no port in the URL, only the address given leads to the server.
-    let get = async |path| download(&format!("http://localhost/{path}").parse().unwrap(), &pinned).await;
+    let guard = AddressGuard { allows_local: true };
+    let get = async |path| download(&format!("http://{server}/{path}").parse().unwrap(), guard).await;
     assert_eq!(get("fits").await.unwrap().len(), 16 << 10);
     assert!(get("large").await.unwrap_err().refusal().description.contains("over 16 KiB"));
     assert!(get("moved").await.unwrap_err().refusal().description.contains("HTTP 307"));
