@@ -12,7 +12,18 @@ pub fn same_word(a: &str, b: &str) -> bool {
 
 /// Lower case, with single spaces and composed accents: the form in which names are compared and counted.
 pub fn folded(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase().nfc().collect()
+    single_spaced(text).to_lowercase().nfc().collect()
+}
+
+/// The words of the text with one space between them, and so with no line break.
+pub fn single_spaced(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// A stranger's text as one line of at most `limit` visible characters. A line break would let it pass for a line of
+/// our own.
+pub fn one_line(text: &str, limit: usize) -> String {
+    excerpt(&single_spaced(&text.replace(is_invisible, "")), limit)
 }
 
 /// At most `limit` characters, the last of them an ellipsis if any were left out.

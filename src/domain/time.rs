@@ -96,7 +96,7 @@ pub fn morning(day: NaiveDate, zone: Tz) -> Time {
     in_zone(day.and_time(NaiveTime::MIN) + TimeDelta::hours(9), zone)
 }
 
-pub fn end_of_day(day: NaiveDate, zone: Tz) -> Time {
+fn end_of_day(day: NaiveDate, zone: Tz) -> Time {
     in_zone(day.and_time(NaiveTime::MIN) + TimeDelta::days(1), zone) - TimeDelta::milliseconds(1)
 }
 

@@ -7,8 +7,7 @@ use url::Url;
 
 use super::Failure;
 use crate::domain::limits::AuthorName;
-use crate::domain::text;
-use crate::domain::text::is_invisible;
+use crate::domain::text::one_line;
 
 const MAX_URL_BYTES: usize = 2048;
 const MAX_TITLE_CHARS: usize = 200;
@@ -130,9 +129,4 @@ fn opens_markup(text: &str) -> bool {
 /// Decodes entities alone. A title holds no markup, so the brackets of `Vec<T>` are part of it.
 pub fn unescaped(title: &str) -> String {
     from_html(&title.replace('<', "&lt;"))
-}
-
-pub fn one_line(text: &str, limit: usize) -> String {
-    let visible = text.replace(is_invisible, "");
-    text::excerpt(&visible.split_whitespace().collect::<Vec<_>>().join(" "), limit)
 }

@@ -10,7 +10,7 @@ use crate::domain::access::pack::{Pack, PackGrant};
 use crate::domain::billing::status::CreditStatus;
 use crate::domain::format::FORMAT;
 use crate::domain::ids::{ProjectId, WorkspaceId};
-use crate::domain::text::{excerpt, is_invisible};
+use crate::domain::text::{excerpt, is_invisible, single_spaced};
 use crate::domain::time::Time;
 use crate::error::{Code, Error, Result};
 
@@ -103,6 +103,12 @@ impl Project {
         self.is_rebuilding || self.format < FORMAT
     }
 
+    /// Whether its records can be relied on, which they can't in the middle of a rebuild or an import.
+    pub fn is_ready(&self) -> bool {
+        !self.needs_rebuild() && !self.is_half_restored()
+    }
+
+    /// Whether the import of an export into it has begun and not ended.
     pub fn is_half_restored(&self) -> bool {
         self.restore.as_ref().is_some_and(|restore| !restore.finished)
     }
@@ -120,7 +126,7 @@ impl Project {
         Err(Error::new(409, Code::Conflict, message))
     }
 
-    pub fn is_named(&self, name: &str) -> bool {
+    fn is_named(&self, name: &str) -> bool {
         self.id.0 == name || self.slug.eq_ignore_ascii_case(name)
     }
 }
@@ -138,7 +144,7 @@ pub fn timezone(name: &str) -> Result<Tz> {
 }
 
 pub fn workspace_name(typed: &str) -> Result<String> {
-    let name = typed.replace(is_invisible, "").split_whitespace().collect::<Vec<_>>().join(" ");
+    let name = single_spaced(&typed.replace(is_invisible, ""));
     if !(1..=MAX_WORKSPACE_NAME).contains(&name.chars().count()) {
         return Err(Error::invalid_input("name", format!("must be 1 to {MAX_WORKSPACE_NAME} characters")));
     }

@@ -54,12 +54,12 @@ impl Attachments {
         both
     }
 
-    pub fn has_opportunity(&self, experiment: &ExperimentId, opportunity: Option<&OpportunityId>) -> bool {
+    fn has_opportunity(&self, experiment: &ExperimentId, opportunity: Option<&OpportunityId>) -> bool {
         let joined = opportunity.and_then(|id| self.opportunities.get(id));
         joined.is_some_and(|joined| joined.contains(experiment))
     }
 
-    pub fn has_link(&self, experiment: &ExperimentId, code: &LinkCode) -> bool {
+    fn has_link(&self, experiment: &ExperimentId, code: &LinkCode) -> bool {
         self.links.get(code).is_some_and(|credit| credit.experiment.as_ref() == Some(experiment))
     }
 

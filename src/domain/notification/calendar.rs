@@ -10,6 +10,7 @@ use crate::domain::access::workspace::Project;
 use crate::domain::digest::{self, digest};
 use crate::domain::ids::{ProjectId, WorkspaceId};
 use crate::domain::opportunity::Opportunity;
+use crate::domain::text::one_line;
 use crate::domain::time::{Time, today};
 
 pub const MAX_FOLLOWUPS: usize = 500;
@@ -70,7 +71,7 @@ fn event(project: &Project, opportunity: &Opportunity, base_url: &str) -> Option
     };
     let mut links = vec![wording::link(&row), row.console_url.clone()];
     links.dedup();
-    let name = wording::name(&row).unwrap_or_else(|| wording::one_line(&links[0], LONGEST_NAME));
+    let name = wording::name(&row).unwrap_or_else(|| one_line(&links[0], LONGEST_NAME));
     let mut event = Event::new();
     event
         .uid(&format!("{}@{}.growthlog", opportunity.id, project.id))

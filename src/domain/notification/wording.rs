@@ -6,7 +6,7 @@ use url::{Position, Url};
 use super::Topic;
 use super::message::{Message, Row};
 use super::outbox::{Heading, List, ListName};
-use crate::domain::text::{excerpt, is_invisible};
+use crate::domain::text::one_line;
 
 const LONGEST_NAME: usize = 90;
 const LONGEST_DETAIL: usize = 140;
@@ -116,12 +116,6 @@ pub fn name(row: &Row) -> Option<String> {
     let who = row.contact.as_ref().or(row.author.as_ref()).filter(|who| Some(*who) != row.title.as_ref());
     let parts: Vec<_> = [who, row.title.as_ref()].into_iter().flatten().map(|it| one_line(it, LONGEST_NAME)).collect();
     (!parts.is_empty()).then(|| parts.join(" · "))
-}
-
-/// A line break would let a text pass for a line of our own.
-pub fn one_line(text: &str, limit: usize) -> String {
-    let visible = text.replace(is_invisible, "");
-    excerpt(&visible.split_whitespace().collect::<Vec<_>>().join(" "), limit)
 }
 
 /// Where the conversation is, or else its page in the console.

@@ -54,7 +54,7 @@ impl Exchange {
     }
 
     /// Of two things at the same moment, the one that is logged second counts as the later.
-    pub fn hear(&mut self, at: Time) {
+    fn hear(&mut self, at: Time) {
         let at = at.trunc_subsecs(3);
         if self.answered_at.is_some_and(|answered_at| answered_at > at) || self.heard_at.contains(&at) {
             return;

@@ -4,7 +4,7 @@ use percent_encoding::percent_decode_str;
 
 use super::folding::fold;
 use crate::domain::place::Place;
-use crate::domain::text::excerpt;
+use crate::domain::text::{excerpt, single_spaced};
 
 /// Each word is one bit of a [`WordSet`].
 const MAX_WORDS: usize = 64;
@@ -86,7 +86,7 @@ impl Words {
 
     /// The part of `text` around the first of the words, as it was written.
     pub fn snippet(&self, text: &str) -> String {
-        let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+        let text = single_spaced(text);
         let starts: Vec<usize> = text.char_indices().map(|(start, _)| start).collect();
         if starts.len() <= SNIPPET_LENGTH {
             return text;

@@ -31,7 +31,7 @@ impl Period {
 }
 
 impl Span {
-    pub fn week_until(until: NaiveDate, zone: Tz) -> Self {
+    fn week_until(until: NaiveDate, zone: Tz) -> Self {
         Self::of_days(DEFAULT_DAYS, until, zone)
     }
 

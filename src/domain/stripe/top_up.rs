@@ -5,10 +5,8 @@ use serde_json::Value;
 use super::event::{id, lacks, parse};
 use crate::domain::amount::Amount;
 use crate::domain::billing::payment::{Dispute, Fact, TopUp};
-use crate::domain::ids::WorkspaceId;
+use crate::domain::ids::{WorkspaceId, is_plausible_id};
 use crate::error::Result;
-
-const LONGEST_WORKSPACE_ID: usize = 100;
 
 #[derive(Debug, PartialEq)]
 pub enum TopUpEvent {
@@ -77,8 +75,8 @@ fn dispute(object: &Value) -> Result<Option<Fact>> {
 
 /// Whoever opens a Payment Link can set its reference to anything.
 fn workspace(reference: &Value) -> Option<WorkspaceId> {
-    let text = reference.as_str().filter(|text| text.starts_with("ws_") && text.len() <= LONGEST_WORKSPACE_ID)?;
-    text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_').then(|| WorkspaceId(text.into()))
+    let text = reference.as_str()?;
+    (text.starts_with("ws_") && is_plausible_id(text)).then(|| WorkspaceId(text.into()))
 }
 
 /// Stripe's largest charge has eight digits, so anything past `u32` is no amount.

@@ -1,4 +1,4 @@
-//! The addresses of feeds, which can hold secrets, and of the posts in them, which can be wrapped.
+//! Hiding the secrets that a feed's address can hold, so that it can be shown and exported.
 
 use url::Url;
 
@@ -44,21 +44,6 @@ fn is_token(text: &str) -> bool {
     let is_random = |run: &str| run.len() >= SHORTEST_TOKEN && run.contains(|c: char| c.is_ascii_digit());
     let is_uuid = |run: &str| run.len() == 36 && run.chars().all(|c| c.is_ascii_hexdigit() || c == '-');
     text.split(|c: char| !c.is_ascii_alphanumeric()).any(is_random) || text.split('.').any(is_uuid)
-}
-
-/// The post that an alert service's link leads to, or else the link itself.
-pub fn unwrapped(link: Url) -> Url {
-    let host = link.host_str().unwrap_or_default();
-    let names: &[&str] = match (host.strip_prefix("www.").unwrap_or(host), link.path()) {
-        (host, "/url") if host.starts_with("google.") => &["url", "q"],
-        ("scholar.google.com", "/scholar_url") | ("bing.com", "/news/apiclick.aspx") | ("f5bot.com", "/url") => {
-            &["url", "u"]
-        }
-        _ => return link,
-    };
-    let targets = link.query_pairs().filter(|(name, _)| names.contains(&name.as_ref()));
-    let target = targets.filter_map(|(_, target)| Url::parse(&target).ok()).next();
-    target.unwrap_or(link)
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! Something that the server looks at each hour for a project: a search, a feed, or the replies to our posts.
 
+pub mod alert_link;
 pub mod feed_url;
 pub mod health;
 pub mod inbox;

@@ -32,7 +32,7 @@ pub async fn run(run: &Run<'_>, project: &ProjectId, id: &TargetId) -> Result<Ne
     if target.health.is_gone {
         return Ok(NextRun::Never);
     }
-    if project.needs_rebuild() || project.is_half_restored() {
+    if !project.is_ready() {
         upgrade::run(run, &project.id).await?;
         return Ok(next_tick);
     }

@@ -28,7 +28,7 @@ const MARGIN: Duration = Duration::from_secs(2);
 pub async fn run(run: &Run<'_>, project: &ProjectId, id: &WatchId) -> Result<NextRun> {
     let Some(project) = run.project(project) else { return Ok(NextRun::Never) };
     let now = run.app.now();
-    if project.needs_rebuild() || project.is_half_restored() {
+    if !project.is_ready() {
         return Ok(NextRun::At(now + TimeDelta::minutes(1)));
     }
     let records = run.app.store.records(project.clone());

@@ -1,5 +1,6 @@
 //! Bluesky posts, searched anonymously or with the operator's app password.
 
+pub mod post;
 mod session;
 
 use std::sync::Arc;
@@ -8,6 +9,7 @@ use chrono::{DateTime, SecondsFormat, TimeDelta, Utc};
 use reqwest::{RequestBuilder, StatusCode};
 use serde_json::Value;
 
+use self::post::{author_handle, author_has_label, did_and_key, post_url};
 use self::session::Session;
 use super::http::{Answer, Http};
 use super::item::{read_all, text_in, time};
@@ -130,19 +132,19 @@ pub fn check(answer: &Answer) -> Result<(), Failure> {
 
 /// Authors may ask not to be shown to those who are not signed in, as our callers are not.
 fn is_public(post: &Value) -> bool {
-    !post["author"]["labels"].as_array().into_iter().flatten().any(|label| label["val"] == "!no-unauthenticated")
+    !author_has_label(post, "!no-unauthenticated")
 }
 
 /// Links by handle, as the app does, so that the post matches a URL that was copied from a browser.
 fn item(post: &Value) -> Option<Item> {
     let uri = post["uri"].as_str()?;
-    let (did, key) = uri.strip_prefix("at://")?.split_once("/app.bsky.feed.post/")?;
-    let author = post["author"]["handle"].as_str().filter(|&handle| handle != "handle.invalid").unwrap_or(did);
+    let (did, key) = did_and_key(uri)?;
+    let author = author_handle(post).unwrap_or(did);
     if !is_plain_name(author) || !is_plain_name(key) {
         return None;
     }
     Item::new(
-        &format!("https://bsky.app/profile/{author}/post/{key}"),
+        &post_url(author, key),
         &format!("Post by @{author}"),
         text_in(&post["record"], &["text"]),
         time(&post["record"]["createdAt"]).or_else(|| time(&post["indexedAt"])),

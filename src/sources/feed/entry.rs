@@ -3,7 +3,7 @@
 use url::Url;
 
 use crate::domain::time::Time;
-use crate::domain::watch::feed_url::unwrapped;
+use crate::domain::watch::alert_link::unwrapped;
 
 /// Its texts are plain, and empty where the feed gave none.
 pub struct Entry {

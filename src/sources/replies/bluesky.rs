@@ -6,8 +6,9 @@ use super::{Look, writer};
 use crate::domain::replies::post::{EntryId, is_plain_name};
 use crate::domain::replies::thread::{Entry, Thread};
 use crate::sources::Failure;
+use crate::sources::bluesky::post::{author_handle, author_has_label, did_and_key, post_url};
 use crate::sources::bluesky::{Bluesky, check};
-use crate::sources::item::{text_in, time};
+use crate::sources::item::time;
 
 /// A reply, our answer to it, and theirs to that.
 const DEPTH: &str = "3";
@@ -43,11 +44,9 @@ pub async fn thread(source: &Bluesky, look: &Look<'_>, account: &str, key: &str)
 
 fn entry(post: &Value, parent: Option<EntryId>) -> Option<Entry> {
     let uri = post["uri"].as_str()?;
-    let (did, key) = uri.strip_prefix("at://")?.split_once("/app.bsky.feed.post/")?;
-    let handle = text_in(&post["author"], &["handle"]);
-    let account = if is_plain_name(handle) && handle != "handle.invalid" { handle } else { did };
-    let url_by = |account: &str| format!("https://bsky.app/profile/{account}/post/{key}");
-    let is_bot = post["author"]["labels"].as_array().into_iter().flatten().any(|label| label["val"] == "bot");
+    let (did, key) = did_and_key(uri)?;
+    let account = author_handle(post).filter(|handle| is_plain_name(handle)).unwrap_or(did);
+    let is_bot = author_has_label(post, "bot");
     // The writer's app gives `createdAt`, and its clock may be ahead.
     let written_at = [time(&post["record"]["createdAt"]), time(&post["indexedAt"])].into_iter().flatten().min()?;
     let id = if parent.is_some() { EntryId::Uri(uri.into()) } else { EntryId::Top };
@@ -55,7 +54,7 @@ fn entry(post: &Value, parent: Option<EntryId>) -> Option<Entry> {
         opens_thread: parent.is_none() && post["record"]["reply"].is_null(),
         parent,
         lasting_name: uri.into(),
-        other_url: Some(url_by(did)),
-        ..Entry::new(id, writer(did, &format!("@{account}"), is_bot), written_at, url_by(account))
+        other_url: Some(post_url(did, key)),
+        ..Entry::new(id, writer(did, &format!("@{account}"), is_bot), written_at, post_url(account, key))
     })
 }

@@ -12,10 +12,10 @@ use reqwest::RequestBuilder;
 use tokio::time::{Instant, sleep, timeout};
 
 use super::http::{Answer, Http};
-use super::item::one_line;
 use super::{Failure, Signal, Sources};
 use crate::domain::replies::post::{PostBatch, Venue};
 use crate::domain::replies::thread::{Thread, Writer};
+use crate::domain::text::one_line;
 use crate::domain::watch::quota::Quota;
 
 const PAGE_SIZE: usize = 100;

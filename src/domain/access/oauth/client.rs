@@ -8,8 +8,7 @@ use serde_json::{Value, json};
 use super::Refusal;
 use super::redirect::RedirectUri;
 use crate::domain::digest::{FULL, digest};
-use crate::domain::text::excerpt;
-use crate::domain::text::is_invisible;
+use crate::domain::text::{excerpt, is_invisible, single_spaced};
 
 /// Shorter than a key's name may be, since an app's credential has more to fit in a write unit.
 const MAX_NAME: usize = 40;
@@ -66,7 +65,9 @@ impl Client {
         let Some(first) = redirect_uris.first() else {
             return Err(Refusal::new("invalid_redirect_uri", "`redirect_uris` must list at least one URI."));
         };
-        let name = one_line(metadata["client_name"].as_str().unwrap_or_default());
+        let claimed_name = metadata["client_name"].as_str().unwrap_or_default();
+        // Invisible marks could hide a part of the name, or turn it round.
+        let name = single_spaced(&claimed_name.replace(is_invisible, " "));
         let name = if name.is_empty() { first.to_string() } else { name };
         Ok(Self { id, name: excerpt(&name, MAX_NAME), redirect_uris, secret: None })
     }
@@ -126,10 +127,4 @@ impl Client {
     pub fn redirect_texts(&self) -> Vec<&str> {
         self.redirect_uris.iter().map(RedirectUri::as_str).collect()
     }
-}
-
-/// With single spaces, and none of the invisible marks that can hide text or turn it round.
-fn one_line(name: &str) -> String {
-    let words = name.split(|c: char| c.is_whitespace() || is_invisible(c));
-    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
 }
