@@ -116,11 +116,14 @@ impl Change {
         for (old, new) in &self.retied {
             let people_before: Vec<_> = old.iter().flat_map(|old| old.person_ids(salt)).collect();
             let is_listed = |id: &OpportunityId| people_before.contains(id) || self.people.contains_key(id);
-            let is_unlisted = !new.person_ids(salt).iter().all(is_listed);
-            let is_unread = old.is_none() && new.may_be_an_author() && !self.people_read.contains(new.stored_under());
+            let is_missing_from_a_list = !new.person_ids(salt).iter().all(is_listed);
+            // A new profile may be that of someone who has refused on one of their posts.
+            let may_have_refused =
+                old.is_none() && new.may_be_an_author() && !self.people_read.contains(new.stored_under());
             let sides = || old.iter().chain([new]);
-            let spreads = sides().any(Opportunity::is_do_not_contact) && !sides().all(Opportunity::stands_alone);
-            if is_unlisted || is_unread || spreads {
+            let may_spread_a_refusal =
+                sides().any(Opportunity::is_do_not_contact) && !sides().all(Opportunity::stands_alone);
+            if is_missing_from_a_list || may_have_refused || may_spread_a_refusal {
                 unsettled.extend(sides().flat_map(Opportunity::family).cloned());
                 unsettled.extend(people_before);
             }

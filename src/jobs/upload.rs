@@ -13,7 +13,8 @@ use crate::files::upload::ProjectUpload;
 const MARGIN: Duration = Duration::from_secs(4);
 
 pub async fn run(run: &Run<'_>, project: &ProjectId) -> Result<NextRun> {
-    let (uploads, now) = (run.app.store.uploads(&run.workspace.id, project), run.app.now());
+    let now = run.app.now();
+    let uploads = run.app.store.uploads(&run.workspace.id, project);
     let upload = uploads.find().await?;
     let (Some(project), Some(upload)) = (run.project(project), upload.filter(|it| !it.has_expired(now))) else {
         uploads.delete().await?;

@@ -105,7 +105,7 @@ impl History {
         opportunity.merged_into = merged_into.cloned();
         opportunity.latest_outcome = None;
         opportunity.state = State { counts: member.own_counts.clone(), ..opportunity.initial_state() };
-        let place = folded.len();
+        let index = folded.len();
         folded.push(opportunity.clone());
         for event in member.events.values() {
             opportunity.state.shape(event);
@@ -119,7 +119,7 @@ impl History {
             }
         }
         opportunity.state.score(experiments);
-        folded[place] = opportunity;
-        folded[place].clone()
+        folded[index] = opportunity;
+        folded[index].clone()
     }
 }

@@ -91,7 +91,8 @@ impl Circles {
     fn correct(&self, circle: &BTreeSet<OpportunityId>, corrected: &mut Corrected) {
         let opportunities = self.opportunities_among(circle);
         let refusals = opportunities.iter().filter(|it| it.holds_refusal()).count();
-        let mut people: People = circle.iter().filter_map(|id| self.people.get_key_value(id)).map(cloned).collect();
+        let stored_people = circle.iter().filter_map(|id| self.people.get(id));
+        let mut people: People = stored_people.map(|person| (person.id.clone(), person.clone())).collect();
         for &opportunity in &opportunities {
             let refused_elsewhere = opportunity.is_live() && refusals > usize::from(opportunity.holds_refusal());
             if opportunity.refused_elsewhere != refused_elsewhere {
@@ -130,8 +131,4 @@ impl Circles {
     fn opportunities_among(&self, ids: &BTreeSet<OpportunityId>) -> Vec<&Opportunity> {
         ids.iter().filter_map(|id| self.opportunities.get(id)).collect()
     }
-}
-
-fn cloned((id, person): (&OpportunityId, &Person)) -> (OpportunityId, Person) {
-    (id.clone(), person.clone())
 }

@@ -63,7 +63,8 @@ impl Rota {
     pub fn coverage(&self) -> String {
         let count =
             |wanted| self.turns.values().filter(|it| matches!(it, Turn::Read(_, found) if *found == wanted)).count();
-        let (missing, someone_elses) = (count(Finding::Missing), count(Finding::SomeoneElses));
+        let missing = count(Finding::Missing);
+        let someone_elses = count(Finding::SomeoneElses);
         let watched = self.posts.saturating_sub(missing + someone_elses);
         let mut text = format!("It watches {watched} of our posts of the last {} days.", WATCHED_FOR.num_days());
         for (verb, count, why) in [

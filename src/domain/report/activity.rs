@@ -18,11 +18,11 @@ pub struct Activity {
     /// Some groupings take more work or memory than the others, which is done only if they are wanted.
     groupings: Vec<Grouping>,
     experiment: Option<ExperimentId>,
-    pub(super) actions: Vec<Done>,
+    pub(super) actions: Vec<ReportedAction>,
     /// Those that are neither merged nor forgotten.
-    pub(super) leads: HashMap<OpportunityId, Lead>,
-    /// For each id that events are on, the opportunity that they count in, and the last event that was forgotten.
-    owners: HashMap<OpportunityId, (Option<OpportunityId>, u32)>,
+    pub(super) opportunities: HashMap<OpportunityId, ReportedOpportunity>,
+    /// Every opportunity that is not forgotten, the merged ones too.
+    owners: HashMap<OpportunityId, Owner>,
     /// Who wrote the events of each id, by when they were recorded. Only a report by agent fills it.
     writers: HashMap<(OpportunityId, Time), String>,
     pub links: BTreeMap<LinkCode, Credit>,
@@ -30,20 +30,28 @@ pub struct Activity {
     pub earlier_customers: BTreeSet<String>,
 }
 
+/// What decides where the actions that were recorded on an opportunity count.
+#[derive(Debug)]
+struct Owner {
+    merged_into: Option<OpportunityId>,
+    /// Events up to this number were forgotten, and count nowhere.
+    erased_through: u32,
+}
+
 /// An action that is not undone.
 #[derive(Debug)]
-pub(super) struct Done {
+pub(super) struct ReportedAction {
     position: Option<(OpportunityId, u32)>,
     pub occurred_at: Time,
     channel: Option<String>,
     channel_source: ChannelSource,
     link: Option<LinkCode>,
     experiment: Option<ExperimentId>,
-    pub outcome: Option<Gain>,
+    pub outcome: Option<ReportedOutcome>,
 }
 
 #[derive(Debug)]
-pub(super) struct Gain {
+pub(super) struct ReportedOutcome {
     pub name: OutcomeName,
     pub value: Amount,
     pub is_counted: bool,
@@ -52,7 +60,7 @@ pub(super) struct Gain {
 
 /// An opportunity, with all that was merged into it.
 #[derive(Debug)]
-pub(super) struct Lead {
+pub(super) struct ReportedOpportunity {
     family: Vec<OpportunityId>,
     pub channel: Option<String>,
     /// Only a report by community fills it, since that takes reading the URL.
@@ -80,14 +88,14 @@ impl Activity {
             self.writers.insert((owner.clone(), event.at), event.by.clone());
         }
         let Some(action) = event.action().filter(|_| !event.undone) else { return };
-        self.actions.push(Done {
+        self.actions.push(ReportedAction {
             position,
             occurred_at: action.occurred_at,
             channel: action.channel.clone(),
             channel_source: action.channel_source,
             link: action.link.clone(),
             experiment: action.experiment.clone(),
-            outcome: action.outcome.as_ref().map(|outcome| Gain {
+            outcome: action.outcome.as_ref().map(|outcome| ReportedOutcome {
                 name: OutcomeName::new(&outcome.kind, outcome.unit.as_deref()),
                 value: outcome.value.unwrap_or_default(),
                 is_counted: !outcome.takes_back(),
@@ -101,7 +109,8 @@ impl Activity {
             return;
         }
         let erased_through = opportunity.erased.as_ref().map_or(0, |erased| erased.through);
-        self.owners.insert(opportunity.id.clone(), (opportunity.merged_into.clone(), erased_through));
+        let owner = Owner { merged_into: opportunity.merged_into.clone(), erased_through };
+        self.owners.insert(opportunity.id.clone(), owner);
         if !opportunity.is_counted() {
             return;
         }
@@ -112,9 +121,16 @@ impl Activity {
         // An experiment counts a sheet's rows from their import, and its report agrees with it.
         let milestones =
             if self.experiment.is_some() { state.milestones } else { state.milestones.with_undated_long_ago() };
-        self.leads.insert(
+        self.opportunities.insert(
             id,
-            Lead { family, channel: state.channel, community, variant: state.variant, milestones, is_included },
+            ReportedOpportunity {
+                family,
+                channel: state.channel,
+                community,
+                variant: state.variant,
+                milestones,
+                is_included,
+            },
         );
     }
 
@@ -123,10 +139,10 @@ impl Activity {
         self.actions.iter().filter_map(|action| action.link.clone()).collect()
     }
 
-    /// The opportunities that its links and its aliases lead to, and that it lacks.
+    /// The opportunities that its links and its aliases point to, and that it lacks.
     pub fn missing_opportunities(&self) -> BTreeSet<OpportunityId> {
         let of_links = self.links.values().filter_map(|credit| credit.opportunity.as_ref());
-        let of_aliases = self.owners.values().filter_map(|(parent, _)| parent.as_ref());
+        let of_aliases = self.owners.values().filter_map(|owner| owner.merged_into.as_ref());
         of_links.chain(of_aliases).filter(|id| !self.owners.contains_key(id)).cloned().collect()
     }
 
@@ -137,53 +153,58 @@ impl Activity {
     }
 
     /// The actions that the report is about, each with the opportunity that it counts for.
-    pub(super) fn included_actions(&self) -> impl Iterator<Item = (&Done, Option<&Lead>)> {
+    pub(super) fn included_actions(&self) -> impl Iterator<Item = (&ReportedAction, Option<&ReportedOpportunity>)> {
         self.actions.iter().filter_map(|action| {
             let credit = self.credit_of(action);
-            let lead = match &action.position {
+            let opportunity = match &action.position {
                 Some((owner, number)) => {
-                    let (_, erased_through) = self.owners.get(owner)?;
-                    Some(self.lead(owner).filter(|_| number > erased_through)?)
+                    let erased_through = self.owners.get(owner)?.erased_through;
+                    Some(self.root_of(owner).filter(|_| *number > erased_through)?)
                 }
                 // A link that adopts an opportunity brings its earlier outcomes along.
-                None => credit.and_then(|credit| self.lead(credit.opportunity.as_ref()?)),
+                None => credit.and_then(|credit| self.root_of(credit.opportunity.as_ref()?)),
             };
             let is_included = self.experiment.is_none()
-                || lead.is_some_and(|lead| lead.is_included)
+                || opportunity.is_some_and(|opportunity| opportunity.is_included)
                 || action.experiment == self.experiment
                 || credit.is_some_and(|credit| credit.experiment == self.experiment);
-            is_included.then_some((action, lead))
+            is_included.then_some((action, opportunity))
         })
     }
 
     /// The channel that the action's outcome counts for now.
-    pub(super) fn channel_of<'a>(&'a self, action: &'a Done, lead: Option<&'a Lead>) -> Option<&'a str> {
-        let of_lead = lead.and_then(|lead| lead.channel.as_deref());
+    pub(super) fn channel_of<'a>(
+        &'a self,
+        action: &'a ReportedAction,
+        opportunity: Option<&'a ReportedOpportunity>,
+    ) -> Option<&'a str> {
+        let of_opportunity = opportunity.and_then(|opportunity| opportunity.channel.as_deref());
         let own = match action.channel_source {
             ChannelSource::Own | ChannelSource::Adopted => action.channel.as_deref(),
             ChannelSource::Link => self.credit_of(action).and_then(|credit| credit.channel.as_deref()),
             ChannelSource::Opportunity => None,
         };
-        own.or(of_lead)
+        own.or(of_opportunity)
     }
 
-    /// Who wrote the event of `lead` that was recorded at `at`.
-    pub(super) fn writer(&self, lead: &Lead, at: Time) -> Option<&str> {
-        lead.family.iter().find_map(|id| self.writers.get(&(id.clone(), at))).map(String::as_str)
+    /// Who wrote the event of `opportunity` that was recorded at `at`.
+    pub(super) fn writer(&self, opportunity: &ReportedOpportunity, at: Time) -> Option<&str> {
+        opportunity.family.iter().find_map(|id| self.writers.get(&(id.clone(), at))).map(String::as_str)
     }
 
-    fn credit_of(&self, action: &Done) -> Option<&Credit> {
+    fn credit_of(&self, action: &ReportedAction) -> Option<&Credit> {
         self.links.get(action.link.as_ref()?)
     }
 
-    fn lead<'a>(&'a self, mut id: &'a OpportunityId) -> Option<&'a Lead> {
+    /// The opportunity that `id`'s merges end in.
+    fn root_of<'a>(&'a self, mut id: &'a OpportunityId) -> Option<&'a ReportedOpportunity> {
         // The bound only matters for a damaged store, whose merges could form a circle.
         for _ in 0..self.owners.len() {
-            match self.owners.get(id)? {
-                (Some(parent), _) => id = parent,
-                (None, _) => break,
+            match &self.owners.get(id)?.merged_into {
+                Some(parent) => id = parent,
+                None => break,
             }
         }
-        self.leads.get(id)
+        self.opportunities.get(id)
     }
 }

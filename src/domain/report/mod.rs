@@ -69,8 +69,8 @@ pub fn totals(activity: &Activity, span: Span) -> Totals {
     let outcomes = outcomes.map(|it| OutcomeSum { kind: it.kind, unit: it.unit, count: it.count, value: it.value });
 
     let reached = |stage| {
-        let leads = activity.leads.values().filter(|lead| lead.is_included);
-        let times = leads.filter_map(|lead| lead.milestones.date_of(stage));
+        let opportunities = activity.opportunities.values().filter(|opportunity| opportunity.is_included);
+        let times = opportunities.filter_map(|opportunity| opportunity.milestones.date_of(stage));
         times.filter(|time| period.holds(*time)).count() as u64
     };
     Totals {

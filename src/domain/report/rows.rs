@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Grouping;
-use super::activity::{Activity, Done, Lead};
+use super::activity::{Activity, ReportedAction, ReportedOpportunity};
 use super::span::Span;
 use crate::domain::amount::{self, rounded};
 use crate::domain::figures::OTHER;
@@ -88,14 +88,15 @@ fn with_spellings_joined(groups: Groups) -> Groups {
 
 fn add_opportunities(groups: &mut Groups, activity: &Activity, span: Span, by: Grouping) {
     let period = span.period();
-    for lead in activity.leads.values().filter(|lead| lead.is_included) {
-        let contacted_at = lead.milestones.first_contact();
-        let converted_at = lead.milestones.date_of(Stage::Converted);
+    for opportunity in activity.opportunities.values().filter(|opportunity| opportunity.is_included) {
+        let contacted_at = opportunity.milestones.first_contact();
+        let converted_at = opportunity.milestones.date_of(Stage::Converted);
         let Some(came_at) = contacted_at.or(converted_at).filter(|time| period.holds(*time)) else { continue };
-        let group =
-            groups.entry(name_of(activity, span, by, Some(lead), lead.channel.as_deref(), came_at)).or_default();
+        let group = groups
+            .entry(name_of(activity, span, by, Some(opportunity), opportunity.channel.as_deref(), came_at))
+            .or_default();
         group.rate.contacted += u64::from(contacted_at.is_some());
-        group.rate.replied += u64::from(lead.milestones.first_reaching(Stage::Replied).is_some());
+        group.rate.replied += u64::from(opportunity.milestones.first_reaching(Stage::Replied).is_some());
         group.converted += u64::from(converted_at.is_some());
         if let (Some(contacted_at), Some(converted_at)) = (contacted_at, converted_at)
             && converted_at >= contacted_at
@@ -112,7 +113,7 @@ fn add_outcomes<'a>(groups: &mut Groups<'a>, activity: &'a Activity, span: Span,
     let arrivals = customer_arrivals(activity, period.start);
     // Telling a currency by its spelling is slow, and there are few units.
     let mut currencies: HashMap<&str, Option<String>> = HashMap::new();
-    for (action, lead) in recent {
+    for (action, opportunity) in recent {
         let Some(outcome) = &action.outcome else { continue };
         let unit = outcome.name.unit.as_deref();
         let currency = unit.and_then(|unit| currencies.entry(unit).or_insert_with(|| money::currency(unit)).clone());
@@ -120,14 +121,14 @@ fn add_outcomes<'a>(groups: &mut Groups<'a>, activity: &'a Activity, span: Span,
         if currency.is_none() && outcome.customer.is_none() {
             continue;
         }
-        let contacted_at = lead.and_then(|lead| lead.milestones.first_contact());
-        let came_at = contacted_at.or_else(|| came_by_itself(action, lead, &arrivals));
+        let contacted_at = opportunity.and_then(|opportunity| opportunity.milestones.first_contact());
+        let came_at = contacted_at.or_else(|| came_by_itself(action, opportunity, &arrivals));
         let Some(came_at) = came_at.filter(|time| period.holds(*time)) else { continue };
-        let channel = match lead {
-            Some(lead) if contacted_at.is_some() => lead.channel.as_deref(),
-            _ => activity.channel_of(action, lead),
+        let channel = match opportunity {
+            Some(opportunity) if contacted_at.is_some() => opportunity.channel.as_deref(),
+            _ => activity.channel_of(action, opportunity),
         };
-        let group = groups.entry(name_of(activity, span, by, lead, channel, came_at)).or_default();
+        let group = groups.entry(name_of(activity, span, by, opportunity, channel, came_at)).or_default();
         group.customers.extend(outcome.customer.as_deref());
         if let Some(currency) = currency {
             amount::add_to(&mut group.revenue, currency, outcome.value);
@@ -149,11 +150,15 @@ fn customer_arrivals(activity: &Activity, start: Time) -> HashMap<&str, Time> {
 }
 
 /// When whoever is behind an outcome first came, if we never contacted them. `None` if that was before the span.
-fn came_by_itself(action: &Done, lead: Option<&Lead>, arrivals: &HashMap<&str, Time>) -> Option<Time> {
+fn came_by_itself(
+    action: &ReportedAction,
+    opportunity: Option<&ReportedOpportunity>,
+    arrivals: &HashMap<&str, Time>,
+) -> Option<Time> {
     if let Some(customer) = &action.outcome.as_ref()?.customer {
         return arrivals.get(customer.as_str()).copied();
     }
-    let converted_at = lead.and_then(|lead| lead.milestones.date_of(Stage::Converted));
+    let converted_at = opportunity.and_then(|opportunity| opportunity.milestones.date_of(Stage::Converted));
     Some(converted_at.map_or(action.occurred_at, |converted_at| converted_at.min(action.occurred_at)))
 }
 
@@ -161,15 +166,17 @@ fn name_of(
     activity: &Activity,
     span: Span,
     by: Grouping,
-    lead: Option<&Lead>,
+    opportunity: Option<&ReportedOpportunity>,
     channel: Option<&str>,
     came_at: Time,
 ) -> String {
     let name = match by {
         Grouping::Channel => channel,
-        Grouping::Community => lead.and_then(|lead| lead.community.as_deref()).or(channel),
-        Grouping::Variant => lead.and_then(|lead| lead.variant.as_deref()),
-        Grouping::Agent => lead.and_then(|lead| activity.writer(lead, lead.milestones.opening()?.at)),
+        Grouping::Community => opportunity.and_then(|opportunity| opportunity.community.as_deref()).or(channel),
+        Grouping::Variant => opportunity.and_then(|opportunity| opportunity.variant.as_deref()),
+        Grouping::Agent => {
+            opportunity.and_then(|opportunity| activity.writer(opportunity, opportunity.milestones.opening()?.at))
+        }
         Grouping::Week => return time::today(came_at, span.zone).week(Weekday::Mon).first_day().to_string(),
     };
     name.unwrap_or(UNKNOWN).to_owned()

@@ -37,7 +37,7 @@ pub async fn collect(run: &Run<'_>, records: &Records, target: &mut Target) -> R
     // Every digest names the watches in trouble, but only one that has begun to fail for good is a reason to send it.
     let broken = watches.iter().filter(|watch| watch.fails_for_good()).map(|watch| watch.id.clone()).collect();
     let has_news = target.digests.note_broken_watches(broken) || lists.iter().any(|list| !list.rows.is_empty());
-    lists.push(troubled(&watches, most_rows));
+    lists.push(troubled_watches(&watches, most_rows));
     if has_news {
         let id = target.message_id(Topic::Digest, &day.date.to_string());
         let heading = Heading::new(id, Topic::Digest, &records.project, run.base_url, day.made_at);
@@ -51,7 +51,7 @@ pub async fn collect(run: &Run<'_>, records: &Records, target: &mut Target) -> R
 }
 
 /// It goes by each one's last run. One that is only overdue is about to be run by this very tick.
-fn troubled(watches: &[Watch], most_rows: usize) -> List<Mention> {
+fn troubled_watches(watches: &[Watch], most_rows: usize) -> List<Mention> {
     let mut troubled: Vec<_> = watches.iter().filter(|watch| !watch.problems.is_empty()).collect();
     troubled.sort_by_key(|watch| !watch.fails_for_good());
     let mention =

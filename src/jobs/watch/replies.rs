@@ -52,11 +52,11 @@ pub async fn look(run: &Run<'_>, records: &Records, watch: &Watch) -> Result<Out
     }
     for (batch, end) in try_join_all(readers).await?.into_iter().flatten() {
         match &end {
-            End::Read(findings) => rota.note_read(batch, findings, now),
-            End::Failed(_) => rota.note_failed(batch, now),
-            End::Left(_) => {}
+            BatchEnd::Read(findings) => rota.note_read(batch, findings, now),
+            BatchEnd::Failed(_) => rota.note_failed(batch, now),
+            BatchEnd::Postponed(_) => {}
         }
-        if let End::Failed(problem) | End::Left(problem) = end
+        if let BatchEnd::Failed(problem) | BatchEnd::Postponed(problem) = end
             && problems.iter().all(|known: &Problem| known.message != problem.message)
         {
             problems.push(problem);
@@ -66,23 +66,23 @@ pub async fn look(run: &Run<'_>, records: &Records, watch: &Watch) -> Result<Out
 }
 
 /// How the look at one batch ended.
-enum End {
+enum BatchEnd {
     /// With what was found of each of its posts.
     Read(Vec<Finding>),
     /// It goes to the back of the queue, so that it can't keep the others from their turn.
     Failed(Problem),
     /// The quota or the time ran out, through no fault of this batch. It keeps its place.
-    Left(Problem),
+    Postponed(Problem),
 }
 
-impl End {
+impl BatchEnd {
     fn has_failed_by(&self, reason: Reason) -> bool {
         matches!(self, Self::Failed(problem) if problem.cause == Cause::Source(reason))
     }
 
     /// Whether the source's other batches would end the same way.
     fn holds_for_all(&self) -> bool {
-        matches!(self, Self::Left(_))
+        matches!(self, Self::Postponed(_))
             || self.has_failed_by(Reason::Timeout)
             || self.has_failed_by(Reason::UpstreamAccount)
     }
@@ -98,10 +98,10 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     /// Stops early when going on is of no use. The batches that it does not come to stay due.
-    async fn read_all(self, batches: Vec<&'a PostBatch>) -> Result<Vec<(&'a PostBatch, End)>> {
+    async fn read_all(self, batches: Vec<&'a PostBatch>) -> Result<Vec<(&'a PostBatch, BatchEnd)>> {
         // GitHub and Stack Exchange ask that requests come one after another.
         let at_once = if matches!(self.source, Signal::Github | Signal::Stackexchange) { 1 } else { 4 };
-        let mut ends: Vec<(&PostBatch, End)> = Vec::new();
+        let mut ends: Vec<(&PostBatch, BatchEnd)> = Vec::new();
         for some in batches.chunks(at_once) {
             let reads: Vec<_> = some.iter().map(|batch| self.read(batch).boxed()).collect();
             let their_ends = try_join_all(reads).await?;
@@ -114,41 +114,44 @@ impl<'a> Reader<'a> {
         Ok(ends)
     }
 
-    async fn read(&self, batch: &PostBatch) -> Result<End> {
+    async fn read(&self, batch: &PostBatch) -> Result<BatchEnd> {
         if Instant::now() >= self.deadline {
-            return Ok(End::Left(self.out_of_time()));
+            return Ok(BatchEnd::Postponed(self.out_of_time()));
         }
         let threads = match timeout_at(self.deadline, self.threads(batch)).await {
             Ok(answer) => answer?,
-            Err(_) => return Ok(End::Failed(self.out_of_time())),
+            Err(_) => return Ok(BatchEnd::Failed(self.out_of_time())),
         };
         let threads = match threads {
             Ok(threads) => threads,
             Err(problem) if matches!(problem.cause, Cause::QuotaSpent | Cause::Source(Reason::RateLimited)) => {
-                return Ok(End::Left(problem));
+                return Ok(BatchEnd::Postponed(problem));
             }
-            Err(problem) => return Ok(End::Failed(problem)),
+            Err(problem) => return Ok(BatchEnd::Failed(problem)),
         };
         let replies = threads.iter().flat_map(|thread| thread.replies_to(&batch.posts)).collect();
         for unseen in reply::unseen(self.call, replies).await? {
             if Instant::now() >= self.deadline {
-                return Ok(End::Left(self.out_of_time()));
+                return Ok(BatchEnd::Postponed(self.out_of_time()));
             }
             reply::record(self.call, &unseen).boxed().await?;
         }
         if threads.iter().any(|thread| thread.is_cut) {
-            return Ok(End::Failed(self.cut("A thread has more comments than are read, so replies may be missing.")));
+            return Ok(BatchEnd::Failed(
+                self.cut("A thread has more comments than are read, so replies may be missing."),
+            ));
         }
-        Ok(End::Read(batch.posts.iter().map(|post| Finding::of(post, &threads)).collect()))
+        Ok(BatchEnd::Read(batch.posts.iter().map(|post| Finding::of(post, &threads)).collect()))
     }
 
+    /// The outer error is a failure of our store. The inner one is a problem at the source, or with its quota.
     async fn threads(&self, batch: &PostBatch) -> Result<Result<Vec<Thread>, Problem>> {
         let sources = &self.run.app.sources;
         let quota = sources.thread_quota(self.source);
         let permit = QuotaPermit { run: self.run, source: self.source, quota, refusal: OnceLock::new() };
         let answer = sources.threads(batch, &permit, self.deadline).boxed().await;
-        if let Some(cause) = permit.refusal.into_inner() {
-            return cause.map(Err);
+        if let Some(refusal) = permit.refusal.into_inner() {
+            return refusal.map(Err);
         }
         match answer {
             Ok(threads) => Ok(Ok(threads)),
@@ -177,8 +180,8 @@ struct QuotaPermit<'a> {
 impl Permit for QuotaPermit<'_> {
     fn allows_request(&self) -> BoxFuture<'_, bool> {
         Box::pin(async move {
-            let Some(cause) = quota::take(self.run, self.source, self.quota).await.transpose() else { return true };
-            self.refusal.get_or_init(|| cause);
+            let Some(refusal) = quota::take(self.run, self.source, self.quota).await.transpose() else { return true };
+            self.refusal.get_or_init(|| refusal);
             false
         })
     }

@@ -60,7 +60,8 @@ impl Reader<'_> {
         if is_rested || self.run.is_forced {
             let fresh = self.position.fresh_span(watch.created_at, now);
             let rest = self.read_span(fresh).await?;
-            if rest != Some(fresh) {
+            let has_read_a_page = rest != Some(fresh);
+            if has_read_a_page {
                 self.position.reach(now, rest);
             }
             if let Some(gap) = self.position.gap {

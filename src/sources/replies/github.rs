@@ -47,16 +47,16 @@ impl Issue<'_> {
         thread.entries.extend(top.map(|top| Entry { opens_thread: true, ..top }));
         self.add_list(&mut thread, &format!("/issues/{number}/comments"), EntryId::Comment, &issue).await?;
 
-        let mut has_lines = self.batch.has(&EntryId::Top) && issue["pull_request"].is_object();
+        let mut needs_line_comments = self.batch.has(&EntryId::Top) && issue["pull_request"].is_object();
         for post in &self.batch.posts {
-            has_lines |= matches!(post.entry, EntryId::Line(_) | EntryId::Review(_));
+            needs_line_comments |= matches!(post.entry, EntryId::Line(_) | EntryId::Review(_));
             if let EntryId::Review(id) = post.entry
                 && let Some(review) = self.get(&format!("/pulls/{number}/reviews/{id}"), &[]).await?
             {
                 thread.entries.extend(self.entry(EntryId::Review(id), &review.json, &issue)?);
             }
         }
-        if has_lines {
+        if needs_line_comments {
             self.add_list(&mut thread, &format!("/pulls/{number}/comments"), EntryId::Line, &issue).await?;
         }
         Ok(thread)
@@ -139,15 +139,16 @@ impl Issue<'_> {
         Ok(Some(Entry {
             parent: comment["in_reply_to_id"].as_u64().map(EntryId::Line),
             mentions: mentions::in_markdown(text_in(comment, &["body"])),
-            is_by_host: issue["user"]["login"] == login || (self.has_opened(issue) && is_by_maintainer),
+            is_by_host: issue["user"]["login"] == login || (self.was_opened_by_us(issue) && is_by_maintainer),
             lasting_name: format!("github{anchor}"),
             other_url: Some(url_as_logged.clone()),
             ..Entry::new(id, writer, written_at, url.map_or(url_as_logged, str::to_owned))
         }))
     }
 
-    fn has_opened(&self, issue: &Value) -> bool {
-        let (login, opened_at) = (text_in(&issue["user"], &["login"]), time(&issue["created_at"]).unwrap_or_default());
+    fn was_opened_by_us(&self, issue: &Value) -> bool {
+        let login = text_in(&issue["user"], &["login"]);
+        let opened_at = time(&issue["created_at"]).unwrap_or_default();
         self.batch.posts.iter().any(|post| post.entry == EntryId::Top && !post.is_someone_elses(login, opened_at, true))
     }
 }

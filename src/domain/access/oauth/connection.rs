@@ -96,7 +96,8 @@ impl<'a> OpenConnection<'a> {
     pub fn begin(credential: Credential, token: Token, client_id: &str, salt: String, base_url: &'a str) -> Self {
         let connection =
             Connection { client: digest(&[client_id], CLIENT_WIDTH), salt, turn: 0, rotated: Vec::new(), hmac: true };
-        let (root, now) = (Token { audience: Some(root_audience(base_url)), ..token }, credential.created_at);
+        let root = Token { audience: Some(root_audience(base_url)), ..token };
+        let now = credential.created_at;
         Self { credential, connection, root, base_url }.renewed(now)
     }
 
@@ -136,7 +137,8 @@ impl<'a> OpenConnection<'a> {
 
     /// The current ones.
     pub fn tokens(&self, now: Time) -> Tokens {
-        let (turn, access) = (self.connection.turn, self.access(self.connection.turn));
+        let turn = self.connection.turn;
+        let access = self.access(turn);
         let expiry = self.credential.secrets.get(&access.proof()).and_then(|secret| secret.expires_at);
         Tokens {
             access: access.reveal(),
