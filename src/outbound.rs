@@ -40,7 +40,7 @@ impl Outbound {
         Self { guard, following_redirects: OnceLock::new(), direct: OnceLock::new() }
     }
 
-    /// It follows the redirects that the guard allows.
+    /// A GET that follows the redirects which the guard allows.
     pub fn get(&self, url: &Url) -> Result<RequestBuilder, NoAnswer> {
         let guard = self.guard;
         guard.check(url)?;
@@ -52,7 +52,7 @@ impl Outbound {
         Ok(self.following_redirects.get_or_init(|| client(guard, redirects)).get(url.clone()))
     }
 
-    /// It follows no redirect, since most would drop the body and the message would seem to have been delivered.
+    /// A POST follows no redirect, since most would drop the body and the message would seem to have been delivered.
     pub fn post(&self, url: &Url) -> Result<RequestBuilder, NoAnswer> {
         self.without_redirects(Method::POST, url)
     }
@@ -75,8 +75,8 @@ pub async fn read_body(mut response: Response, limit: usize) -> Result<Vec<u8>, 
     Ok(body)
 }
 
-/// It uses no proxy, which would look the name up again where the guard can't see. A URL can hold a secret, so it
-/// sends no `Referer`.
+/// The client uses no proxy, which would look the name up again where the guard can't see. It sends no `Referer`,
+/// because a URL can hold a secret.
 fn client(guard: AddressGuard, redirects: Policy) -> Client {
     let builder = crate::net::client().no_proxy().referer(false).dns_resolver(Arc::new(GuardedResolver(guard)));
     let builder = builder.redirect(redirects).timeout(PATIENCE).pool_max_idle_per_host(0);

@@ -31,9 +31,9 @@ pub struct Change {
     pub links: Vec<Link>,
     pub experiments: Vec<Experiment>,
     pub people: People,
-    /// Those of whom it knew whether they refuse, besides [`Change::people`].
+    /// The people who were read to see whether they refuse, besides those in [`Change::people`].
     pub people_read: BTreeSet<OpportunityId>,
-    /// With no versions, it is erased.
+    /// A note to write. A history with no versions erases the note.
     pub note: Option<NoteHistory>,
     pub marks: Vec<Mark>,
     pub community_claims: Vec<CommunityClaims>,
@@ -56,7 +56,7 @@ pub struct Change {
     opportunities_with_shares: BTreeSet<OpportunityId>,
     links_with_shares: BTreeSet<LinkCode>,
     newly_forgotten_links: BTreeSet<LinkCode>,
-    /// Before and after, the opportunities whose author, merges or refusal it changes.
+    /// The opportunities whose author, merges or refusal change, each as it was and as it will be.
     retied: Vec<(Option<Opportunity>, Opportunity)>,
 }
 
@@ -78,7 +78,8 @@ impl Change {
         Self { catalog_as_read: catalog.clone(), catalog, ..Self::default() }
     }
 
-    /// Every change of a note or a watch writes it, so that two at once can't pass the project's limits.
+    /// Whether the catalog must be written. Every change of a note or a watch writes it, so that two such changes at
+    /// once can't pass the project's limits together.
     pub fn changes_catalog(&self) -> bool {
         self.catalog != self.catalog_as_read || self.note.is_some() || self.watch.is_some()
     }
@@ -105,7 +106,8 @@ impl Change {
         self.opportunities.push(new);
     }
 
-    /// `author` is as it was read. Writing it also makes this change take turns with one that spreads their refusal.
+    /// Lists a post under its author, who is given as they were read. Writing the author's item also makes this change
+    /// take turns with one that spreads their refusal.
     pub fn list_post(&mut self, author: &Person, post: &OpportunityId) {
         self.people.entry(author.id.clone()).or_insert_with(|| author.clone()).add_post(post.clone());
     }
@@ -143,7 +145,8 @@ impl Change {
         *held = new;
     }
 
-    /// An opportunity's version numbers its events, so it rises by this much more than one.
+    /// How many events this change adds to the opportunity beyond the first. Its version numbers its events, so the
+    /// version must rise by one more for each.
     pub fn further_events(&self, id: &OpportunityId) -> u32 {
         self.further_events.get(id).copied().unwrap_or_default()
     }

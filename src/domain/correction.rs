@@ -11,7 +11,7 @@ use crate::domain::amount::Amount;
 use crate::domain::ids::{ExperimentId, OpportunityId};
 use crate::domain::time::Time;
 
-/// They are stored in the record's item. Past this many, the oldest becomes part of the original values.
+/// Corrections are stored in the record's item. Past this many, the oldest becomes part of the original values.
 const MAX_KEPT: usize = 20;
 
 // A field that `clear` can empty. A doc comment here would go into every agent's context.

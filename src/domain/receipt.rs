@@ -26,7 +26,7 @@ const REWORDING_TIME: TimeDelta = TimeDelta::hours(24);
 /// The fields that hold a call's own words.
 const WORDS: [&str; 6] = ["action.summary", "outcome.evidence", "summary", "note", "title", "name"];
 
-/// It outlives `forget`, so it holds no text of the user's.
+/// A receipt outlives `forget`, so it holds no text of the user's.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Receipt {
     pub id: String,

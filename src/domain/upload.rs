@@ -9,7 +9,7 @@ use crate::error::{Code, Error, Result};
 
 /// How long a file is kept after it arrives, and again after its import begins.
 pub const LIFE: TimeDelta = TimeDelta::hours(1);
-/// The console is free, and keeping a file is not.
+/// A project's uploads are limited, because the console costs its user nothing and keeping a file costs the operator.
 const MAX_AN_HOUR: u32 = 60;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -48,7 +48,7 @@ pub enum Status {
     Failed,
 }
 
-/// Of rows, as they were found when the import began.
+/// Numbers of rows, as they were found when the import began.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Counts {
     pub to_import: u64,

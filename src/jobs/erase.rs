@@ -7,7 +7,7 @@ use crate::accounts::deletion;
 use crate::domain::job::NextRun;
 use crate::error::Result;
 
-/// Left for the last step, and for ending the lease.
+/// This much of a run is kept for the step that is under way, and for ending the lease.
 const MARGIN: Duration = Duration::from_secs(4);
 
 pub async fn run(run: &Run<'_>) -> Result<NextRun> {

@@ -14,18 +14,18 @@ const SIGNATURE: &str = "growthlog";
 
 pub struct Run<'a> {
     pub app: &'a App,
-    /// As it was when the tick began.
+    /// The workspace as it was when the tick began.
     pub workspace: &'a Workspace,
     /// Where short links and the console are, with no trailing slash.
     pub base_url: &'a str,
     /// The job should do now what it would otherwise wait for, as `growthlog tick --all` asks.
     pub is_forced: bool,
-    /// The job is cut off then.
+    /// The job is cut off if it is still running at this time.
     pub deadline: Instant,
 }
 
 impl Run<'_> {
-    /// `None` if it has been deleted.
+    /// `None` if the project has been deleted.
     pub fn project(&self, id: &ProjectId) -> Option<&Project> {
         self.workspace.projects.iter().find(|project| project.id == *id)
     }

@@ -23,11 +23,11 @@ use crate::domain::job::{NextRun, Task};
 use crate::error::{Error, Result};
 use crate::store::FoundJob;
 
-/// The longest that a job runs, and a tick that has a deadline. The function's own timeout is 28 s.
+/// No job runs longer than this, and neither does a tick that has a deadline. The function's own timeout is 28 s.
 const LONGEST_RUN: Duration = Duration::from_secs(24);
 /// No job starts with less time than this, which lets one request to another server time out.
 const SHORTEST_RUN: Duration = Duration::from_secs(10);
-/// Longer than any run, and over before the next tick.
+/// A lease outlasts any run, and is over before the next tick.
 const LEASE: TimeDelta = TimeDelta::seconds(30);
 
 pub struct Tick {

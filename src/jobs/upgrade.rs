@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::progress::Silent;
 use crate::upgrade;
 
-/// Left for the step that is under way when the time is up.
+/// This much of a run is kept for the step that is under way when the time is up.
 const MARGIN: Duration = Duration::from_secs(3);
 
 pub async fn run(run: &Run<'_>, project: &ProjectId) -> Result<NextRun> {

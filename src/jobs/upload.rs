@@ -9,7 +9,7 @@ use crate::domain::upload::Status;
 use crate::error::Result;
 use crate::files::upload::ProjectUpload;
 
-/// Left for the transaction that is under way when the time is up, and for noting how far the import came.
+/// This much of a run is kept for the transaction that is under way, and for noting how far the import came.
 const MARGIN: Duration = Duration::from_secs(4);
 
 pub async fn run(run: &Run<'_>, project: &ProjectId) -> Result<NextRun> {

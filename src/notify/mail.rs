@@ -29,7 +29,7 @@ pub struct Mail<'a> {
     pub id: &'a str,
 }
 
-/// It never quotes the server's answer, which can hold an address.
+/// Why a mail was not sent. The text never quotes the server's answer, which can hold an address.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 pub enum Unsent {
     #[error("That is not an e-mail address.")]

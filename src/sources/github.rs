@@ -30,7 +30,7 @@ impl Github {
         }
     }
 
-    /// For all that is not a search.
+    /// The quota of every request that is not a search.
     pub fn core_quota(&self) -> Quota {
         Quota { name: "github_core", requests: if self.has_token() { 5000 } else { 60 }, per: TimeDelta::hours(1) }
     }

@@ -21,7 +21,8 @@ pub struct Item {
     pub posted_at: Option<DateTime<Utc>>,
     /// A handle on the item's platform, or the URL of a profile.
     pub author: Option<String>,
-    /// What its source calls it, where that outlasts a change of its URL. It names the source too, so it is unique.
+    /// The source's own id for the post, where that outlasts a change of its URL. It names the source too, so it is
+    /// unique.
     pub own_id: Option<String>,
 }
 

@@ -32,7 +32,7 @@ impl Stackexchange {
         Self { origin, key, slot }
     }
 
-    /// All of its methods draw on this one.
+    /// Searches and all other requests share this one quota.
     pub fn quota(&self) -> Quota {
         Quota {
             name: "stackexchange",
@@ -60,7 +60,7 @@ impl Stackexchange {
         request.query(&[("key", &self.key)])
     }
 
-    /// In seconds. No request may be made before it is over.
+    /// How many seconds are left of a pause that the API asked for. No request may be made before it is over.
     pub async fn pause_left(&self) -> Result<Option<u64>, Failure> {
         let (pause, _) = self.slot.load::<Pause>().await?;
         Ok(seconds_left(pause.until))

@@ -34,17 +34,17 @@ pub struct Credential {
     pub scope: Scope,
     /// Its default project.
     pub project: Option<ProjectId>,
-    /// It may use no other.
+    /// Whether the default project is the only one that it may use.
     pub confined: bool,
     pub created_at: Time,
     pub revoked_at: Option<Time>,
-    /// By [`Token::proof`]. Revoking empties it.
+    /// The secrets that it accepts, each under its [`Token::proof`]. Revoking the credential empties this.
     pub secrets: BTreeMap<String, Secret>,
     /// A connected app has one, and a key has none.
     pub connection: Option<Connection>,
     /// The credential that made this key or connected this app. `None` if the operator did, or version 0.1.
     pub made_by: Option<KeyId>,
-    /// It holds a member's sessions, and is named by their address.
+    /// Whether it is a member's. It then holds their sessions, and is named by their address.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_member: bool,
 }

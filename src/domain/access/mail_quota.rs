@@ -28,14 +28,14 @@ const INVITATIONS_BY_STRANGERS: Rule = Rule::new(500, DAY, "This server has reac
 struct Rule {
     most: u32,
     span: TimeDelta,
-    /// Also tells its counts from those of other rules.
+    /// The start of the refusal. It is also hashed into the quota's name, so rewording it starts the count anew.
     refusal: &'static str,
 }
 
 /// What one rule allows one subject, in the span of time that is running now.
 #[derive(Clone, Debug)]
 pub struct Quota {
-    /// A digest, so that no address of either kind is stored.
+    /// The name is a digest, so that neither an e-mail address nor an IP address is stored.
     pub name: String,
     pub most: u32,
     pub ends_at: Time,

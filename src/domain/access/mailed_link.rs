@@ -10,7 +10,8 @@ use crate::domain::digest::{self, base62, digest};
 use crate::domain::ids::WorkspaceId;
 use crate::domain::time::Time;
 
-/// As long as an address's quota lasts. So if a stranger uses that up, its owner has been sent links that still work.
+/// A link lasts as long as an address's quota does. So if a stranger uses that quota up, the address's owner has been
+/// sent links that still work.
 pub const MAILED_LINK_LIFE: TimeDelta = TimeDelta::hours(1);
 const EXPIRY_WIDTH: usize = 6;
 
@@ -20,7 +21,7 @@ pub struct MailedLink {
     pub purpose: Purpose,
     /// The page to go to once signed in.
     pub next: String,
-    /// In the name and the form by which DynamoDB deletes an item, sooner or later.
+    /// DynamoDB deletes expired items by an attribute of this name, in seconds. It may do so days late.
     #[serde(with = "chrono::serde::ts_seconds")]
     pub expires: Time,
 }
@@ -68,7 +69,7 @@ impl LinkSecret {
         &self.0
     }
 
-    /// What is stored in its place.
+    /// What is stored in place of the secret.
     pub fn proof(&self) -> String {
         format!("{}#{}", &self.0[..EXPIRY_WIDTH], digest(&[&self.0], digest::FULL))
     }

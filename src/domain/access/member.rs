@@ -13,7 +13,7 @@ use crate::domain::ids::KeyId;
 use crate::domain::time::Time;
 use crate::error::{Error, Result};
 
-/// With those who are only invited.
+/// People who are invited and have not accepted count too.
 pub const MAX_MEMBERS: usize = 50;
 pub const INVITATION_LIFE: TimeDelta = TimeDelta::days(7);
 
@@ -52,7 +52,7 @@ impl Member {
         self.has_accepted() || (is_backed && now < self.invited_at + INVITATION_LIFE)
     }
 
-    /// It has no maker, so a member stays when whoever invited them goes.
+    /// The member's credential. It has no maker, so the member stays when whoever invited them goes.
     pub fn credential(&self, now: Time) -> Credential {
         Credential {
             id: self.id.clone(),

@@ -14,7 +14,7 @@ use crate::domain::text::{excerpt, is_invisible, single_spaced};
 use crate::domain::time::Time;
 use crate::error::{Code, Error, Result};
 
-/// They share one item, which every call reads.
+/// All of a workspace's projects are in one item, which every call reads.
 const MAX_PROJECTS: usize = 100;
 pub const MAX_SLUG: usize = 50;
 pub const MAX_WORKSPACE_NAME: usize = 60;
@@ -57,7 +57,7 @@ pub struct Project {
     /// Its states, counters and index entries are being worked out again, and no call is served meanwhile.
     #[serde(default)]
     pub is_rebuilding: bool,
-    /// When that last ended. What a call read before then may have been half rebuilt.
+    /// When the last rebuild ended. What a call read before then may have been half rebuilt.
     pub rebuilt_at: Option<Time>,
 }
 
@@ -174,7 +174,7 @@ impl Workspace {
         self.name.as_deref().unwrap_or(&self.id.0)
     }
 
-    /// For a caller whose credential was good.
+    /// The workspace of a caller whose credential was good, or their refusal if it is deleted or suspended.
     pub fn in_service(found: Option<Workspace>) -> Result<Workspace> {
         let suspended = || Error::new(401, Code::Unauthorized, "This workspace is suspended. Ask its operator.");
         let workspace = found.filter(|workspace| !workspace.is_deleted).ok_or_else(Error::unauthorized)?;
@@ -185,7 +185,8 @@ impl Workspace {
         pack == Pack::Core || self.packs.get(&pack).is_some_and(|grant| grant.enabled)
     }
 
-    /// A stranger who has not paid gets none, or anyone could send phishing links from the operator's domain.
+    /// Whether its short links redirect. Those of a stranger who has not paid don't, or anyone could send phishing
+    /// links from the operator's domain.
     pub fn has_redirects(&self) -> bool {
         !self.signed_up || self.credit.is_some_and(|credit| credit.has_paid)
     }

@@ -27,7 +27,7 @@ pub struct Account {
     /// Whether calls draw on it. A payment alone never sets this, or a stranger could pay a cent to stop a customer.
     pub is_priced: bool,
     pub free_usd: Amount,
-    /// By Stripe or through the operator, less what was taken back.
+    /// What was paid by Stripe or through the operator, less what was taken back.
     pub paid_usd: Amount,
     pub spent_usd: Amount,
     /// What the workspace's meters read at the last settlement. They are running totals, and are never reset.
@@ -162,7 +162,7 @@ impl Posting {
         self.account.past_usage = past_usage;
     }
 
-    /// Soon, if as much again as was just settled would take half of what is left.
+    /// When to settle next. That is soon if spending as much again as was just settled would take half of the balance.
     pub fn next_settlement(&self) -> Time {
         let balance = self.account.balance_usd();
         let is_running_out = Amount::ZERO < balance && balance <= self.spent.usd() * Amount::TWO;

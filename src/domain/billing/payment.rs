@@ -14,7 +14,7 @@ use crate::domain::ids::WorkspaceId;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Payment {
-    /// Its payment intent's, which is all that a refund or a dispute names.
+    /// The id of its payment intent, which is all that a refund or a dispute names.
     pub id: String,
     pub version: u32,
     /// `None` until its checkout is heard of, and for good if it paid for something else.

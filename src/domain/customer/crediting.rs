@@ -18,7 +18,8 @@ impl LogActionInput {
         self.customer.as_ref().is_some_and(|loaded| loaded.customer.has_erased_payment(paid_at))
     }
 
-    /// Follows `event`, which `change` holds already. `opportunity` and `link` are as that leaves them.
+    /// Updates the customer for `event`, which `change` holds already. `opportunity` and `link` are as that event
+    /// leaves them.
     pub fn follow_customer(
         &self,
         event: &Event,
@@ -38,7 +39,8 @@ impl LogActionInput {
             customer.note_source(Source { action: action_id, names_opportunity, link: action.link.clone() });
             self.credit_waiting(loaded, &mut customer, opportunity, link, event.at, change);
         }
-        // It is written even if it is the same, so that a call that changes its source at this moment is noticed.
+        // The customer is written even if unchanged, so that this call conflicts with one that changes their source at
+        // the same moment.
         change.customers.push(customer);
     }
 

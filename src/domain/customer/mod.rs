@@ -15,17 +15,17 @@ use crate::domain::time::Time;
 
 /// How many earlier outcomes are credited when a customer's source becomes known.
 pub const MAX_WAITING: usize = 10;
-/// Of sources and of first outcomes only one counts. The others are kept in case that one is undone.
+/// Only a customer's first source and first outcome count. This many of each are kept, in case the first is undone.
 pub const MAX_IN_RESERVE: usize = 4;
 
-/// It holds no text: the user's id for the buyer is only on their actions.
+/// The record holds no text. The user's id for the buyer is only on the buyer's actions.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Customer {
     /// From [`Customer::id_for`].
     pub id: String,
     pub version: u32,
-    /// The oldest first. The first that still stands is theirs.
+    /// Where the customer came from, the oldest first. Their outcomes are credited to the first that still stands.
     pub sources: Vec<Source>,
     /// Their latest outcomes that are credited to nothing yet, the oldest first.
     pub waiting: Vec<ActionId>,

@@ -26,7 +26,7 @@ const STAGE_NOUNS: [(&str, Stage); 4] = [
     ("responses", Stage::Replied),
     ("conversions", Stage::Converted),
 ];
-/// Each time that it is cancelled and reopened is kept in its item.
+/// Every pause is kept in the experiment's item, so their number is limited.
 const MAX_PAUSES: usize = 100;
 
 pub type Experiments = BTreeMap<ExperimentId, Experiment>;

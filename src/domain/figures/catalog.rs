@@ -28,7 +28,7 @@ pub struct Catalog {
     /// notes, so that logging an action need not read those.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub off_limits: BTreeSet<String>,
-    /// In the same way, those that have a `max_per_week`.
+    /// The communities that have a `max_per_week`, copied in the same way.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub paced: BTreeSet<String>,
     /// Whether a link may have had outcomes before it had its opportunity. If not, calls need not look for them.

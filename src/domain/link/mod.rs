@@ -15,7 +15,7 @@ use crate::domain::ids::{ActionId, ExperimentId, LinkCode, OpportunityId, Projec
 use crate::domain::opportunity::event::{ChannelSource, Event};
 use crate::domain::time::Time;
 
-/// A link keeps this many offers in reserve, in case the ones that it took are undone.
+/// A link keeps up to this many [`Link::offers`], in case the actions that it took its credit from are undone.
 const MAX_OFFERS: usize = 16;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -34,7 +34,7 @@ pub struct Link {
     /// Set if it was made before its workspace had paid. A redirect then reads that workspace, and works once it has.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub awaits_payment_by: Option<WorkspaceId>,
-    /// What `track` gave it.
+    /// The credit that `track` gave it.
     pub own: Credit,
     /// What actions named along with its code, the oldest first. The link takes from these what it lacks.
     pub offers: Vec<(ActionId, Credit)>,

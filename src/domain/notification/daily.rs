@@ -9,11 +9,12 @@ use serde::{Deserialize, Serialize};
 use crate::domain::ids::WatchId;
 use crate::domain::time::{Time, morning, today};
 
-/// It goes by dates and not by hours, so neither a change of clocks nor one of zone can give a date two digests.
+/// Which digest a target had last. This goes by dates and not by hours, so neither a change of clocks nor one of zone
+/// can give a date two digests.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct DigestLog {
     last: Option<DigestDay>,
-    /// Those that failed for good when the last digest was made.
+    /// The watches that failed for good when the last digest was made.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     broken_watches: BTreeSet<WatchId>,
 }

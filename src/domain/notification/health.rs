@@ -30,7 +30,7 @@ pub struct Health {
     /// The tries that have failed since then.
     pub failures: u32,
     pub failing_since: Option<Time>,
-    /// Of the last failure.
+    /// Why the last try failed.
     pub reason: Option<String>,
     /// Nothing is sent to it, until a test gets through.
     pub is_gone: bool,

@@ -63,7 +63,7 @@ impl Message {
 }
 
 impl Mention {
-    /// That of its action or its inbox item.
+    /// The id of the action or the inbox item that it mentions.
     pub(super) fn id(&self) -> &str {
         let of_item = self.inbox_item.as_ref().map(|item| &item.id.0);
         self.action.as_ref().map(|id| &id.0).or(of_item).map_or("", String::as_str)

@@ -30,7 +30,7 @@ use crate::domain::ids::{KeyId, ProjectId, TargetId};
 use crate::domain::time::Time;
 use crate::error::Error;
 
-/// In one project.
+/// One project may have this many targets.
 pub const MAX_TARGETS: usize = 10;
 
 /// One place that a project's notifications go to. It holds a secret, and so is in no export.
@@ -77,7 +77,7 @@ pub struct Maker {
 pub struct Outlet {
     pub id: String,
     pub project: ProjectId,
-    /// It holds no secret.
+    /// What people know it by. It holds no secret.
     pub label: String,
     /// Whom it mails.
     pub email: Option<Email>,

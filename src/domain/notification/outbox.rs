@@ -15,7 +15,7 @@ use crate::domain::time::Time;
 use crate::domain::watch::inbox::Seen;
 
 const RETRIED_FOR: TimeDelta = TimeDelta::days(1);
-/// It doubles after each failure.
+/// The pause before a message's second try. It doubles after each further failure.
 const FIRST_PAUSE: TimeDelta = TimeDelta::seconds(30);
 const LONGEST_PAUSE: TimeDelta = TimeDelta::hours(1);
 /// With this many waiting, what happens next stays in the project's records until there is room.
@@ -51,7 +51,7 @@ pub struct Heading {
     pub id: String,
     pub topic: Topic,
     pub made_at: Time,
-    /// A digest's.
+    /// The day that a digest is for. Other messages have none.
     pub date: Option<NaiveDate>,
     pub zone: Tz,
     /// The project's slug.
@@ -105,7 +105,7 @@ impl Heading {
 }
 
 impl Outbox {
-    /// It does nothing if a message with that id is waiting.
+    /// Adds the message, unless one with its id is waiting already.
     pub fn add(&mut self, draft: Draft, now: Time) {
         if self.waiting.iter().all(|waiting| waiting.draft.heading.id != draft.heading.id) {
             self.waiting.push(Waiting { draft, since: now, failures: 0, next_try: now });

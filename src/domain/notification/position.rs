@@ -17,7 +17,7 @@ const LAG: TimeDelta = TimeDelta::minutes(2);
 const USUALLY_REMEMBERED: usize = 1500;
 /// No burst makes the stretch shorter than this. An entry can be written as late as a call can last, which is 28 s.
 const SHORTEST_LAG: TimeDelta = TimeDelta::seconds(40);
-/// It only has to tell apart the entries of one microsecond.
+/// The digest of an id only has to tell apart the entries of one microsecond.
 const ID_WIDTH: usize = 5;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -111,7 +111,7 @@ fn text(row: &Row, list: ListName, heading: &Heading) -> String {
     if parts.is_empty() { "Untitled".into() } else { parts.join(" – ") }
 }
 
-/// Who it is comes first, so that a long title can't hide it.
+/// The row's person and title. The person comes first, so that a long title can't hide them.
 pub fn name(row: &Row) -> Option<String> {
     let who = row.contact.as_ref().or(row.author.as_ref()).filter(|who| Some(*who) != row.title.as_ref());
     let parts: Vec<_> = [who, row.title.as_ref()].into_iter().flatten().map(|it| one_line(it, LONGEST_NAME)).collect();

@@ -20,7 +20,7 @@ use crate::domain::time::Time;
 pub struct Action {
     pub kind: String,
     pub summary: String,
-    /// As it was when the action was logged.
+    /// The channel as it was when the action was logged.
     pub channel: Option<String>,
     pub channel_source: ChannelSource,
     pub url: Option<String>,
@@ -49,8 +49,8 @@ pub struct Action {
     pub note: Option<String>,
     /// The receipt to free when it is undone.
     pub receipt: Option<String>,
-    /// It changes nothing about its opportunity but the counts. A link can bring in thousands of these, so they are
-    /// stored apart, and undo and merge don't read them.
+    /// Whether the action changes nothing about its opportunity but the counts. A link can bring in thousands of these,
+    /// so they are stored apart, and undo and merge don't read them.
     pub outcome_only: bool,
     pub corrections: Corrections,
     /// The id that its caller was given, if it has moved since. See [`super::event::Body::Moved`].
@@ -72,7 +72,7 @@ impl Action {
             || self.community.is_some()
             || self.variant.is_some()
             || self.do_not_contact;
-        // The search for the latest of them relies on none being dated ahead.
+        // Finding the latest outcome-only action relies on none of them being dated after it was recorded.
         self.outcome.is_some() && !gives_channel && !shapes_state && self.occurred_at <= recorded_at
     }
 

@@ -16,7 +16,7 @@ pub struct Counts {
     pub channel_outcomes: u32,
     /// The outcomes that came through a link, and that an experiment could count.
     pub shared_outcomes: u32,
-    /// Of all its outcomes.
+    /// What all its outcomes are worth to each experiment.
     pub worth: Worth,
     /// The sum of its outcomes in each currency.
     #[serde(skip_serializing_if = "Revenue::is_empty")]

@@ -52,7 +52,7 @@ pub struct Edit {
     pub do_not_contact: bool,
     /// See [`super::state::State::refusers`].
     pub refusers: BTreeSet<OpportunityId>,
-    /// The author that it corrects. A request to stop was not theirs after all.
+    /// The author whom this edit replaces, if a request to stop had named them. That request was not theirs after all.
     pub mistaken_author: Option<OpportunityId>,
     /// An admin says that they may be contacted again.
     pub lifts_refusal: bool,

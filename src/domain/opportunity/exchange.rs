@@ -30,7 +30,7 @@ pub struct Exchange {
 }
 
 impl Exchange {
-    /// An action of theirs.
+    /// Notes an action of theirs, which then waits for our answer.
     pub fn receive(&mut self, action: &Action, sent_at: Time) {
         if action.is_noticed {
             self.remember(permalink_mark(action));
@@ -53,7 +53,8 @@ impl Exchange {
         self.noticed.drain(..self.noticed.len().saturating_sub(MAX_NOTICED));
     }
 
-    /// Of two things at the same moment, the one that is logged second counts as the later.
+    /// Notes a message of theirs, unless we have answered since. If it has the same time as our answer, whichever is
+    /// logged second counts as the later.
     fn hear(&mut self, at: Time) {
         let at = at.trunc_subsecs(3);
         if self.answered_at.is_some_and(|answered_at| answered_at > at) || self.heard_at.contains(&at) {
@@ -73,7 +74,7 @@ impl Exchange {
         self.answered_at = self.answered_at.max(Some(at));
     }
 
-    /// An action of ours.
+    /// Notes an action of ours, which answers all that they wrote before it.
     pub fn write(&mut self, at: Time) {
         self.answer(at);
         self.opened_at = Some(self.opened_at.map_or(at, |first| first.min(at)));

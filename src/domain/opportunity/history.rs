@@ -9,7 +9,8 @@ use super::state::State;
 use crate::domain::experiment::Experiments;
 use crate::domain::ids::{ExperimentId, OpportunityId};
 
-/// It needs every event that shapes the state, and of each opportunity's outcome-only actions only the latest.
+/// A history needs every event that shapes the state. Of each opportunity's outcome-only actions it needs only the
+/// latest.
 #[derive(Clone, Debug, Default)]
 pub struct History {
     members: BTreeMap<OpportunityId, Member>,
@@ -18,7 +19,7 @@ pub struct History {
 #[derive(Clone, Debug)]
 struct Member {
     stored: Opportunity,
-    /// Of the actions that were recorded on this very id.
+    /// The counts of the actions that were recorded on this very opportunity, without those of merged ones.
     own_counts: Counts,
     /// By their numbers.
     events: BTreeMap<u32, Event>,

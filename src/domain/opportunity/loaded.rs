@@ -26,7 +26,8 @@ pub struct LoadedOpportunity {
     /// The community and the author that it lacks, and that the call's spelling of its URL shows.
     shown_community: Option<String>,
     shown_author: Option<Author>,
-    /// If the call names one that was merged into it: that one's id, and its author's where the name shows it.
+    /// If the call names an opportunity that was merged into this one, this holds that one's id, and its author's id
+    /// where its URL or nickname shows an author.
     named_alias: Vec<OpportunityId>,
     /// The people that its URL or its nickname brings, if the call registers it or brings a better URL.
     new_people: Vec<OpportunityId>,

@@ -33,13 +33,13 @@ use crate::domain::time::Time;
 
 /// How many opportunities `merge_opportunities` makes into one.
 pub const MAX_MERGED: usize = 20;
-/// How many an upgrade may, when their URLs turn out to be one. All of them fit in a transaction.
+/// How many an upgrade may make into one, when their URLs turn out to be the same. All of them fit in a transaction.
 pub const MAX_FAMILY: usize = 40;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Opportunity {
     pub id: OpportunityId,
-    /// Zero until it is stored. It never restarts, and numbers the events.
+    /// The version is zero until the opportunity is stored. It numbers the events, and never restarts.
     pub version: u32,
     pub url: Option<PageUrl>,
     pub contact: Option<String>,
@@ -73,7 +73,8 @@ pub struct Erased {
     pub through: u32,
     /// The opportunities that were forgotten together, for as long as some of their events are still to be deleted.
     pub with: Vec<OpportunityId>,
-    /// For as long, the hashes of their authors, whose posts are still to be erased from the inbox.
+    /// The hashes of their authors, whose posts are still to be erased from the inbox. These are kept as long as `with`
+    /// is.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub authors: Vec<OpportunityId>,
 }

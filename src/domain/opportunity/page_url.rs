@@ -34,7 +34,7 @@ impl PageUrl {
         Some(&self.parsed()?.place)
     }
 
-    /// The one that the URL itself shows.
+    /// The author that the URL itself shows.
     pub fn author(&self) -> Option<&Author> {
         self.parsed()?.author.as_ref()
     }

@@ -21,9 +21,9 @@ use crate::error::Result;
 #[derive(Debug)]
 pub struct LogActionInput {
     pub catalog: Catalog,
-    /// The project's, for the ids of people.
+    /// The project's salt, from which the ids of people are made.
     pub salt: String,
-    /// As the call gives it.
+    /// The author that the call gives.
     pub author: Option<Author>,
     /// Another opportunity in the thread, if the call registers a comment.
     pub in_same_thread: Option<OpportunityId>,
@@ -45,7 +45,7 @@ pub struct Logged {
     pub change: Change,
     pub event: Event,
     pub opportunity: Option<Opportunity>,
-    /// As it stands afterwards.
+    /// The experiments and their progress after the action.
     pub scoreboard: Scoreboard,
     /// The experiment that the call names, or else one that it moved.
     pub experiment: Option<Experiment>,

@@ -67,7 +67,8 @@ impl LoadedEvent {
         self.replace(Some(&cleared), None, now)
     }
 
-    /// `refusing` is the event's opportunity with the hashes that it must keep.
+    /// Replaces the event with `new`, or erases it, and folds the history again. If a request to stop is being erased,
+    /// `refusing` is the event's opportunity with the hashes that keep the request in force.
     fn replace(mut self, new: Option<&Event>, refusing: Option<&Opportunity>, now: Time) -> Result<Revised> {
         let mut change = Change::new(self.catalog);
         change.replace_event(Some(&self.event), new);
@@ -134,7 +135,7 @@ impl LoadedHistory {
     }
 }
 
-/// It is `into`'s next event, and later than all that either holds.
+/// The event that merges the two. It is `into`'s next event, and later than every event of either.
 pub fn merge_event(from: &Opportunity, into: &Opportunity, by: &str, now: Time) -> Event {
     let at = into.next_time(from.next_time(now));
     Event::new(into.id.edit(into.version + 1), at, by, Body::Merge { from: from.id.clone() })
@@ -144,7 +145,8 @@ pub fn merge_event(from: &Opportunity, into: &Opportunity, by: &str, now: Time) 
 /// Their events are deleted afterwards, a transaction at a time.
 pub fn bury(family: &[Opportunity], salt: &str, change: &mut Change) {
     let is_do_not_contact = family.iter().any(Opportunity::is_do_not_contact);
-    // If it was only one more post by someone who refused elsewhere, undoing that must still free its author.
+    // A post whose author refused on another post keeps no hash of that author. Otherwise undoing that refusal could
+    // never free them.
     let speaks_for_authors = family.len() > 1 || family.iter().any(Opportunity::holds_refusal);
     let unfinished = family.iter().flat_map(|member| &member.erased).flat_map(|erased| &erased.with);
     let mut with: Vec<OpportunityId> = family.iter().map(|member| &member.id).chain(unfinished).cloned().collect();

@@ -26,17 +26,17 @@ const CLAIM_WIDTH: usize = 6;
 pub struct State {
     pub title: Option<String>,
     pub channel: Option<String>,
-    /// Its own. Opportunities that were merged into it keep theirs.
+    /// This very opportunity's note. Those that were merged into it keep theirs.
     pub note: Option<String>,
     /// The number of the edit that set the note. If the note itself is missing, it is long and has not been read.
     pub note_edit: Option<u32>,
-    /// As it was given for this very opportunity. Its URL may show one too.
+    /// The author that was given for this very opportunity. Its URL may show one too.
     pub author: Option<Author>,
-    /// As it was given for this very opportunity, where its URL hides it.
+    /// The community that was given for this very opportunity, where its URL hides that.
     pub given_community: Option<String>,
-    /// That of an opportunity that was merged into it, if the conversation began there.
+    /// The community of an opportunity that was merged into it, if the conversation began there.
     pub merged_community: Option<String>,
-    /// The first that was given.
+    /// The first variant that an action gave.
     pub variant: Option<String>,
     /// Whether they asked us to stop, here or on one that was merged into it.
     pub has_refused: bool,
@@ -52,7 +52,7 @@ pub struct State {
     pub followup_set_at: Option<Time>,
     pub milestones: Milestones,
     pub last_action: Option<LastAction>,
-    /// As a sheet gave it.
+    /// The date of the last contact, as a sheet gave it.
     pub last_contact: Option<Time>,
     /// Whether `track` or a sheet has written to it, in an event that is not undone.
     pub is_tracked: bool,

@@ -40,7 +40,7 @@ impl Subject {
         self.author().map(|author| author.id(salt)).into_iter().chain(itself).collect()
     }
 
-    /// The one that its URL or its nickname shows.
+    /// The author that its URL or its nickname shows.
     pub fn author(&self) -> Option<Author> {
         match self {
             Self::Place(place) => Author::of(place),

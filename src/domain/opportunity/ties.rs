@@ -10,7 +10,7 @@ use crate::domain::time::Time;
 use crate::error::{Error, Result};
 
 impl Opportunity {
-    /// The one to show: a profile that was given, else the one that its URL shows, else a name that was given.
+    /// The author to show: a profile that was given, else the one that its URL shows, else a name that was given.
     pub fn author(&self) -> Option<Author> {
         match &self.state.author {
             Some(Author::Profile(_)) => self.state.author.clone(),
@@ -37,7 +37,7 @@ impl Opportunity {
         self.state.merged_community.clone().or_else(|| self.own_community()).or_else(of_channel)
     }
 
-    /// That of this very post.
+    /// The community of this very post, whatever was merged into it.
     pub fn own_community(&self) -> Option<String> {
         self.place().and_then(|place| place.community.clone()).or_else(|| self.state.given_community.clone())
     }

@@ -41,10 +41,10 @@ pub struct Advice {
 pub struct Facts {
     /// What a claim on it is stored under.
     pub id: OpportunityId,
-    /// The one that it counts in.
+    /// Its opportunity, or the one that that was merged into.
     pub opportunity: Option<Opportunity>,
     pub is_do_not_contact: bool,
-    /// Only one that is live.
+    /// The claim on it, unless that has ended.
     pub claim: Option<Claim>,
     pub dismissal: Option<Dismissal>,
     pub has_ours_in_thread: bool,
@@ -68,7 +68,7 @@ pub enum AuthorCheck {
 #[derive(Clone, Debug, Default)]
 pub struct Rules {
     pub notes: BTreeMap<String, Content>,
-    /// At least of those that have a `max_per_week`.
+    /// This has at least the communities and channels that have a `max_per_week`.
     pub paces: BTreeMap<String, CommunityPace>,
 }
 

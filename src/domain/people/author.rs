@@ -71,7 +71,7 @@ impl Author {
         Ok(Some(Self::Named { site, name: name.to_owned() }))
     }
 
-    /// The one that a post's URL shows.
+    /// The author that a post's URL shows.
     pub fn of(post: &Place) -> Option<Self> {
         post.author().map(|profile| Self::Profile(profile.url))
     }

@@ -21,7 +21,7 @@ pub struct Circles {
     ties: BTreeMap<OpportunityId, BTreeSet<OpportunityId>>,
 }
 
-/// The records whose copies are not as they should be, as they should be.
+/// The records whose copy of a refusal, or whose list of posts, was wrong, with that corrected.
 #[derive(Debug, Default)]
 pub struct Corrected {
     pub opportunities: Vec<Opportunity>,

@@ -15,7 +15,7 @@ pub const WEEK: TimeDelta = TimeDelta::days(7);
 pub struct CommunityPace {
     /// The threads in which our first action was in the last 7 days.
     opened: BTreeSet<String>,
-    /// Only those that are live.
+    /// The claims that have not ended.
     pub claims: CommunityClaims,
 }
 
@@ -52,7 +52,7 @@ impl CommunityPace {
     }
 }
 
-/// By where this very post is, whatever it was merged with. `name` is a community or a channel.
+/// Whether this very post is in the community or channel `name`, whatever it was merged with.
 fn is_in(opportunity: &Opportunity, name: &str) -> bool {
     let channel = opportunity.state.channel.as_deref();
     channel == Some(name) || opportunity.own_community().as_deref() == Some(name)

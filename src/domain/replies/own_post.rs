@@ -13,7 +13,7 @@ const LOGGED_WITHIN: TimeDelta = TimeDelta::minutes(90);
 /// What our records say of such a post.
 #[derive(Clone, Debug, PartialEq)]
 pub struct OwnPost {
-    /// The action's, in lower case.
+    /// The action's kind, in lower case.
     pub kind: String,
     pub sent_at: Time,
     /// The name of the author that was given for the opportunity, who is as a rule the one we came to talk to.
@@ -21,7 +21,7 @@ pub struct OwnPost {
 }
 
 impl OwnPost {
-    /// By what its site says of it.
+    /// Whether someone else wrote the post, judged by the writer and the date that its site gives.
     pub fn is_someone_elses(&self, writer: &str, written_at: Time, opens_thread: bool) -> bool {
         let is_writer = |name: &str| name.trim_start_matches('@').eq_ignore_ascii_case(writer.trim_start_matches('@'));
         let is_by_author = self.author.as_deref().is_some_and(|name| opens_thread || is_writer(name));

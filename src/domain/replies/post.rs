@@ -55,7 +55,7 @@ pub struct OurPost {
     pub venue: Venue,
     pub entry: EntryId,
     pub place: Place,
-    /// The one that the action was logged on. It may have been merged into another since.
+    /// The opportunity that the action was logged on. It may have been merged into another since.
     pub opportunity: Option<OpportunityId>,
     pub sent_at: Time,
     /// Set if the action gives the URL of the opportunity itself, which may be somebody else's post.
@@ -98,7 +98,7 @@ impl OurPost {
 }
 
 impl Published {
-    /// It does nothing unless the event is an action of ours since that time.
+    /// Adds the event's post, if the event is an action of ours at or after `since`.
     pub fn add(&mut self, event: &Event, since: Time, salt: &str) {
         let Some(action) = event.action().filter(|action| action.is_ours() && !event.undone) else { return };
         let sent_at = action.occurred_at.min(event.at);

@@ -23,8 +23,9 @@ pub struct Reply<'a> {
 }
 
 impl Reply<'_> {
-    /// Since when it waits for us, if it does. What we logged before it was found did not answer it, or the thread would
-    /// show that. Only closing the opportunity has dealt with it.
+    /// Since when the reply waits for our answer, or `None` if the thread shows one. An action that we logged after the
+    /// reply did not answer it, or the thread would show that, so the wait is dated from that action. An action that
+    /// closed the opportunity is the exception: it has dealt with the reply.
     pub fn waits_from(&self, written_at: Time, state: Option<&State>) -> Option<Time> {
         let last_answer = state.filter(|state| state.stage.is_open()).and_then(|state| state.exchange.answered_at());
         (!self.is_answered).then(|| written_at.max(self.to.sent_at).max(last_answer.unwrap_or_default()))

@@ -109,7 +109,7 @@ impl Watch {
         self.problems.iter().any(|problem| problem.cause == Cause::OutOfCredit)
     }
 
-    /// Its position stays, so the next run finds what it has missed.
+    /// Pauses the watch for lack of credit. Its position stays, so the next run finds what it has missed.
     pub fn pause(&mut self) {
         let message = "It is paused, because the workspace is out of credit. It goes on after a top-up.";
         self.problems = vec![Problem::new(Cause::OutOfCredit, message)];

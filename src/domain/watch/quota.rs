@@ -18,7 +18,7 @@ pub struct Quota {
 pub struct Demand {
     /// The requests of the workspace that is asking, with this one and with those that were refused.
     pub own: u64,
-    /// The workspaces that have asked in this window, or in the last if they were more.
+    /// How many workspaces have asked in this window, or in the last one if more asked then.
     pub workspaces: u64,
 }
 

@@ -50,7 +50,7 @@ pub async fn collect(run: &Run<'_>, records: &Records, target: &mut Target) -> R
     Ok(())
 }
 
-/// It goes by each one's last run. One that is only overdue is about to be run by this very tick.
+/// The watches whose last run had a problem. One that is only overdue is left out, since this very tick runs it.
 fn troubled_watches(watches: &[Watch], most_rows: usize) -> List<Mention> {
     let mut troubled: Vec<_> = watches.iter().filter(|watch| !watch.problems.is_empty()).collect();
     troubled.sort_by_key(|watch| !watch.fails_for_good());

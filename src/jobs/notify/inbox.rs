@@ -13,7 +13,7 @@ use crate::store::Records;
 
 /// Judging a thread takes a query, so a run judges this many at most.
 const MAX_JUDGED: usize = 200;
-/// Of more threads than this, a digest looks only at those that came in first.
+/// If more threads than this are new, a digest looks only at those that came in first.
 const MAX_LISTED: usize = 1000;
 
 pub async fn collect(run: &Run<'_>, records: &Records, target: &mut Target) -> Result<()> {

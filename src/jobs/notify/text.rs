@@ -17,7 +17,7 @@ use crate::domain::watch::inbox::InboxItem;
 use crate::error::Result;
 use crate::store::{Records, Want};
 
-/// Those of a message's records that still stand.
+/// The records that a message mentions, as far as they still exist.
 #[derive(Default)]
 struct Mentioned {
     actions: BTreeMap<ActionId, (Event, Option<Opportunity>)>,
@@ -28,8 +28,8 @@ struct Mentioned {
     troubled_watches: Vec<WatchView>,
 }
 
-/// It leaves out what has been undone, forgotten or dealt with in the inbox, and from a digest whoever has asked us
-/// to stop.
+/// The message with its text. Rows whose record has been undone, forgotten or dealt with in the inbox are left out. A
+/// digest also leaves out people who have asked us to stop.
 pub async fn fill_in(records: &Records, draft: &Draft, now: Time) -> Result<Message> {
     let mentions: Vec<_> = draft.lists.iter().flat_map(|list| &list.rows).collect();
     let mentioned = Mentioned::read(records, &mentions, now).await?;

@@ -13,7 +13,7 @@ use crate::sources::feed::{self, Feed, Validators};
 use crate::sources::{Item, Reason};
 
 const MAX_POSTS: usize = 500;
-/// The first run takes this many however old they are, which shows that the feed works.
+/// The first run takes this many posts however old they are, which shows the user that the feed works.
 const ALWAYS_TAKEN: usize = 10;
 
 #[derive(Default, Serialize, Deserialize)]
@@ -57,7 +57,8 @@ pub async fn look(run: &Run<'_>, watch: &Watch, url: &str) -> Outcome {
     Outcome { posts, problems, position: Position::of(&FeedPosition { has_been_read: true, validators, ..position }) }
 }
 
-/// `None` if the feed is so short that all of it is taken. `posts` are the newest first.
+/// The date before which posts are too old to come in. It is `None` if the feed is so short that all of it is taken.
+/// `posts` are the newest first.
 fn end_of_archive(posts: &[Item], now: Time) -> Option<Time> {
     let last_always_taken = posts.iter().filter_map(|post| post.posted_at).nth(ALWAYS_TAKEN - 1)?;
     Some(last_always_taken.min(now - KEPT_FOR))

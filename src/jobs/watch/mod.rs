@@ -22,7 +22,7 @@ use crate::domain::watch::{Watch, WatchKind, schedule};
 use crate::error::Result;
 use crate::store::Records;
 
-/// Left for the transaction that is under way when the time is up.
+/// This much of a run is kept for the transaction that is under way when the time is up.
 const MARGIN: Duration = Duration::from_secs(2);
 
 pub async fn run(run: &Run<'_>, project: &ProjectId, id: &WatchId) -> Result<NextRun> {
@@ -48,14 +48,16 @@ pub async fn run(run: &Run<'_>, project: &ProjectId, id: &WatchId) -> Result<Nex
         watch.position = position.clone();
     };
     let saved = records.update_watch(id, note_run).await?;
-    // Each hour's run is charged once, though a source may put it off, and a killed tick makes it again.
+    // An hour's run is charged once. So a run that a source has put off is free, and so is one that a killed tick
+    // repeats.
     if !schedule::is_put_off(&problems) && (run.is_forced || !watch.has_just_run(now)) {
         credit::meter_watch_run(run.app, run.workspace).await?;
     }
     Ok(saved.map_or(NextRun::Never, |watch| NextRun::At(watch.next_run(now))))
 }
 
-/// A top-up makes the job due at once. It keeps its hourly slot too, in case the operator takes the price away.
+/// Pauses a watch whose workspace is out of credit. A top-up makes its job due at once. The job also keeps its hourly
+/// slot, so that the watch goes on if the operator takes the price away.
 async fn pause(records: &Records, mut watch: Watch, now: Time) -> Result<NextRun> {
     if !watch.is_paused() {
         records.update_watch(&watch.id, Watch::pause).await?;

@@ -18,7 +18,7 @@ use crate::sources::{Item, Search};
 const PAGE: usize = 100;
 /// Some of a page's posts can be unreadable or not public, so one with this many may not be the last.
 const NEARLY_FULL: usize = PAGE / 2;
-/// For one source in one run.
+/// One run asks one source for at most this many pages.
 const MAX_PAGES: usize = 3;
 /// A further page is asked for only if there is time to wait for it and to store its posts.
 const TIME_FOR_A_PAGE: Duration = Duration::from_secs(14);
@@ -55,7 +55,8 @@ impl Reader<'_> {
     /// First what is new, and then what earlier runs had to leave.
     async fn read(mut self, watch: &Watch) -> Result<Self> {
         let now = self.run.app.now();
-        // A run this soon after the last is for the sake of another source, which was late.
+        // A run comes early when another source has put the last one off. A source that was read then is not asked
+        // again.
         let is_rested = self.position.reached.is_none_or(|reached| now - reached >= SHORTEST_REST);
         if is_rested || self.run.is_forced {
             let fresh = self.position.fresh_span(watch.created_at, now);
@@ -79,7 +80,7 @@ impl Reader<'_> {
         Ok(self)
     }
 
-    /// Returns what it left unread.
+    /// Reads the span from its newest post backwards, and returns the part of it that is still unread.
     async fn read_span(&mut self, mut span: Span) -> Result<Option<Span>> {
         while self.may_ask() {
             self.pages += 1;

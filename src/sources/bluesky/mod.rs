@@ -23,7 +23,7 @@ const SETTINGS: &str = "GROWTHLOG_BLUESKY_HANDLE and GROWTHLOG_BLUESKY_APP_PASSW
 
 pub struct Bluesky {
     origin: String,
-    /// For what anyone may read.
+    /// The host for what anyone may read, such as a thread.
     pub public_origin: String,
     account: Account,
 }
@@ -108,7 +108,7 @@ fn names_own_account(query: &str) -> bool {
     query.to_lowercase().replace(['"', '@'], "").split_whitespace().any(|word| word.ends_with(":me"))
 }
 
-/// An account's host says so with a 400, the search host with a 401.
+/// An account's host reports an expired token with a 400, and the search host with a 401.
 fn is_expired(answer: &Answer) -> bool {
     answer.status == StatusCode::UNAUTHORIZED
         || matches!(answer.json["error"].as_str(), Some("ExpiredToken" | "InvalidToken"))

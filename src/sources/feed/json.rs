@@ -10,7 +10,7 @@ use crate::domain::limits::AuthorName;
 use crate::domain::text::excerpt;
 use crate::sources::item::{from_html, text_in, unescaped};
 
-/// In the `version` of every JSON Feed.
+/// Every JSON Feed has this in its `version`.
 const MARK: &str = "jsonfeed.org";
 
 pub fn entries(text: &str, base: &Url, this_year: i32) -> Result<Vec<Entry>, Unreadable> {

@@ -17,7 +17,7 @@ const CDATA: &str = "<![CDATA[";
 
 #[derive(Default)]
 pub struct Mended {
-    /// From the root on. It has no declaration, which would make the parser decode it again.
+    /// The document from its root element on. It has no declaration, which would make the parser decode it again.
     pub xml: String,
     pub has_entries: bool,
     /// Whether the root's end tag came.

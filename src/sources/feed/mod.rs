@@ -31,7 +31,7 @@ static LARGE_FEEDS: Semaphore = Semaphore::const_new(6);
 const FORMATS: &str = "application/atom+xml, application/rss+xml, application/feed+json, */*;q=0.5";
 const MAX_HEADER_BYTES: usize = 200;
 
-/// By these a server can tell that we have its feed's latest version already.
+/// The headers by which a server can tell that we already have its feed's latest version.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Validators {
     etag: Option<String>,

@@ -10,7 +10,7 @@ use crate::sources::bluesky::post::{author_handle, author_has_label, did_and_key
 use crate::sources::bluesky::{Bluesky, check};
 use crate::sources::item::time;
 
-/// A reply, our answer to it, and theirs to that.
+/// Three levels hold a reply, our answer to it, and their answer to that.
 const DEPTH: &str = "3";
 
 /// `account` is a handle or a DID. Bluesky resolves a handle itself.

@@ -19,13 +19,13 @@ use crate::domain::text::one_line;
 use crate::domain::watch::quota::Quota;
 
 const PAGE_SIZE: usize = 100;
-/// Of one list, in one look.
+/// One look reads at most this many pages of a list.
 const MAX_PAGES: usize = 5;
 const MAX_NAME_CHARS: usize = 100;
 
 /// What keeps a look within its source's quota.
 pub trait Permit: Sync {
-    /// It is asked before each request.
+    /// Takes one request from the quota, and says whether there was room for it.
     fn allows_request(&self) -> BoxFuture<'_, bool>;
 }
 
@@ -81,7 +81,7 @@ impl Look<'_> {
         timeout(self.http.timeout, Answer::to(request)).await.unwrap_or_else(|_| Err(Failure::timeout()))
     }
 
-    /// False, at once, if there is no time for that.
+    /// Waits for that long. If the deadline would pass meanwhile, it returns false at once.
     async fn wait(&self, seconds: u64) -> bool {
         let pause = Duration::from_secs(seconds);
         let has_time = pause < self.deadline.saturating_duration_since(Instant::now());

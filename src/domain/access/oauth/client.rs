@@ -21,7 +21,7 @@ const AUTH_METHOD: &str = "token_endpoint_auth_method";
 #[derive(Clone, Debug, PartialEq)]
 pub struct Client {
     pub id: String,
-    /// Its own claim.
+    /// The name that the client gives itself. Nothing checks it.
     pub name: String,
     pub redirect_uris: Vec<RedirectUri>,
     secret: Option<ClientSecret>,

@@ -22,7 +22,7 @@ pub struct Consent {
     pub redirect_uri: String,
     pub challenge: String,
     pub scope: Scope,
-    /// In the name and the form by which DynamoDB deletes an item, sooner or later.
+    /// DynamoDB deletes expired items by an attribute of this name, in seconds. It may do so days late.
     #[serde(with = "chrono::serde::ts_seconds")]
     pub expires: Time,
 }

@@ -25,7 +25,7 @@ const CLIENT_WIDTH: usize = 12;
 /// What a credential has besides, if an app got it through OAuth.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Connection {
-    /// A digest of its id, which can be long.
+    /// A digest of the client's id, since the id can be long.
     client: String,
     salt: String,
     /// The number of the current tokens.
@@ -135,7 +135,7 @@ impl<'a> OpenConnection<'a> {
         self.renewed(now)
     }
 
-    /// The current ones.
+    /// The current access token and refresh token.
     pub fn tokens(&self, now: Time) -> Tokens {
         let turn = self.connection.turn;
         let access = self.access(turn);

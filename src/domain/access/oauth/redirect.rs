@@ -42,7 +42,8 @@ impl RedirectUri {
         &self.text
     }
 
-    /// Exactly, except that a program on loopback listens on whichever port is free.
+    /// Whether `asked` is this URI. The two must be equal, except for the port on loopback, where a program listens on
+    /// whichever is free.
     pub fn admits(&self, asked: &Self) -> bool {
         let mut moved = self.url.clone();
         let may_move = self.destination() == Destination::Loopback && moved.set_port(asked.url.port()).is_ok();
@@ -57,7 +58,7 @@ impl RedirectUri {
         }
     }
 
-    /// With these parameters after its own.
+    /// The URI with these parameters after its own.
     pub fn with<'a>(&self, parameters: impl IntoIterator<Item = (&'a str, &'a str)>) -> String {
         let mut url = self.url.clone();
         url.query_pairs_mut().extend_pairs(parameters);
