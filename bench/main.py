@@ -9,7 +9,7 @@ import time
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
-from parts import contention, fuzz, race, reading, scale, schema, soak, ticks, tools
+from parts import contention, files, fuzz, race, reading, scale, schema, soak, ticks, tools
 from rig import report
 from rig.bench import Bench
 
@@ -17,6 +17,7 @@ PARTS: dict[str, Callable[[Bench], Awaitable[None]]] = {
     "race": race.plain,
     "tls": race.over_tls,
     "tools": tools.run,
+    "files": files.run,
     "reading": reading.run,
     "contention": contention.run,
     "scale": scale.run,
@@ -33,17 +34,20 @@ def arguments() -> argparse.Namespace:
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)}; default: all")
     parser.add_argument("--quick", action="store_true", help="run small: enough to check, not to quote")
     parser.add_argument("--binaries", type=Path, metavar="FOLDER", help="use the binaries there, and build none")
+    parser.add_argument(
+        "--beside", type=Path, metavar="FOLDER", help="an older release's binaries, to run too in race, tls and files"
+    )
     given = parser.parse_args()
     if unknown := [name for name in given.parts if name not in PARTS]:
         parser.error(f"there is no part {unknown[0]}; the parts are {', '.join(PARTS)}")
     return given
 
 
-async def passes(name: str, quick: bool, binaries: Path | None) -> bool:
+async def passes(name: str, given: argparse.Namespace) -> bool:
     print(f"\n## {name}", flush=True)
     started = time.monotonic()
     try:
-        async with Bench(quick, binaries) as bench:
+        async with Bench(given.quick, given.binaries, given.beside) as bench:
             await PARTS[name](bench)
     except report.CheckError as error:
         print(f"\n**Failed:** {error}", flush=True)
@@ -61,7 +65,7 @@ def main() -> None:
     for name in given.parts or PARTS:
         # epoll rounds a wait up to whole milliseconds, which would stretch the store's delay. select does not.
         with asyncio.Runner(loop_factory=lambda: asyncio.SelectorEventLoop(selectors.SelectSelector())) as runner:
-            if not runner.run(passes(name, given.quick, given.binaries)):
+            if not runner.run(passes(name, given)):
                 failed.append(name)
     sys.exit(f"Failed: {', '.join(failed)}" if failed else 0)
 

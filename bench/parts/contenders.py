@@ -11,13 +11,14 @@ import trustme
 
 from rig import kit
 from rig.bench import Argv, Bench, Env
-from rig.dynamo import JSON, Dynamo
+from rig.dynamo import ENDPOINT, JSON, Dynamo
 from rig.function import Function
 from rig.http import HOST, Json, Request, encode
 from rig.product import Cli
 from rig.report import CheckError, check
 
 NODE, PYTHON, FLOOR, GROWTHLOG = "Powertools, Node", "Powertools, Python", "Floor", "growthlog"
+OLDER = "Older growthlog"
 
 
 @dataclass
@@ -45,6 +46,11 @@ async def line_up(bench: Bench, dynamo: Dynamo, tls: bool) -> dict[str, Contende
         FLOOR: Contender([kit.floor()], env),
         GROWTHLOG: Contender([bench.binary("growthlog-lambda")], env, key),
     }
+    if older := bench.older_binaries:
+        # A table of its own, since its stored format may differ.
+        older_env = {**env, "GROWTHLOG_TABLE": "older"}
+        older_key = await Cli(bench, older_env, older).init()
+        contenders[OLDER] = Contender([bench.binary("growthlog-lambda", older)], older_env, older_key)
     if tls:
         await put_behind_tls(bench, dynamo, contenders)
     return contenders
@@ -55,7 +61,7 @@ async def put_behind_tls(bench: Bench, dynamo: Dynamo, contenders: dict[str, Con
     authority = trustme.CA(key_type=trustme.KeyType.RSA)
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     authority.issue_cert(HOST, key_type=trustme.KeyType.RSA).configure_cert(context)
-    endpoint = await dynamo.listen(context)
+    endpoint = {ENDPOINT: (await dynamo.listen(context))[ENDPOINT]}
 
     def bundle(name: str, usual_roots: bytes = b"") -> str:
         path = bench.scratch / f"{name}.pem"
@@ -68,6 +74,7 @@ async def put_behind_tls(bench: Bench, dynamo: Dynamo, contenders: dict[str, Con
         PYTHON: {"AWS_CA_BUNDLE": bundle("python", (files("botocore") / "cacert.pem").read_bytes())},
         FLOOR: {"SSL_CERT_FILE": bundle("floor", system_roots())},
         GROWTHLOG: {"SSL_CERT_FILE": bundle("growthlog")},
+        OLDER: {"SSL_CERT_FILE": bundle("older")},
     }
     for name, contender in contenders.items():
         contender.env = {**contender.env, **endpoint, **trust[name]}

@@ -7,7 +7,7 @@ from collections import defaultdict
 from contextlib import suppress
 from statistics import median
 
-from parts.contenders import FLOOR, GROWTHLOG, NODE, PYTHON, Contender, line_up, versions
+from parts.contenders import FLOOR, GROWTHLOG, NODE, OLDER, PYTHON, Contender, line_up, versions
 from rig.bench import Bench, memory_mb
 from rig.dynamo import Dynamo
 from rig.function import Function
@@ -32,7 +32,7 @@ async def plain(bench: Bench) -> None:
         rows[name] |= await costs(bench, dynamo, contender)
     show(bench, "over HTTP", rows)
 
-    kills = {name: await after_kills(bench, dynamo, contenders[name]) for name in (NODE, PYTHON, GROWTHLOG)}
+    kills = {name: await after_kills(bench, dynamo, it) for name, it in contenders.items() if name != FLOOR}
     table(
         f"{KILLED_CALLS} calls, every third killed at its commit and sent again with the same key.",
         ["", "Actions recorded", "Retries refused", "Longest wait, ms"],
@@ -121,14 +121,17 @@ async def persist(function: Function, contender: Contender, call: Json) -> tuple
 
 
 def show(bench: Bench, transport: str, rows: dict[str, Row]) -> None:
+    bases = [name for name in (FLOOR, OLDER) if name in rows]
+
     def line(figure: str) -> list[object]:
         ours, peer = rows[GROWTHLOG][figure], min(rows[NODE][figure], rows[PYTHON][figure])
-        return [figure, *(row[figure] for row in rows.values()), ratio(peer, ours), ratio(ours, rows[FLOOR][figure])]
+        ratios = [ratio(peer, ours), *(ratio(ours, rows[base][figure]) for base in bases)]
+        return [figure, *(row[figure] for row in rows.values()), *ratios]
 
     starts, calls = counts(bench)
     table(
         f"The store answers after {STORE_DELAY * 1000:.0f} ms, {transport}. "
         f"Medians of {starts} starts and {calls} calls, interleaved. {versions()}.",
-        ["", *rows, "Better peer / growthlog", "growthlog / floor"],
+        ["", *rows, "Better peer / growthlog", *(f"growthlog / {base.lower()}" for base in bases)],
         map(line, rows[GROWTHLOG]),
     )

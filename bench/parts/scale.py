@@ -11,7 +11,7 @@ from subprocess import PIPE
 
 from rig import version1
 from rig.bench import Bench, Process, memory_mb
-from rig.digests import base62, digest
+from rig.digests import base62, write_export
 from rig.http import Json, Request
 from rig.product import Api, Cli, RefusedError, Server
 from rig.report import check, progress, table
@@ -80,20 +80,10 @@ def with_signups(lines: list[Json], signups: int) -> Iterator[Json]:
         yield {**model, "id": model["id"][:-5] + base62(version + n, 5), "at": at, "body": {"action": action}}
 
 
-def write_export(path: Path, records: Iterator[Json]) -> None:
-    count, seal = 0, ""
-    with path.open("w") as file:
-        for line in map(json.dumps, records):
-            count += 1
-            seal = digest([seal, line], 21)
-            print(line, file=file)
-        print(json.dumps({"type": "end", "lines": count, "digest": seal}), file=file)
-
-
 async def mend(bench: Bench, signups: int) -> list[list[object]]:
     progress(f"{signups:,} sign-ups")
     lines = await small_launch(bench, f"small-{signups}")
-    write_export(path := bench.scratch / "launch.jsonl", with_signups(lines, signups))
+    write_export(path := bench.scratch / "launch.jsonl", map(json.dumps, with_signups(lines, signups)))
     cli = Cli.embedded(bench, f"launch-{signups}")
     key = await cli.init()
     await measure_command(bench, cli, "import", str(path))

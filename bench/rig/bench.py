@@ -38,17 +38,19 @@ BASE_ENV = {
 
 
 class Bench(AsyncExitStack[None]):
-    def __init__(self, quick: bool, binaries: Path | None) -> None:
+    def __init__(self, quick: bool, binaries: Path | None, older_binaries: Path | None) -> None:
         super().__init__()
         self.quick = quick
         self._binaries = binaries
+        self.older_binaries = older_binaries
         self.scratch = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="growthlog-bench-")))
 
     def size(self, full: int, quick: int) -> int:
         return quick if self.quick else full
 
-    def binary(self, name: str) -> Path:
-        path = (self._binaries or kit.release_binaries()).resolve() / name
+    def binary(self, name: str, folder: Path | None = None) -> Path:
+        """Of the release that is being measured, unless another's folder is given."""
+        path = (folder or self._binaries or kit.release_binaries()).resolve() / name
         check(path.is_file(), f"there is no {path}")
         return path
 

@@ -18,6 +18,7 @@ from rig.tokens import Tokens
 Fault = Literal["throttle", "conflict", "error", "lost reply"]
 ItemKey = tuple[str, str, str]
 
+ENDPOINT = "AWS_ENDPOINT_URL_DYNAMODB"
 TRANSACTION = "TransactWriteItems"
 JSON = {"content-type": "application/x-amz-json-1.0"}
 METERING_DELAY = 0.1
@@ -47,7 +48,7 @@ class Dynamo:
         listener = Listener(self.send)
         origin = await listener.start(tls)
         self._bench.callback(listener.close)
-        return {"AWS_ENDPOINT_URL_DYNAMODB": origin, "GROWTHLOG_TABLE": "growthlog", "PEER_TABLE": "peer"}
+        return {ENDPOINT: origin, "GROWTHLOG_TABLE": "growthlog", "PEER_TABLE": "peer"}
 
     async def cost_of(self, call: Awaitable[object]) -> Meter:
         """The delay is long meanwhile, so that requests sent side by side are seen to overlap."""

@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from pathlib import Path
 from subprocess import PIPE
 from typing import Self
 
@@ -13,6 +14,7 @@ from rig.http import Client, Json, Request, Send, encode
 from rig.report import CheckError, check
 
 LONGEST_COMMAND = 300.0
+PROJECT = "acme-crm"
 
 Way = Callable[[str, Json], Awaitable[Json]]
 
@@ -43,6 +45,10 @@ class Api:
         result: Json = reply["result"]["structuredContent"]
         return result
 
+    async def tool_names(self) -> set[str]:
+        reply = await self._post("tools/list", "/mcp", {"jsonrpc": "2.0", "id": 1, "method": "tools/list"})
+        return {tool["name"] for tool in reply["result"]["tools"]}
+
     async def _post(self, tool: str, path: str, body: Json) -> Json:
         headers = {"authorization": f"Bearer {self.key}", "content-type": "application/json"}
         response = await self.send(Request("POST", path, headers, encode(body)))
@@ -56,13 +62,19 @@ class Api:
 class Cli:
     bench: Bench
     env: Env
+    binaries: Path | None = None
+    """The folder of another release than the one that is being measured."""
 
     @classmethod
-    def embedded(cls, bench: Bench, name: str, env: Env | None = None) -> Self:
-        return cls(bench, {**(env or {}), "GROWTHLOG_DATA": str(bench.scratch / name)})
+    def embedded(cls, bench: Bench, name: str, env: Env | None = None, binaries: Path | None = None) -> Self:
+        return cls(bench, {**(env or {}), "GROWTHLOG_DATA": str(bench.scratch / name)}, binaries)
+
+    @property
+    def binary(self) -> Path:
+        return self.bench.binary("growthlog", self.binaries)
 
     def start(self, *arguments: str) -> Process:
-        return self.bench.spawn([self.bench.binary("growthlog"), *arguments], self.env, PIPE, PIPE)
+        return self.bench.spawn([self.binary, *arguments], self.env, PIPE, PIPE)
 
     async def run(self, *arguments: str) -> bytes:
         child = self.start(*arguments)
@@ -71,9 +83,13 @@ class Cli:
         check(child.returncode == 0, f"`growthlog {' '.join(arguments)}` failed: {said}")
         return output
 
+    async def run_json(self, *arguments: str) -> Json:
+        result: Json = json.loads(await self.run(*arguments, "--json"))
+        return result
+
     async def init(self) -> str:
         """Makes a workspace, and returns its admin key."""
-        return str(json.loads(await self.run("init", "--project", "acme-crm", "--timezone", "UTC", "--json"))["key"])
+        return str((await self.run_json("init", "--project", PROJECT, "--timezone", "UTC"))["key"])
 
     async def enable_seo(self) -> None:
         await self.run("pack", "enable", "seo", "--monthly-cap", "10000")
@@ -83,7 +99,7 @@ class Cli:
         return result
 
     async def serve(self) -> "Server":
-        child = self.bench.spawn([self.bench.binary("growthlog"), "serve", "--listen", "127.0.0.1:0"], self.env, PIPE)
+        child = self.bench.spawn([self.binary, "serve", "--listen", "127.0.0.1:0"], self.env, PIPE)
         assert child.stdout
         with child.stdout:
             try:

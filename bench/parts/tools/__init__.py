@@ -1,29 +1,28 @@
-"""Everything that a user can ask for, in a small project and a large one."""
+"""Every tool, page, hook and job, in a small project and a large one."""
 
-from parts.tools import calls, hosted, pages
-from parts.tools.files import Files
+from parts.tools import calls, hooks, hosted, jobs, long_forms, pages
 from parts.tools.project import Project
+from rig import stripe
 from rig.bench import Bench
-from rig.product import Cli
+from rig.mail import Mailbox
 from rig.sources import Sources
+
+SETTINGS = {
+    "GROWTHLOG_ALLOW_LOCAL_TARGETS": "true",
+    "GROWTHLOG_SIGNUP": "open",
+    "GROWTHLOG_CALL_PRICE_USD": "0.0001",
+    "GROWTHLOG_STRIPE_SECRET": stripe.SECRET,
+}
 
 
 async def run(bench: Bench) -> None:
-    sources, files = Sources(), Files(bench)
-    env = await sources.listen(bench)
-
-    async def filled(size: int) -> Project:
-        cli = Cli.embedded(bench, f"store-{size}", env)
-        key = await cli.init()
-        await files.fill(cli, size)
-        await files.export(cli, size)
-        return await Project.open(cli, key, size)
-
-    most = bench.size(100_000, 2000)
-    # The middle size shows how the time and memory of files grow.
-    small, _, large = [await filled(size) for size in (100, most // 10, most)]
-    await files.show()
-    await hosted.briefing_cost(bench, [small, large])
-    await pages.run(bench, small, large)
+    sources, mailbox = Sources(), Mailbox()
+    env = {**SETTINGS, **await sources.listen(bench), **await mailbox.listen(bench)}
+    projects = small, large = [await Project.open(bench, env, size) for size in (100, bench.size(100_000, 2000))]
+    await hosted.briefing_cost(bench, projects)
+    await pages.run(bench, projects, mailbox)
     await calls.run(bench, small, large, sources)
     await hosted.ways(bench, large)
+    await jobs.run(bench, projects, sources)
+    await hooks.run(bench, projects)
+    await long_forms.run(projects)

@@ -1,7 +1,6 @@
 """Every tool through REST, MCP and the command, in a small project and a large one."""
 
 import inspect
-import json
 import time
 from collections import defaultdict
 from random import Random
@@ -10,7 +9,6 @@ from statistics import median
 from parts.tools.cases import CASES, Case
 from parts.tools.project import Project
 from rig.bench import Bench
-from rig.http import Request
 from rig.report import check, progress, ratio, table
 from rig.sources import Sources
 from rig.timing import ms_since
@@ -19,9 +17,7 @@ FEW = 3
 
 
 async def run(bench: Bench, small: Project, large: Project, sources: Sources) -> None:
-    listed = json.loads((await small.server.send(Request("GET", "/v1/tools"))).body)["tools"]
-    # The large project has more records in one day than a report may read, so the part `reading` times that tool.
-    missing = {tool["name"] for tool in listed} - {case.tool for case in CASES} - {"get_report"}
+    missing = await small.api.tool_names() - {case.tool for case in CASES}
     check(not missing, f"no case times {missing}")
 
     rounds, rows = bench.size(21, 5), []

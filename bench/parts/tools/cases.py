@@ -44,6 +44,18 @@ def action_filter(project: Project, random: Random) -> Json:
     return random.choice(({"since": day(random)}, {"experiment_id": random.choice(project.experiments)}))
 
 
+def report(_: Project, random: Random) -> Json:
+    return {"since": day(random), "by": random.choice(("channel", "community", "variant", "week", "agent"))}
+
+
+def experiment_report(project: Project, random: Random) -> Json:
+    return {"experiment_id": random.choice(project.experiments)}
+
+
+def counts_actions(result: Json) -> object:
+    return result["totals"]["actions"]
+
+
 def query(_: Project, random: Random) -> Json:
     return {"query": inputs.text(random, 5), "limit": sources.RESULTS}
 
@@ -109,6 +121,8 @@ def four_sources_answered(result: Json) -> bool:
 # Reads come first, so that they see the project as it was filled.
 CASES = (
     Case("get_briefing", "", lambda *_: {}, has("due")),
+    Case("get_report", "", report, counts_actions),
+    Case("get_report", "of an experiment", experiment_report, counts_actions),
     Case("get_opportunity", "", lambda it, random: {"url": it.known_url(random)}, has("opportunity")),
     Case("list_opportunities", "", lambda *_: {}, has("opportunities")),
     Case("list_opportunities", "filtered", opportunity_filter, is_page),

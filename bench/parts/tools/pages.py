@@ -1,50 +1,88 @@
-"""The redirect and the console's pages."""
+"""The redirect, the calendar, the console's pages and the pages that lead into it."""
 
-import time
+from functools import partial
 from random import Random
-from statistics import median
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode, urlsplit
 
+from parts.tools.browser import Browser
 from parts.tools.project import Project
+from parts.tools.steps import Step, compare
+from rig import inputs
 from rig.bench import Bench
-from rig.http import Request
-from rig.report import check, ratio, table
-from rig.timing import ms_since
+from rig.http import encode
+from rig.mail import Mailbox
+from rig.timing import timed
 
-BROWSER = {"user-agent": "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0"}
-SECTIONS = ("opportunities", "opportunities/{id}", "experiments", "playbook", "links", "activity", "packs", "settings")
-STATUSES = {"/l/{code}": 302, "/console": 200, **{f"/console/{section}": 200 for section in SECTIONS}}
-
-
-async def run(bench: Bench, small: Project, large: Project) -> None:
-    rounds, rows = bench.size(21, 5), []
-    cookies = [await sign_in(project) for project in (small, large)]
-    for pattern in STATUSES:
-        times = [
-            [await visit(it, cookie, pattern, Random(n)) for it, cookie in zip((small, large), cookies, strict=True)]
-            for n in range(rounds)
-        ]
-        in_small, in_large = map(median, zip(*times, strict=True))
-        rows.append([f"`{pattern}`", in_small, in_large, ratio(in_large, in_small)])
-    table(
-        f"Pages on the embedded store, by opportunities in the project. Medians of {rounds} visits, in ms.",
-        ["", f"{small.size:,}", f"{large.size:,}", "Large / small"],
-        rows,
-    )
+CALLBACK = "http://127.0.0.1/callback"
+# The Credit page is timed with the hooks, which fill its ledger.
+CONSOLE = """
+    inbox log search?q={word} search?q={url} reports
+    opportunities opportunities?stage={stage} opportunities/{opportunity} forget/{opportunity}
+    allow-contact/{opportunity} playbook playbook/{note} forget-note/{note} experiments experiments/{experiment}
+    links links/{code} activity activity/{action} packs settings members/{member} revoke/{key} import
+    delete-project delete-workspace download/parts?of=everything download?of=everything&part=1
+    download?of=opportunities&part=1 download?of=actions&part=1 enter?code={invitation} style.css
+"""
+STATUSES = {
+    "/l/{code}": 302,
+    "/calendar/{calendar}": 200,
+    "/console": 200,
+    **{f"/console/{page}": 200 for page in CONSOLE.split()},
+    "/authorize?{authorization}": 200,
+}
+SIGNED_OUT = ("/", "/signup", "/console/sign-in")
 
 
-async def sign_in(project: Project) -> str:
-    headers = {"content-type": "application/x-www-form-urlencoded", "origin": project.server.origin}
-    form = urlencode({"key": project.api.key}).encode()
-    response = await project.server.send(Request("POST", "/console/sign-in", headers, form))
-    check("set-cookie" in response.headers, f"signing in to the console gave status {response.status}")
-    return response.headers["set-cookie"].partition(";")[0]
+async def run(bench: Bench, projects: list[Project], mailbox: Mailbox) -> None:
+    browsers = {project.size: await Browser.sign_in(project) for project in projects}
+    made = {size: await make_records(browser, mailbox) for size, browser in browsers.items()}
+
+    async def visit(pattern: str, browser: Browser, random: Random) -> float:
+        path = pattern.format(**made[browser.project.size], **await pick_records(browser, random))
+        return await browser.get(path, STATUSES[pattern])
+
+    steps: dict[str, Step[Browser]] = {
+        **{f"`{pattern}`": partial(visit, pattern) for pattern in STATUSES},
+        **{f"`{path}`": partial(visit_signed_out, path) for path in SIGNED_OUT},
+        # This is last, since a key keeps only its newest sign-ins.
+        "Signing in with a key": lambda browser, _: timed(Browser.sign_in(browser.project)),
+    }
+    await compare("Pages", steps, browsers, bench.size(21, 3))
 
 
-async def visit(project: Project, cookie: str, pattern: str, random: Random) -> float:
-    path = pattern.format(code=random.choice(project.links), id=await project.known_id(random))
-    started = time.perf_counter()
-    response = await project.server.send(Request("GET", path, {**BROWSER, "cookie": cookie}))
-    elapsed = ms_since(started)
-    check(response.status == STATUSES[pattern], f"{path} gave status {response.status}")
-    return elapsed
+async def visit_signed_out(path: str, browser: Browser, _: Random) -> float:
+    return await Browser(browser.project).get(path)
+
+
+async def make_records(browser: Browser, mailbox: Mailbox) -> dict[str, str]:
+    """Makes one of each thing that only a page needs, and returns what stands for it in a path."""
+    project, made = browser.project, {}
+    made["calendar"] = urlsplit((await project.cli.run_json("calendar"))["url"]).path.removeprefix("/calendar/")
+
+    await project.api.rest("remember", {"topic": "Tone", "text": "Answer the question first."})
+    await browser.get("/console/playbook")
+    made["note"] = browser.find(r"/console/playbook/(\w+)")
+
+    await browser.submit("/console/settings", do="invite", email="ana@acme.example", scope="write")
+    made["invitation"] = mailbox.latest.partition("?code=")[2].split()[0]
+    await browser.get("/console/settings")
+    made["member"] = browser.find(r"/console/members/(\w+)")
+    made["key"] = browser.find(r"/console/revoke/(\w+)")
+
+    await browser.post("/register", "application/json", encode({"redirect_uris": [CALLBACK]}), status=201)
+    client = {"client_id": browser.find(r'"client_id":"(.+?)"'), "redirect_uri": CALLBACK, "response_type": "code"}
+    made["authorization"] = urlencode({**client, "code_challenge": "A" * 43, "code_challenge_method": "S256"})
+    return made
+
+
+async def pick_records(browser: Browser, random: Random) -> dict[str, str]:
+    project = browser.project
+    return {
+        "code": random.choice(project.links),
+        "experiment": random.choice(project.experiments),
+        "action": random.choice(project.actions),
+        "opportunity": await project.known_id(random),
+        "url": quote(project.known_url(random), safe=""),
+        "word": quote(random.choice(inputs.WORDS)),
+        "stage": random.choice(inputs.STAGES),
+    }

@@ -1,13 +1,19 @@
 """A filled project behind a running server, and what the timed calls need to know of it."""
 
 import itertools
+import json
+import re
 from dataclasses import dataclass, field
+from datetime import date, timedelta
 from random import Random
 from typing import Self
 
-from rig import inputs
+from rig import inputs, sheet
+from rig.bench import Bench, Env
+from rig.digests import write_export
 from rig.http import Json
 from rig.product import Api, Cli, Server, Way
+from rig.report import progress
 
 METRICS = ("replied", "signup", "clicks")
 LINKS = 30
@@ -15,6 +21,25 @@ ACTIONS = 200
 OVERDUE = 11
 SMALL = 100
 unused_posts = itertools.count(10**7)
+AGE = timedelta(days=90)
+# The date of every time in an export but a follow-up's, which a sheet puts at 09:00.
+RECORDED_ON = re.compile(r"\d{4}-\d\d-\d\d(?=T(?!09:00:00Z))")
+
+
+async def import_old_sheet(cli: Cli, size: int) -> None:
+    """The import is backdated through an export, since a report is refused if its days hold 100,000 new records."""
+    bench = cli.bench
+    draft, rows, export = Cli.embedded(bench, f"draft-{size}"), bench.scratch / "rows.csv", bench.scratch / "old.jsonl"
+    await draft.init()
+    sheet.write(rows, size)
+    await draft.run("import", str(rows))
+    lines = (await draft.run("export")).splitlines()[:-1]
+    write_export(export, (RECORDED_ON.sub(backdate, line.decode()) for line in lines))
+    await cli.run("import", str(export))
+
+
+def backdate(day: re.Match[str]) -> str:
+    return str(date.fromisoformat(day[0]) - AGE)
 
 
 @dataclass
@@ -25,11 +50,16 @@ class Project:
     api: Api
     experiments: list[str] = field(default_factory=list)
     links: list[str] = field(default_factory=list)
+    actions: list[str] = field(default_factory=list)
     _borrowed: list[str] = field(default_factory=list)
 
     @classmethod
-    async def open(cls, cli: Cli, key: str, size: int) -> Self:
-        """Adds what a sheet can't hold: experiments, links, actions and an inbox."""
+    async def open(cls, bench: Bench, env: Env, size: int) -> Self:
+        """A sheet's rows, and what a sheet can't hold: experiments, links, actions and an inbox."""
+        progress(f"filling a project of {size:,}")
+        cli = Cli.embedded(bench, f"store-{size}", env)
+        key = await cli.init()
+        await import_old_sheet(cli, size)
         await cli.enable_seo()
         server, random = await cli.serve(), Random(0)
         project = cls(size, cli, server, api := Api(server.send, key))
@@ -42,7 +72,8 @@ class Project:
             project.links.append(reply["link"]["code"])
         for _ in range(ACTIONS):
             call = project.action(random, project.known_url(random))
-            await api.rest("log_action", {**call, "experiment_id": random.choice(project.experiments)})
+            reply = await api.rest("log_action", {**call, "experiment_id": random.choice(project.experiments)})
+            project.actions.append(reply["action_id"])
         # In a small project those actions leave little due, and briefings compare only if their lists are as full.
         for post in range(OVERDUE):
             await api.rest("track", {"type": "opportunity", "url": inputs.url(post), "next_followup": "2020-01-01"})
@@ -54,6 +85,13 @@ class Project:
     @property
     def ways(self) -> dict[str, Way]:
         return {"REST": self.api.rest, "MCP": self.api.mcp, "CLI": self.cli.call}
+
+    async def restart(self) -> None:
+        self.server = await self.cli.serve()
+        self.api = Api(self.server.send, self.api.key)
+
+    async def workspace(self) -> str:
+        return str(json.loads(await self.cli.run("workspace", "list", "--json"))[0]["id"])
 
     def known_url(self, random: Random) -> str:
         return inputs.url(int(random.random() * self.size))

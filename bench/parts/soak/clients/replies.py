@@ -1,12 +1,12 @@
 """Strangers answer our comments on Hacker News, and the watch on replies is to log each answer once."""
 
-import time
 from functools import partial
 
 from parts.soak.books import Action, Opportunity
 from parts.soak.clients.client import Client
 from parts.soak.compare import Row, same
 from rig.http import Json, Request, Response, encode
+from rig.sources import hackernews_item, permalink
 
 COMMENTS = 3
 FIRST_STORY, FIRST_COMMENT, FIRST_ANSWER = 900_000, 910_000, 920_000
@@ -19,7 +19,7 @@ class Replies(Client):
         self._threads: list[tuple[Opportunity, Json]] = []
         self._expected: list[tuple[str, str]] = []
         for number in range(COMMENTS):
-            comment = item(FIRST_COMMENT + number, "us")
+            comment = hackernews_item(FIRST_COMMENT + number, "us")
             self.site.outside.pages[f"/api/v1/items/{comment['id']}"] = partial(tree, comment)
             action = Action(f"Commented on story {number}", "contacted", url=permalink(comment["id"]))
             await self.site.log(action, url=permalink(FIRST_STORY + number))
@@ -28,7 +28,7 @@ class Replies(Client):
 
     async def round(self, number: int) -> None:
         opportunity, comment = self._threads[number % COMMENTS]
-        answer = item(FIRST_ANSWER + number, f"stranger{number}")
+        answer = hackernews_item(FIRST_ANSWER + number, f"stranger{number}")
         comment["children"].append(answer)
         opportunity.replies += 1
         self.books.replies.add(permalink(answer["id"]))
@@ -45,16 +45,6 @@ class Replies(Client):
             )
             found += [(action["url"], opportunity.id) for action in actions if action["direction"] == "in"]
         return same("Answers to our comments, each logged once on its thread", self._expected, found)
-
-
-def permalink(item_id: int) -> str:
-    return f"https://news.ycombinator.com/item?id={item_id}"
-
-
-def item(item_id: int, author: str) -> Json:
-    """As Algolia's API gives it."""
-    now = int(time.time())
-    return {"id": item_id, "type": "comment", "author": author, "text": "Hi", "created_at_i": now, "children": []}
 
 
 async def tree(comment: Json, _: Request) -> Response:
