@@ -81,8 +81,8 @@ fn other_author(action: &Action, opportunity: &Opportunity, salt: &str) -> Optio
 }
 
 fn repeated_reply(action: &Action, before: &Opportunity) -> Option<String> {
-    let hint = "The watch on replies has logged this reply already. What you added is recorded beside it, and is not \
-                announced or listed as unanswered a second time.";
+    let hint = "The watch on replies has logged this reply already. Your action takes the place of that one, and \
+                is not announced or listed as unanswered a second time.";
     before.state.exchange.is_repeated_by(action).then(|| hint.into())
 }
 

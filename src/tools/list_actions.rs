@@ -135,6 +135,9 @@ impl Listing for Filter<'_> {
         let Some(owner) = batch.opportunity(&owner)?.filter(|owner| owner.owns(&event)) else { return Ok(None) };
         let opportunity = Some(Named::of(&owner));
         let root = batch.root(owner)?;
+        if root.state.exchange.has_replaced(&event) {
+            return Ok(None);
+        }
         action.opportunity_id = Some(root.id.clone());
         Ok(self.matches(&event, Some(&root)).then_some(Row { action, opportunity }))
     }

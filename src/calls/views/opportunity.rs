@@ -111,7 +111,7 @@ impl OpportunityView {
         let state = &opportunity.state;
         Self {
             brief: Brief::of(opportunity),
-            events: state.counts.actions,
+            events: state.action_count(),
             last_action_at: state.last_action.as_ref().map(|last| last.occurred_at).max(state.last_contact).map(Stamp),
             note: state.note.clone(),
             variant: state.variant.clone(),

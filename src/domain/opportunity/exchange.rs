@@ -4,6 +4,7 @@ use chrono::SubsecRound;
 use serde::{Deserialize, Serialize};
 
 use super::action::{Action, Direction};
+use super::event::Event;
 use crate::domain::digest::digest;
 use crate::domain::place::Place;
 use crate::domain::time::Time;
@@ -24,33 +25,59 @@ pub struct Exchange {
     pub opened_at: Option<Time>,
     /// Whether one that was merged into it has an action of ours.
     is_opened_elsewhere: bool,
-    /// Digests of the permalinks of the latest replies that the watch has logged, the oldest first.
+    /// Replies that the watch has logged, the oldest first: a digest of the permalink, and whether an agent has logged
+    /// that reply too. Of those that no agent has logged, only the latest are kept.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    noticed: Vec<String>,
+    noticed: Vec<(String, bool)>,
 }
 
 impl Exchange {
     /// Notes an action of theirs, which then waits for our answer.
     pub fn receive(&mut self, action: &Action, sent_at: Time) {
         if action.is_noticed {
-            self.remember(permalink_mark(action));
+            self.remember(permalink_mark(action).map(|mark| (mark, false)));
             if let Some(waits_from) = action.waits_from {
                 self.hear(waits_from);
             }
-        } else if !self.is_repeated_by(action) {
+        } else if let Some(index) = self.index_of_repeated(action) {
+            self.noticed[index].1 = true;
+        } else {
             self.hear(sent_at);
         }
     }
 
     /// Whether the action tells again of a reply that the watch has logged.
     pub fn is_repeated_by(&self, action: &Action) -> bool {
-        let may_repeat = action.direction == Some(Direction::In) && !action.is_noticed && !self.noticed.is_empty();
-        may_repeat && permalink_mark(action).is_some_and(|mark| self.noticed.contains(&mark))
+        self.index_of_repeated(action).is_some()
     }
 
-    fn remember(&mut self, marks: impl IntoIterator<Item = String>) {
-        self.noticed.extend(marks);
-        self.noticed.drain(..self.noticed.len().saturating_sub(MAX_NOTICED));
+    fn index_of_repeated(&self, action: &Action) -> Option<usize> {
+        if action.direction != Some(Direction::In) || action.is_noticed || self.noticed.is_empty() {
+            return None;
+        }
+        let mark = permalink_mark(action)?;
+        self.noticed.iter().position(|(noticed, _)| *noticed == mark)
+    }
+
+    /// The marks of the noticed replies that an agent has logged too. The agent's action takes the place of the
+    /// watch's, which stays stored but is neither listed nor counted. So undoing the agent's brings the watch's back.
+    pub fn replaced_marks(&self) -> impl Iterator<Item = &String> {
+        self.noticed.iter().filter(|(_, is_replaced)| *is_replaced).map(|(mark, _)| mark)
+    }
+
+    /// Whether the event is the watch's action for one of [`Exchange::replaced_marks`].
+    pub fn has_replaced(&self, event: &Event) -> bool {
+        let mark = event.action().and_then(noticed_mark);
+        mark.is_some_and(|mark| self.replaced_marks().any(|replaced| *replaced == mark))
+    }
+
+    fn remember(&mut self, replies: impl IntoIterator<Item = (String, bool)>) {
+        self.noticed.extend(replies);
+        while self.noticed.len() - self.replaced_marks().count() > MAX_NOTICED
+            && let Some(oldest) = self.noticed.iter().position(|(_, is_replaced)| !is_replaced)
+        {
+            self.noticed.remove(oldest);
+        }
     }
 
     /// Notes a message of theirs, unless we have answered since. If it has the same time as our answer, whichever is
@@ -100,6 +127,11 @@ impl Exchange {
     pub fn has_ours(&self) -> bool {
         self.opened_at.is_some() || self.is_opened_elsewhere
     }
+}
+
+/// The digest of its permalink, if the watch has logged the action.
+pub fn noticed_mark(action: &Action) -> Option<String> {
+    if action.is_noticed { permalink_mark(action) } else { None }
 }
 
 /// The same for every spelling of the action's URL.

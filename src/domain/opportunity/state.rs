@@ -247,6 +247,11 @@ impl State {
         Some(Amount::from(u8::from(has_reached)) + self.counts.worth.get(experiment).copied().unwrap_or_default())
     }
 
+    /// How many actions it shows. A reply that both the watch and an agent have logged is one.
+    pub fn action_count(&self) -> u32 {
+        self.counts.actions.saturating_sub(self.exchange.replaced_marks().count() as u32)
+    }
+
     /// False if all that ever registered it has been undone.
     pub fn has_events(&self) -> bool {
         self.is_tracked || self.counts.actions > 0

@@ -7,9 +7,9 @@ use crate::domain::amount::Amount;
 use crate::domain::figures::OutcomeName;
 use crate::domain::ids::{ExperimentId, LinkCode, OpportunityId};
 use crate::domain::link::Credit;
-use crate::domain::opportunity::Opportunity;
 use crate::domain::opportunity::event::{ChannelSource, Event};
 use crate::domain::opportunity::milestones::Milestones;
+use crate::domain::opportunity::{Opportunity, exchange};
 use crate::domain::time::Time;
 
 /// All that was recorded since some time, with the opportunities and links that it is about.
@@ -48,6 +48,8 @@ pub(super) struct ReportedAction {
     link: Option<LinkCode>,
     experiment: Option<ExperimentId>,
     pub outcome: Option<ReportedOutcome>,
+    /// Set for a reply that the watch has logged.
+    noticed_mark: Option<String>,
 }
 
 #[derive(Debug)]
@@ -69,6 +71,8 @@ pub(super) struct ReportedOpportunity {
     pub milestones: Milestones,
     /// False if the report is about an experiment that it is not in.
     pub is_included: bool,
+    /// The noticed replies that an agent has logged too, and that count only as the agent's actions.
+    replaced_marks: Vec<String>,
 }
 
 impl Activity {
@@ -101,6 +105,7 @@ impl Activity {
                 is_counted: !outcome.takes_back(),
                 customer: outcome.customer.clone(),
             }),
+            noticed_mark: exchange::noticed_mark(action),
         });
     }
 
@@ -117,6 +122,7 @@ impl Activity {
         let community = if self.is_for(Grouping::Community) { opportunity.community() } else { None };
         let family = opportunity.family().cloned().collect();
         let Opportunity { id, state, .. } = opportunity;
+        let replaced_marks = state.exchange.replaced_marks().cloned().collect();
         let is_included = self.experiment.as_ref().is_none_or(|experiment| state.experiments.contains_key(experiment));
         // An experiment counts a sheet's rows from their import, and its report agrees with it.
         let milestones =
@@ -130,6 +136,7 @@ impl Activity {
                 variant: state.variant,
                 milestones,
                 is_included,
+                replaced_marks,
             },
         );
     }
@@ -164,6 +171,11 @@ impl Activity {
                 // A link that adopts an opportunity brings its earlier outcomes along.
                 None => credit.and_then(|credit| self.root_of(credit.opportunity.as_ref()?)),
             };
+            if let (Some(opportunity), Some(mark)) = (opportunity, &action.noticed_mark)
+                && opportunity.replaced_marks.contains(mark)
+            {
+                return None;
+            }
             let is_included = self.experiment.is_none()
                 || opportunity.is_some_and(|opportunity| opportunity.is_included)
                 || action.experiment == self.experiment

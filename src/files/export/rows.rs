@@ -82,7 +82,9 @@ pub async fn actions(records: &Records, after: &str, limit: usize) -> Result<Sec
     for event in &events {
         // The actions of an alias are shown under the opportunity that it was merged into.
         let root = records.root(owners.owner(event).cloned()).await?;
-        let row = action(event, root.as_ref(), records.project.timezone).filter(|_| !owners.erased(event));
+        let is_replaced = root.as_ref().is_some_and(|root| root.state.exchange.has_replaced(event));
+        let is_shown = !is_replaced && !owners.erased(event);
+        let row = action(event, root.as_ref(), records.project.timezone).filter(|_| is_shown);
         texts.push((event.id.0.clone(), row.map(|row| line(&row))));
     }
     Ok(SectionPage::of(texts, limit))

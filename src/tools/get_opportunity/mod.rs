@@ -129,7 +129,7 @@ impl Query for GetOpportunity {
         events.retain(|event| aliases.iter().chain(root).any(|member| member.owns(event)));
         events.sort_by_key(|event| Reverse(event.at));
 
-        let Page { rows: actions, next_cursor } = page_of_actions(&events, &args.paging)?;
+        let Page { rows: actions, next_cursor } = page_of_actions(&events, root, &args.paging)?;
         Ok(Output {
             advice,
             person,
@@ -175,14 +175,15 @@ async fn events(records: &Records, id: &OpportunityId, args: &Args) -> Result<Ve
     Ok(events)
 }
 
-fn page_of_actions(newest_first: &[Event], paging: &Paging) -> Result<Page<ActionView>> {
-    let mut rows: Vec<_> = newest_first.iter().filter_map(ActionView::of).collect();
-    let has_more = rows.len() > paging.limit();
-    rows.truncate(paging.limit());
+fn page_of_actions(newest_first: &[Event], root: Option<&Opportunity>, paging: &Paging) -> Result<Page<ActionView>> {
+    let mut actions: Vec<_> = newest_first.iter().filter(|event| event.action().is_some()).collect();
+    let has_more = actions.len() > paging.limit();
+    actions.truncate(paging.limit());
     let mut positions = positions(paging)?;
-    let shown = newest_first.iter().filter(|event| event.action().is_some()).take(rows.len());
-    positions.extend(shown.filter_map(|event| Some((event.id.opportunity()?, event.id.clone()))));
+    positions.extend(actions.iter().filter_map(|event| Some((event.id.opportunity()?, event.id.clone()))));
     let positions: Vec<_> = positions.into_values().map(|action| action.0).collect();
+    actions.retain(|event| !root.is_some_and(|root| root.state.exchange.has_replaced(event)));
+    let rows = actions.into_iter().filter_map(ActionView::of).collect();
     Ok(Page { rows, next_cursor: has_more.then(|| paging::cursor(&positions)) })
 }
 

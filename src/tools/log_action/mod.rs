@@ -123,7 +123,7 @@ impl Command for LogAction {
                 id: opportunity.id.clone(),
                 stage: opportunity.state.stage,
                 next_followup_at: opportunity.followup().map(Stamp),
-                events: opportunity.state.counts.actions,
+                events: opportunity.state.action_count(),
             }),
             experiment_progress: logged.experiment.as_ref().map(|it| Progress::of(it, &logged.scoreboard)),
             outcome: outcome.map(|outcome| Credited { kind: outcome.kind.clone(), attribution }),

@@ -1,6 +1,9 @@
 //! Which noticed replies wait for us, and how the watch and an agent share the logging.
 
+use growthlog::files::export::Format;
+
 use super::*;
+use crate::files::export;
 use crate::notifications::add;
 use crate::support::receiver::Receiver;
 
@@ -69,6 +72,43 @@ async fn a_noticed_reply_that_an_agent_logs_too_is_hinted_at_and_announced_and_l
     assert_eq!(app.log(heard(&item(5))).await["hints"], json!([]));
     watching.look().await;
     assert_eq!((hook.take().len(), is_waiting(app).await), (1, true));
+    assert_eq!(app.differences().await, [""; 0]);
+}
+
+/// How many actions the opportunity has by each of the ways to count or list them.
+async fn action_counts(app: &TestApp, id: &Value) -> Value {
+    let found = app.ok("get_opportunity", json!({ "opportunity_id": id })).await;
+    let standing = |actions: &[Value]| actions.iter().filter(|action| action["undone"] == false).count();
+    let paged = app.all("get_opportunity", "actions", json!({ "opportunity_id": id, "limit": 1 })).await;
+    let listed = app.all("list_actions", "actions", json!({})).await;
+    let csv = export(app, Format::ActionsCsv).await;
+    let rows = csv.lines().filter(|line| line.contains(",false,")).count();
+    let report = app.ok("get_report", json!({})).await;
+    json!([found["opportunity"]["events"], standing(&paged), standing(&listed), rows, report["totals"]["actions"]])
+}
+
+#[tokio::test]
+async fn an_agents_action_for_a_noticed_reply_takes_the_place_of_the_watchs_until_it_is_undone() {
+    let watching = Watching::new().await;
+    let app = &watching.app;
+    let id = watching.answered_on_hackernews(1).await;
+    watching.look().await;
+    let before = action_counts(app, &id).await;
+    assert_eq!(before, json!([2, 2, 2, 2, 2]));
+
+    let action = json!({ "direction": "in", "url": item(3), "summary": "Asked for a demo" });
+    let logged = app.log(json!({ "url": item(1), "stage": "willing_to_talk", "action": action })).await;
+
+    assert_eq!(json!([logged["opportunity"]["stage"], logged["opportunity"]["events"]]), json!(["willing_to_talk", 2]));
+    assert_eq!(action_counts(app, &id).await, before);
+    assert_eq!(watching.look().await, [""; 0]);
+    assert!(is_waiting(app).await);
+    assert_eq!(app.differences().await, [""; 0]);
+
+    app.ok("undo_action", json!({ "action_id": logged["action_id"] })).await;
+
+    assert_eq!(action_counts(app, &id).await, before);
+    assert_eq!(watching.look().await, [item(3)]);
     assert_eq!(app.differences().await, [""; 0]);
 }
 
