@@ -98,3 +98,19 @@ pub(super) async fn read_links(records: &Records, codes: Vec<LinkCode>) -> Resul
     }
     Ok((Change::new(batch.catalog()?), links))
 }
+
+/// Builds a change from fresh reads and commits it, again if another call gets in between.
+pub(super) async fn commit<T, Build>(call: &Call<'_>, build: impl Fn() -> Build) -> Result<T>
+where
+    Build: Future<Output = Result<(Change, T)>>,
+{
+    let attempt = |()| async {
+        let (change, result) = build().await?;
+        let is_committed = call.records.commit(&change).await?;
+        Ok(if is_committed { Attempt::Done(result) } else { Attempt::again("contention") })
+    };
+    let result = call.app.store.retry((), attempt).await;
+    // The embedded store never waits, so without this no other request would be served meanwhile.
+    yield_now().await;
+    result
+}

@@ -211,6 +211,30 @@ impl Link {
         }
     }
 
+    /// The link without the channel `name`, wherever it got that together with one of these opportunities. If it got
+    /// the name first in that way, it loses it everywhere, since later offers may only be handing it back.
+    pub fn without_channel_from(&self, opportunities: &[OpportunityId], name: &str) -> Self {
+        let mut link = self.clone();
+        let patches = link.corrections.patches_mut().map(|patch| (&patch.opportunity, &mut patch.channel));
+        let credits = std::iter::once(&mut link.own).chain(link.offers.iter_mut().map(|(_, offer)| offer));
+        let credits = credits.map(|credit| (&credit.opportunity, &mut credit.channel));
+        let mut is_first_a_copy = None;
+        for (opportunity, channel) in patches.chain(credits).filter(|(_, channel)| channel.as_deref() == Some(name)) {
+            let is_copy = opportunity.as_ref().is_some_and(|id| opportunities.contains(id));
+            if *is_first_a_copy.get_or_insert(is_copy) || is_copy {
+                *channel = None;
+            }
+        }
+        link
+    }
+
+    /// The channel that it was offered first, if that came from an action on one of these and is not its own too.
+    pub fn channel_offered_by(&self, opportunities: &[OpportunityId]) -> Option<&str> {
+        let (action, offer) = self.offers.iter().find(|(_, offer)| offer.channel.is_some())?;
+        let is_theirs = action.opportunity().is_some_and(|owner| opportunities.contains(&owner));
+        offer.channel.as_deref().filter(|_| is_theirs && self.own.channel != offer.channel)
+    }
+
     /// What is left after `forget`: a code that stays taken, and the counts of the actions that still name it.
     pub fn tombstone(&self) -> Self {
         Self {

@@ -71,7 +71,13 @@ impl Records {
         Ok(links)
     }
 
-    /// Of every link that is not forgotten.
+    /// Every link that is not forgotten, in the order of their codes.
+    pub async fn all_links(&self) -> Result<Vec<Link>> {
+        let codes = self.tallies().await?.into_iter().map(|tally| tally.code).collect();
+        Ok(self.links(codes).await?.into_values().collect())
+    }
+
+    /// The tallies of every link that is not forgotten.
     pub async fn tallies(&self) -> Result<Vec<LinkTally>> {
         let items = self.store.table.query_all(keys::tallies(&self.project.id)).await?;
         Ok(items.iter().filter_map(codec::tally).collect())

@@ -41,6 +41,55 @@ async fn a_contact_loses_the_channel_that_it_took_from_a_forgotten_persons_link(
 }
 
 #[tokio::test]
+async fn a_forgotten_links_channel_is_erased_along_the_links_of_the_contacts_who_took_it() {
+    for step in (1..).step_by(2) {
+        let app = TestApp::new().await;
+        let first = json!({ "link_code": app.link(json!({ "channel": "quellmann's club" })).await });
+        let bo = app.log(json!({ "contact": "Bo", "link_code": first["link_code"] })).await["opportunity"]["id"].take();
+        let made = app.link(json!({ "opportunity_id": bo })).await;
+        let (corrected, adopting) = (app.link(json!({})).await, app.link(json!({})).await);
+        app.ok("track", json!({ "id": corrected, "opportunity_id": bo })).await;
+        app.log(json!({ "contact": "Bo", "link_code": adopting })).await;
+        app.log(json!({ "link_code": made, "outcome": { "type": "signup" } })).await;
+        let cy = app.log(json!({ "contact": "Cy", "link_code": made })).await["opportunity"]["id"].take();
+        app.link(json!({ "opportunity_id": cy })).await;
+        app.log(json!({ "contact": "Cy", "link_code": adopting })).await;
+        app.link(json!({ "opportunity_id": bo, "channel": "newsletter" })).await;
+        // Bo takes the name once more, from a link that has it from Bo, so the chain runs in a circle.
+        app.ok("track", json!({ "id": bo, "clear": ["channel"] })).await;
+        app.log(json!({ "contact": "Bo", "link_code": made })).await;
+
+        let was_killed = app.kill_at(step, app.ok("forget", first.clone())).await;
+        app.ok("forget", first).await;
+
+        assert!(!holds(&app, "quellmann"), "killed at {step}");
+        let links = app.all("list_links", "links", json!({})).await;
+        let channels: Vec<_> = links.iter().filter_map(|link| link["channel"].as_str()).collect();
+        assert_eq!((links.len(), channels), (5, vec!["newsletter"]));
+        assert_eq!(app.differences().await, [""; 0]);
+        if !was_killed {
+            return;
+        }
+    }
+}
+
+#[tokio::test]
+async fn the_channel_that_a_detached_link_had_from_a_forgotten_person_is_erased_from_others_too() {
+    let app = TestApp::new().await;
+    let code = app.link(json!({})).await;
+    let person = json!({ "contact": "Ann", "link_code": code, "action": { "channel": "quellmann's club" } });
+    let id = app.log(person).await["opportunity"]["id"].take();
+    app.log(json!({ "contact": "Bo", "link_code": code, "outcome": { "type": "signup" } })).await;
+    // Bo has the name by now, and offers it back to the link.
+    app.log(json!({ "contact": "Bo", "link_code": code })).await;
+
+    app.ok("forget", json!({ "opportunity_id": id })).await;
+
+    assert!(!holds(&app, "quellmann"));
+    assert_eq!(app.differences().await, [""; 0]);
+}
+
+#[tokio::test]
 async fn links_that_were_made_for_it_are_erased_and_one_that_adopted_it_is_detached() {
     let app = TestApp::new().await;
     let id = register(&app, 1).await;

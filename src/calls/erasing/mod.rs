@@ -1,20 +1,24 @@
 //! The part of `forget` that no one transaction can hold. Each step commits by itself with its figures, and what is
 //! left to do can be read from the store, so repeating an interrupted `forget` goes on from there.
 
+mod channels;
+
 use tokio::task::yield_now;
 
-use super::rewriting::{read_links, replace_all};
+pub use self::channels::erase_channel_copies;
+use super::rewriting::{commit, read_links, replace_all};
 use super::{Call, inbox};
 use crate::domain::change::Change;
 use crate::domain::ids::{ActionId, LinkCode, OpportunityId};
+use crate::domain::link::Link;
 use crate::domain::opportunity::Opportunity;
-use crate::domain::opportunity::event::{ChannelSource, Event};
+use crate::domain::opportunity::event::Event;
 use crate::domain::opportunity::revision::LoadedEvent;
 use crate::domain::people::marks::Mark;
 use crate::domain::receipt::Receipt;
 use crate::domain::time::Time;
 use crate::error::{Code, Result};
-use crate::store::{Attempt, Records, Want};
+use crate::store::{Records, Want};
 
 /// A link takes its own item, its tally, and the counters of a channel.
 const LINKS_AT_ONCE: usize = 25;
@@ -94,40 +98,34 @@ pub async fn finish_opportunity(call: &Call<'_>, id: &OpportunityId) -> Result<E
     }
     // A call that read the opportunity just before it was buried may have made one more.
     erase_links(call, &forgotten, &mut links).await?;
-    for code in erased_links_with_copies(records).await? {
-        erase_channel_copies(call, &code).await?;
-    }
+    channels::erase_copies_of_erased_links(call).await?;
     erase_dismissals(call, &family).await?;
     erase_from_inbox(records, &family).await?;
     mark_finished(call, &buried).await?;
     Ok(links)
 }
 
-/// Builds a change from fresh reads and commits it, again if another call gets in between.
-async fn commit<T, Build>(call: &Call<'_>, build: impl Fn() -> Build) -> Result<T>
-where
-    Build: Future<Output = Result<(Change, T)>>,
-{
-    let attempt = |()| async {
-        let (change, result) = build().await?;
-        let is_committed = call.records.commit(&change).await?;
-        Ok(if is_committed { Attempt::Done(result) } else { Attempt::again("contention") })
-    };
-    let result = call.app.store.retry((), attempt).await;
-    // The embedded store never waits, so without this no other request would be served meanwhile.
-    yield_now().await;
-    result
-}
-
 async fn erase_links(call: &Call<'_>, forgotten: &[OpportunityId], done: &mut ErasedLinks) -> Result<()> {
     // A tally tells only what a link is credited to now, so the links themselves are read.
-    let all_codes = call.records.tallies().await?.into_iter().map(|tally| tally.code).collect();
-    let mut links = call.records.links(all_codes).await?;
-    links.retain(|_, link| link.names_any_of(forgotten));
-    let codes: Vec<_> = links.into_keys().collect();
-    for codes in codes.chunks(LINKS_AT_ONCE) {
+    let links = call.records.all_links().await?.into_iter().filter(|link| link.names_any_of(forgotten));
+    let (own, adopting): (Vec<_>, Vec<_>) = links.partition(|link| link.was_made_for(forgotten));
+    erase_or_detach(call, &own, forgotten, done).await?;
+    for link in &adopting {
+        channels::erase_copies_before_detaching(call, link, forgotten).await?;
+    }
+    erase_or_detach(call, &adopting, forgotten, done).await
+}
+
+async fn erase_or_detach(
+    call: &Call<'_>,
+    links: &[Link],
+    forgotten: &[OpportunityId],
+    done: &mut ErasedLinks,
+) -> Result<()> {
+    for some in links.chunks(LINKS_AT_ONCE) {
         let build = || async {
-            let (mut change, links) = read_links(&call.records, codes.to_vec()).await?;
+            let codes = some.iter().map(|link| link.code.clone()).collect();
+            let (mut change, links) = read_links(&call.records, codes).await?;
             for old in links.values() {
                 let mut new = if old.was_made_for(forgotten) { old.tombstone() } else { old.clone() };
                 new.detach_from(forgotten);
@@ -137,17 +135,11 @@ async fn erase_links(call: &Call<'_>, forgotten: &[OpportunityId], done: &mut Er
             Ok((change, links))
         };
         for link in commit(call, build).await? {
-            if link.is_forgotten() { &mut done.erased } else { &mut done.detached }.push(link.code);
+            let list = if link.is_forgotten() { &mut done.erased } else { &mut done.detached };
+            list.push(link.code);
         }
     }
     Ok(())
-}
-
-/// The erased links whose channel some action still shows. An interrupted `forget` may have erased them.
-async fn erased_links_with_copies(records: &Records) -> Result<Vec<LinkCode>> {
-    let mut links = records.links(records.forgotten_link_codes().await?).await?;
-    links.retain(|_, link| link.uses.channel_copies > 0);
-    Ok(links.into_keys().collect())
 }
 
 async fn delete_events(call: &Call<'_>, member: &Opportunity) -> Result<()> {
@@ -160,58 +152,6 @@ async fn delete_events(call: &Call<'_>, member: &Opportunity) -> Result<()> {
         events.sort_by(|a, b| a.link().cmp(&b.link()));
         replace_all(call, &events, Some(&member.id), |_| None).await?;
     }
-}
-
-/// Clears a forgotten link's channel from the actions that took it from there. They can be anywhere in the project,
-/// so this reads on until the link's own count says that none is left.
-pub async fn erase_channel_copies(call: &Call<'_>, code: &LinkCode) -> Result<()> {
-    const PAGE: usize = 500;
-    let mut after = String::new();
-    while call.records.links(vec![code.clone()]).await?.values().any(|link| link.uses.channel_copies > 0) {
-        let page = call.records.events_after(&after, PAGE).await?;
-        let Some(last) = page.last() else { break };
-        let last = last.record.id.0.clone();
-        let mut copies: Vec<_> = page.into_iter().map(|stored| stored.record).collect();
-        copies.retain(|event| event.link() == Some(code) && event.action().is_some_and(|it| it.copies_links_channel()));
-        let (adoptions, copies): (Vec<_>, _) =
-            copies.into_iter().partition(|it| has_source(it, ChannelSource::Adopted));
-        for adoption in &adoptions {
-            match erase_adopted_channel(call, adoption).await {
-                // Its opportunity is being forgotten, which deletes it too.
-                Err(error) if error.code == Code::ActionNotFound => {}
-                result => result?,
-            }
-        }
-        if replace_all(call, &copies, None, |event| Some(event.without_channel())).await? {
-            after = last;
-        }
-        yield_now().await;
-    }
-    Ok(())
-}
-
-/// Takes a link's channel from an opportunity that made it its own, and from the actions that took it from there.
-/// The adoption goes last, since an interrupted `forget` finds the rest by it.
-async fn erase_adopted_channel(call: &Call<'_>, adoption: &Event) -> Result<()> {
-    let records = &call.records;
-    let channel = |event: &Event| event.action().and_then(|action| action.channel.clone());
-    let is_copy = |event: &Event| has_source(event, ChannelSource::Opportunity) && channel(event) == channel(adoption);
-    let root = records.loaded_event(&adoption.id).await?.root;
-    for member in root.iter().flat_map(Opportunity::family) {
-        loop {
-            let mut copies = Vec::new();
-            records.each_event_of(member, member, |event| copies.extend(Some(event).filter(is_copy))).await?;
-            if replace_all(call, &copies, None, |event| Some(event.without_channel())).await? {
-                break;
-            }
-        }
-    }
-    let build = || async { records.loaded_event(&adoption.id).await?.erase_channel(call.app.now()) };
-    commit(call, build).await.map(drop)
-}
-
-fn has_source(event: &Event, source: ChannelSource) -> bool {
-    event.action().is_some_and(|action| action.channel_source == source)
 }
 
 /// A dismissal holds the URL and a reason.
