@@ -13,6 +13,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::domain::digest::{self, digest};
+use crate::domain::ids::{ActionId, RecordId};
 use crate::domain::time::Time;
 use crate::error::{Error, Result};
 
@@ -33,7 +34,7 @@ pub struct Receipt {
     pub version: u32,
     /// When the first call was made. Receipts of format version 1 don't say.
     pub at: Option<Time>,
-    /// Its action was on no opportunity, and has been forgotten. Nothing else would show that it ever was there.
+    /// Its action has been forgotten. Without this, the receipt would look like that of a call that was never written.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub outlives_action: bool,
     pub marks: Marks,
@@ -80,6 +81,24 @@ impl Receipt {
             outlives_action: false,
             marks,
             result: serde_json::json!(result).to_string(),
+        }
+    }
+
+    /// Takes the place of an action's lost receipt. It has no marks, since those can't be made without the key.
+    pub fn stand_in(id: String, action: &ActionId, at: Time) -> Self {
+        Self::new(id, Marks::default(), &serde_json::json!({ "action_id": action }), at)
+    }
+
+    /// The action, if this is a [`Receipt::stand_in`].
+    pub fn stands_in_for(&self) -> Option<ActionId> {
+        if self.marks.0.is_empty() { self.made_event() } else { None }
+    }
+
+    /// The id of the action or edit that the call recorded.
+    pub fn made_event(&self) -> Option<ActionId> {
+        match RecordId::parse(&self.made()?) {
+            RecordId::Action(id) if id.correction().is_none() => Some(id),
+            _ => None,
         }
     }
 

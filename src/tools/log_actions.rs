@@ -46,6 +46,7 @@ impl From<Given> for Args {
         let Some(key) = idempotency_key else { return Self { actions, receipt_id: None } };
         for (index, action) in actions.iter_mut().enumerate() {
             action.idempotency_key = Some(IdempotencyKey::made(digest(&[&key, &index.to_string()], digest::FULL)));
+            action.is_in_batch = true;
         }
         Self { actions, receipt_id: Some(Receipt::id_for("log_actions", &key)) }
     }

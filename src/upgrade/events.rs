@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use futures_util::future::try_join;
 
 use super::pass::{Pass, Stop};
+use super::receipts;
 use crate::domain::experiment::links::Attachments;
 use crate::domain::format::version1;
 use crate::domain::link::Uses;
@@ -28,7 +29,10 @@ pub async fn recount(pass: &mut Pass<'_>) -> Result<(), Stop> {
         let owners = page.iter().filter_map(|stored| stored.record.id.opportunity()).map(Want::Opportunity);
         let codes: BTreeSet<_> = page.iter().filter_map(|stored| stored.record.link().cloned()).collect();
         let (owners, links) = try_join(records.get(owners.collect()), records.links(Vec::from_iter(codes))).await?;
-        let mut unreferenced = records.missing_references(page.iter().map(|stored| &stored.record).collect()).await?;
+        let events: Vec<_> = page.iter().map(|stored| &stored.record).collect();
+        let (mut unreferenced, mut stand_ins) =
+            try_join(records.missing_references(&events), receipts::stand_ins(records, &events)).await?;
+        let has_stand_ins = !stand_ins.is_empty();
         for stored in &page {
             let mut event = with_current_channel(stored.record.clone());
             let mut mends = Mends::default();
@@ -50,6 +54,10 @@ pub async fn recount(pass: &mut Pass<'_>) -> Result<(), Stop> {
             if let Some(published) = unreferenced.remove(&event.id) {
                 mends.reference(&records.project.id, &published, &event.id);
             }
+            if let Some(receipt) = stand_ins.remove(&event.id) {
+                mends.differences.push(format!("{}: its idempotency key is not spent", event.id));
+                mends.put_receipt(&records.project.id, receipt)?;
+            }
             mends.figures = event.contribution();
             // For an event on an opportunity, this has to wait until that is folded.
             if owner.is_none() {
@@ -59,6 +67,10 @@ pub async fn recount(pass: &mut Pass<'_>) -> Result<(), Stop> {
             }
             mends.link_uses.extend(link.map(|link| (link.code.clone(), Uses::of(&event))));
             pass.add(&event.id.0, mends).await?;
+        }
+        // The next page may have another action with one of these keys, and must see that it is spent.
+        if has_stand_ins {
+            pass.commit().await?;
         }
     }
 }

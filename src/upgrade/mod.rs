@@ -11,6 +11,7 @@ mod opportunities;
 mod pass;
 mod people;
 mod phases;
+mod receipts;
 
 use std::collections::BTreeSet;
 use std::time::Duration;

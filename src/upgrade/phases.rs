@@ -1,10 +1,10 @@
 //! The phases of a rebuild, in their order. Each walks one kind of record, and relies on those before it.
 
 use super::pass::{Pass, Stop};
-use super::{addresses, events, links, opportunities, people};
+use super::{addresses, events, links, opportunities, people, receipts};
 
 /// A checkpoint holds the number of its phase, so a release must not reorder these within a format version.
-const PHASES: [Phase; 9] = [
+const PHASES: [Phase; 10] = [
     Phase::Counters,
     Phase::Links,
     Phase::Addresses,
@@ -14,6 +14,7 @@ const PHASES: [Phase; 9] = [
     Phase::Authors,
     Phase::Refusals,
     Phase::Rules,
+    Phase::Receipts,
 ];
 
 #[derive(Clone, Copy)]
@@ -24,7 +25,7 @@ enum Phase {
     Links,
     /// Moves or merges the opportunities whose URLs have another identity now.
     Addresses,
-    /// Brings events to the current format, and deletes those that `forget` left behind.
+    /// Brings events to the current format, deletes those that `forget` left behind, and replaces lost receipts.
     Events,
     /// Folds each history again.
     Opportunities,
@@ -36,6 +37,8 @@ enum Phase {
     Refusals,
     /// Copies the rules of communities to the catalog.
     Rules,
+    /// Frees the idempotency keys of events that are undone or were never written.
+    Receipts,
 }
 
 pub async fn run(pass: &mut Pass<'_>) -> Result<(), Stop> {
@@ -50,6 +53,7 @@ pub async fn run(pass: &mut Pass<'_>) -> Result<(), Stop> {
             Phase::Authors => people::list_posts(pass).await?,
             Phase::Refusals => people::copy_refusals(pass).await?,
             Phase::Rules => people::copy_rules(pass).await?,
+            Phase::Receipts => receipts::free_unused(pass).await?,
         }
         pass.next_phase().await?;
     }

@@ -34,17 +34,15 @@ pub struct ErasedLinks {
 /// One event, with all that erasing it touches.
 pub struct Erasable {
     loaded: LoadedEvent,
-    /// Only that of an action on no opportunity.
+    /// It is kept, with a note that its action was forgotten.
     receipt: Option<Receipt>,
 }
 
 impl Erasable {
     pub async fn read(records: &Records, id: &ActionId) -> Result<Self> {
         let loaded = records.loaded_event(id).await?;
-        let receipt = match (&loaded.root, loaded.event.body.receipt()) {
-            (None, Some(receipt)) if !loaded.event.undone => {
-                records.get(vec![Want::Receipt(receipt.clone())]).await?.receipt(receipt)?
-            }
+        let receipt = match loaded.event.body.receipt() {
+            Some(id) if !loaded.event.undone => records.receipt(id).await?,
             _ => None,
         };
         Ok(Self { loaded, receipt })

@@ -188,6 +188,10 @@ impl Records {
         Ok(())
     }
 
+    pub async fn receipt(&self, id: &str) -> Result<Option<Receipt>> {
+        self.get(vec![Want::Receipt(id.to_owned())]).await?.receipt(id)
+    }
+
     /// The record itself, which may be an alias or a tombstone.
     pub async fn opportunity(&self, id: &OpportunityId) -> Result<Option<Opportunity>> {
         self.get(vec![Want::Opportunity(id.clone())]).await?.opportunity(id)
@@ -218,6 +222,10 @@ impl Batch {
     /// Those that exist, in the order given.
     pub fn opportunities(&self, ids: &[OpportunityId]) -> Result<Vec<Opportunity>> {
         ids.iter().filter_map(|id| self.opportunity(id).transpose()).collect()
+    }
+
+    pub fn has_event(&self, id: &ActionId) -> bool {
+        keys::event_by_id(&self.project, id).iter().any(|key| self.items.contains_key(key))
     }
 
     pub fn event(&self, id: &ActionId) -> Result<Option<Event>> {

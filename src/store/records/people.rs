@@ -98,7 +98,7 @@ impl Records {
     }
 
     /// Those of the events that need a reference and have none, each with the id of its `action.url`.
-    pub async fn missing_references(&self, events: Vec<&Event>) -> Result<BTreeMap<ActionId, OpportunityId>> {
+    pub async fn missing_references(&self, events: &[&Event]) -> Result<BTreeMap<ActionId, OpportunityId>> {
         let needed =
             events.iter().filter_map(|it| Some((it.id.clone(), published::id_elsewhere(it, &self.project.salt)?)));
         let mut needed: BTreeMap<_, _> = needed.collect();

@@ -20,6 +20,7 @@ use crate::domain::link::{Clicks, Link, Uses};
 use crate::domain::opportunity::Opportunity;
 use crate::domain::opportunity::event::Event;
 use crate::domain::people::person::Person;
+use crate::domain::receipt::Receipt;
 use crate::domain::text::excerpt;
 use crate::error::Result;
 use crate::store::item::{self, Item};
@@ -119,6 +120,16 @@ impl Mends {
     pub fn reference(&mut self, project: &ProjectId, published: &OpportunityId, action: &ActionId) {
         self.differences.push(format!("{action}: nothing leads to it from its URL"));
         self.put(item::bare(&keys::reference(project, published, action)));
+    }
+
+    pub fn put_receipt(&mut self, project: &ProjectId, mut receipt: Receipt) -> Result<()> {
+        receipt.version = 1;
+        self.put(codec::receipt_item(project, &receipt)?);
+        Ok(())
+    }
+
+    pub fn delete_receipt(&mut self, project: &ProjectId, receipt: &Receipt) {
+        self.writes.push(Write::Delete(keys::receipt(project, &receipt.id), None));
     }
 
     /// For a person whose item is known to differ. They may have more posts than one step can hold.

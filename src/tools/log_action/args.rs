@@ -57,6 +57,9 @@ pub struct Args {
     pub note: Option<Note>,
     /// New for each action, and the same on a retry.
     pub idempotency_key: Option<IdempotencyKey>,
+    /// Its receipt is then part of the batch's, and undoing it frees nothing.
+    #[serde(skip)]
+    pub is_in_batch: bool,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -175,7 +178,7 @@ impl Args {
                 worth: Default::default(),
             }),
             note: owned(&self.note),
-            receipt: self.receipt_id(),
+            receipt: self.receipt_id().filter(|_| !self.is_in_batch),
             ..Action::default()
         })
     }

@@ -19,6 +19,8 @@ use crate::domain::billing::status::WithoutCredit;
 use crate::domain::figures::Attribution;
 use crate::domain::hints;
 use crate::domain::ids::{ActionId, OpportunityId};
+use crate::domain::opportunity::Opportunity;
+use crate::domain::opportunity::event::Event;
 use crate::domain::opportunity::recording::LogActionInput;
 use crate::domain::opportunity::stage::Stage;
 use crate::domain::time;
@@ -56,6 +58,23 @@ pub struct Credited {
     #[serde(rename = "type")]
     pub kind: String,
     pub attribution: Attribution,
+}
+
+impl OpportunityAfter {
+    fn of(opportunity: &Opportunity) -> Self {
+        Self {
+            id: opportunity.id.clone(),
+            stage: opportunity.state.stage,
+            next_followup_at: opportunity.followup().map(Stamp),
+            events: opportunity.state.action_count(),
+        }
+    }
+}
+
+impl Credited {
+    fn of(event: &Event) -> Option<Self> {
+        Some(Self { kind: event.counted_outcome()?.kind.clone(), attribution: event.attribution() })
+    }
 }
 
 pub enum Input {
@@ -115,18 +134,12 @@ impl Command for LogAction {
         action.followup = action.followup.or(input.followup_after(&action, time::tonight(now, zone)));
         let needless_refund = action.outcome.take_if(|outcome| outcome.takes_back() && input.has_erased_payment(None));
         let mut logged = input.log(action, call.by(), loose_action_id(), now)?;
-        let attribution = logged.event.attribution();
-        let outcome = logged.event.counted_outcome();
+
         let mut output = Output {
             action_id: logged.event.id.clone(),
-            opportunity: logged.opportunity.as_ref().map(|opportunity| OpportunityAfter {
-                id: opportunity.id.clone(),
-                stage: opportunity.state.stage,
-                next_followup_at: opportunity.followup().map(Stamp),
-                events: opportunity.state.action_count(),
-            }),
+            opportunity: logged.opportunity.as_ref().map(OpportunityAfter::of),
             experiment_progress: logged.experiment.as_ref().map(|it| Progress::of(it, &logged.scoreboard)),
-            outcome: outcome.map(|outcome| Credited { kind: outcome.kind.clone(), attribution }),
+            outcome: Credited::of(&logged.event),
             hints: hints::for_action(&input, &logged, args.url.as_ref(), now),
             duplicate: false,
         };

@@ -2,12 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Args, Output};
+use super::{Args, Credited, OpportunityAfter, Output};
 use crate::calls::replays;
 use crate::domain::hints;
-use crate::domain::ids::OpportunityId;
+use crate::domain::ids::{ActionId, OpportunityId};
 use crate::domain::limits::owned;
-use crate::domain::opportunity::event::Event;
+use crate::domain::opportunity::Opportunity;
+use crate::domain::opportunity::event::{Action, Event};
 use crate::domain::place::{Place, channel};
 use crate::domain::receipt::{self, Marks, Receipt};
 use crate::domain::text::folded;
@@ -39,6 +40,9 @@ pub async fn answer(
     receipt: &Receipt,
     now: Time,
 ) -> Result<Output> {
+    if let Some(action_id) = receipt.stands_in_for() {
+        return Box::pin(answer_from_action(records, args, named, receipt, action_id, now)).await;
+    }
     let First { named: first_named, mut output } = receipt.result()?;
     let marks = marks(args);
     let mut differences = receipt.marks.differences(&marks);
@@ -77,6 +81,66 @@ pub async fn answer(
     }
     output.hints.extend(hints::for_replay(&differences));
     Ok(Output { duplicate: true, ..output })
+}
+
+/// A stand-in knows nothing of the first call or its result. So the call is compared with the action itself, and the
+/// result shows the opportunity as it is now.
+async fn answer_from_action(
+    records: &Records,
+    args: &Args,
+    named: Option<&OpportunityId>,
+    receipt: &Receipt,
+    action_id: ActionId,
+    now: Time,
+) -> Result<Output> {
+    let event = records.get(vec![Want::Event(action_id.clone())]).await?.event(&action_id)?;
+    let differences = match event.as_ref().and_then(Event::action) {
+        Some(recorded) => differences_between(recorded, &args.to_action(records.project.timezone, now)?),
+        None => Vec::new(),
+    };
+    let owner = action_id.opportunity();
+    let is_same_opportunity = match (named, &owner) {
+        (Some(named), Some(owner)) => replays::is_same_opportunity(records, receipt, named, owner, false).await?,
+        (Some(_), None) => false,
+        // The first call may have reached its opportunity through a link or a customer.
+        (None, _) => owner.is_none() || args.link_code.is_some() || args.outcome.is_some(),
+    };
+    let is_identity = |field: &&str| IDENTITY.contains(field);
+    let clash = if is_same_opportunity { differences.iter().copied().find(is_identity) } else { Some("opportunity") };
+    if let Some(field) = clash.or_else(|| receipt::late_rewording(&differences, receipt.at, now)) {
+        return Err(Receipt::reused(field).with("action_id", action_id.0));
+    }
+
+    let root = match &owner {
+        Some(owner) => records.root_of(owner).await?.filter(Opportunity::is_live),
+        None => None,
+    };
+    Ok(Output {
+        action_id,
+        opportunity: root.as_ref().map(OpportunityAfter::of),
+        experiment_progress: None,
+        outcome: event.as_ref().and_then(Credited::of),
+        hints: Vec::from_iter(hints::for_replay(&differences)),
+        duplicate: true,
+    })
+}
+
+/// Of the fields that decide whether a call is a retry, those in which two actions differ.
+fn differences_between(recorded: &Action, given: &Action) -> Vec<&'static str> {
+    let [recorded, given] = [recorded, given].map(|action| {
+        let outcome = action.outcome.as_ref();
+        let fields = [
+            ("stage", action.stage.map(|stage| stage.to_string())),
+            ("do_not_contact", action.do_not_contact.then(String::new)),
+            ("outcome.type", outcome.map(|outcome| folded(&outcome.kind))),
+            ("outcome.value", outcome.and_then(|outcome| Some(outcome.value?.normalize().to_string()))),
+            ("outcome.customer", outcome.and_then(|outcome| outcome.customer.clone())),
+            ("action.url", action.url.as_deref().and_then(identity)),
+            ("action.summary", Some(action.summary.clone())),
+        ];
+        fields.into_iter()
+    });
+    recorded.zip(given).filter(|(recorded, given)| recorded != given).map(|((field, _), _)| field).collect()
 }
 
 /// A forgotten action can't be compared, and then the call has the benefit of the doubt.

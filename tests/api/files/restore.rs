@@ -225,6 +225,39 @@ async fn a_call_made_during_an_export_is_there_whole_or_not_at_all() {
 }
 
 #[tokio::test]
+async fn an_action_that_is_undone_during_an_export_comes_in_with_its_key_spent() {
+    let old = TestApp::new().await;
+    let calls = [
+        action(json!({ "url": thread(1), "stage": "contacted", "idempotency_key": "first" })),
+        action(json!({ "outcome": { "type": "sale", "value": 9.5 }, "idempotency_key": "second" })),
+    ];
+    let mut results = Vec::new();
+    for call in &calls {
+        results.push(old.ok("log_action", call.clone()).await);
+    }
+    // The undos come after the events were read, and before the receipts are.
+    let torn = forged(&export(&old, Format::Jsonl).await, |lines| lines.retain(|line| line["type"] != "receipt"));
+    let new = TestApp::new().await;
+    import(&new, &torn).await;
+
+    for (call, first) in calls.iter().zip(&results) {
+        let retried = new.ok("log_action", call.clone()).await;
+        assert_eq!(retried["duplicate"], true);
+        for field in ["action_id", "opportunity", "outcome"] {
+            assert_eq!(retried[field], first[field]);
+        }
+    }
+    for other in [json!({ "url": thread(2), "stage": "contacted" }), json!({ "url": thread(1), "stage": "replied" })] {
+        let mut other = action(other);
+        other["idempotency_key"] = "first".into();
+        assert_eq!(new.call("log_action", other).await.status, 400);
+    }
+    assert_eq!(new.differences().await, [""; 0]);
+    new.ok("undo_action", json!({ "action_id": results[0]["action_id"] })).await;
+    assert_eq!(new.ok("log_action", calls[0].clone()).await["duplicate"], Value::Null);
+}
+
+#[tokio::test]
 async fn an_export_that_a_forget_overtakes_is_refused() {
     let app = TestApp::new().await;
     import(&app, &sheet_of(510)).await;

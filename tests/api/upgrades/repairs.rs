@@ -69,6 +69,48 @@ async fn a_call_of_which_a_restore_holds_a_part_is_there_whole_or_not_at_all() {
 }
 
 #[tokio::test]
+async fn after_a_repair_a_retry_leaves_one_action_whichever_write_the_restore_lacks() {
+    let app = TestApp::new().await;
+    let call = action(json!({ "url": thread(1), "stage": "contacted", "idempotency_key": "once" }));
+    let logged = app.ok("log_action", call.clone()).await;
+    let whole = app.wire.items();
+    app.ok("undo_action", json!({ "action_id": logged["action_id"] })).await;
+
+    let without = |prefix| whole.iter().filter(|item| !sort_key(item).starts_with(prefix)).cloned().collect::<Vec<_>>();
+    let receipts = whole.iter().filter(|item| sort_key(item).starts_with("I#")).cloned();
+    let undone_with_receipt = app.wire.items().into_iter().chain(receipts).collect();
+    for items in [without("I#"), without("A#"), without("O#"), undone_with_receipt] {
+        let restored = TestApp::on_items(&items, &app.workspace.0, &app.key).await;
+        assert!(!restored.differences().await.is_empty());
+        rebuild(&restored).await;
+
+        restored.ok("log_action", call.clone()).await;
+
+        let actions = restored.all("list_actions", "actions", json!({})).await;
+        assert_eq!(actions.iter().filter(|action| action["undone"] == false).count(), 1);
+        assert_eq!(restored.differences().await, [""; 0]);
+    }
+}
+
+#[tokio::test]
+async fn a_repair_leaves_the_keys_of_forgotten_actions_and_of_batches_spent() {
+    let app = TestApp::new().await;
+    let keyed = |n: usize| action(json!({ "url": thread(n), "idempotency_key": format!("key {n}") }));
+    let batch = json!({ "actions": [action(json!({ "url": thread(3) }))], "idempotency_key": "batch" });
+    let (first, second) = (app.ok("log_action", keyed(1)).await, app.ok("log_action", keyed(2)).await);
+    app.ok("log_actions", batch.clone()).await;
+    app.ok("forget", json!({ "action_id": first["action_id"] })).await;
+    app.ok("forget", json!({ "opportunity_id": second["opportunity"]["id"] })).await;
+    assert_eq!(app.differences().await, [""; 0]);
+
+    rebuild(&app).await;
+
+    for (tool, arguments) in [("log_action", keyed(1)), ("log_action", keyed(2)), ("log_actions", batch)] {
+        assert_eq!(app.ok(tool, arguments).await["duplicate"], true);
+    }
+}
+
+#[tokio::test]
 async fn a_call_that_was_under_way_when_a_repair_began_counts_once() {
     let app = TestApp::new().await;
     app.log(json!({ "url": thread(1), "stage": "contacted" })).await;
