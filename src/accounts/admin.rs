@@ -50,8 +50,10 @@ impl<'a> Admin<'a> {
     }
 
     pub fn require_whole_workspace(&self) -> Result<()> {
-        let refusal = || Error::forbidden("This concerns the whole workspace, and this credential has one project.");
-        self.only().is_none().then_some(()).ok_or_else(refusal)
+        if self.only().is_some() {
+            return Err(Error::forbidden("This concerns the whole workspace, and this credential has one project."));
+        }
+        Ok(())
     }
 
     pub fn project(&self, name: Option<&str>) -> Result<&Project> {
@@ -63,7 +65,8 @@ impl<'a> Admin<'a> {
         self.require_whole_workspace()?;
         let Err(error) = create_project(self.app, &self.workspace.id, slug, zone).await else { return Ok(true) };
         let workspace = self.app.store.workspace(&self.workspace.id).await?;
-        workspace.project(slug, None).is_ok_and(|project| project.timezone == zone).then_some(false).ok_or(error)
+        let is_there_already = workspace.project(slug, None).is_ok_and(|project| project.timezone == zone);
+        if is_there_already { Ok(false) } else { Err(error) }
     }
 
     pub async fn set_zone(&self, project: &Project, zone: Tz) -> Result<()> {

@@ -38,7 +38,7 @@ async fn mark(app: &App, id: &WorkspaceId, edit: impl Fn(&mut Workspace) -> Resu
         let mut workspace = app.store.find_even_deleted(id).await?.ok_or_else(|| Error::no_workspace(id))?;
         edit(&mut workspace)?;
         let is_saved = app.store.save_deletion(&workspace, app.now() + JOB_DELAY).await?;
-        Ok(if is_saved { Attempt::Done(workspace) } else { Attempt::again("a busy workspace") })
+        Ok(Attempt::done_if(is_saved, workspace, "a busy workspace"))
     };
     app.store.retry((), attempt).await
 }

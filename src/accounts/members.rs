@@ -103,7 +103,7 @@ pub(super) async fn remove(
         outlets::end(app, &workspace.id, &set_up_by(app, &workspace.id, id, keep).await?).await?;
         keys::revoke_each(app, &workspace.id, &made_by(app, &workspace.id, id, keep).await?).await?;
         let is_removed = app.store.remove_member(&workspace, member, app.now()).await?;
-        Ok(if is_removed { Attempt::Done(member.clone()) } else { Attempt::again("a busy workspace") })
+        Ok(Attempt::done_if(is_removed, member.clone(), "a busy workspace"))
     };
     let removed = app.store.retry((), attempt).await?;
     if removed.has_accepted() {
@@ -134,5 +134,5 @@ async fn read(app: &App, id: &WorkspaceId) -> Result<(Workspace, Vec<Member>)> {
 }
 
 fn outcome(is_saved: bool) -> Attempt<(), ()> {
-    if is_saved { Attempt::Done(()) } else { Attempt::again("a busy workspace") }
+    Attempt::done_if(is_saved, (), "a busy workspace")
 }

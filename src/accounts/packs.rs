@@ -22,7 +22,10 @@ pub async fn grant_pack(app: &App, workspace: &WorkspaceId, pack: Pack, cap: Opt
 
 /// For the operator: the workspace can't switch it on again.
 pub async fn withdraw_pack(app: &App, workspace: &WorkspaceId, pack: Pack) -> Result<Workspace> {
-    let edit = |workspace: &mut Workspace| pack.optional().map(|pack| _ = workspace.packs.remove(&pack));
+    let edit = |workspace: &mut Workspace| {
+        workspace.packs.remove(&pack.optional()?);
+        Ok(())
+    };
     app.store.update_workspace(workspace, edit).await
 }
 

@@ -78,7 +78,9 @@ fn token(workspace: &Workspace, credential: &Credential, audience: &str) -> Toke
 /// Stores `new`, on the strength of what was `shown`, and then lets go of what there is no room for.
 /// False if the credential was revoked, or what was shown was used up, in the meantime.
 async fn store_secret(app: &App, new: &Token, life: TimeDelta, shown: Option<&Token>) -> Result<bool> {
-    let (owner, proof, now) = ((&new.workspace, &new.key), new.proof(), app.now());
+    let owner = (&new.workspace, &new.key);
+    let proof = new.proof();
+    let now = app.now();
     let added = [(proof.clone(), Secret { expires_at: Some(now + life) })];
     let used_up: Vec<_> = shown.filter(|shown| shown.audience.is_some()).map(Token::proof).into_iter().collect();
     let changed = app.store.change_secrets(owner, shown.map(Token::proof).as_deref(), &added, &used_up).await?;

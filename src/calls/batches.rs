@@ -12,7 +12,7 @@ use crate::domain::change::Change;
 use crate::domain::receipt::Receipt;
 use crate::domain::time::Time;
 use crate::error::{Code, Error, Result};
-use crate::store::{Attempt, Records, StagedRecords, Want};
+use crate::store::{Attempt, Records, StagedRecords};
 
 /// Actions are dated to the millisecond, and which of two came later can decide an opportunity's state.
 const STEP: TimeDelta = TimeDelta::milliseconds(1);
@@ -123,7 +123,7 @@ impl<T: Command> Batch<'_, T> {
 
     async fn stored_receipt(&self, records: &Records) -> Result<Option<Receipt>> {
         let Some(id) = &self.receipt_id else { return Ok(None) };
-        records.get(vec![Want::Receipt(id.clone())]).await?.receipt(id)
+        records.receipt(id).await
     }
 
     /// Each item then finds its own receipt, and is replayed or refused by the command's own rule.

@@ -45,8 +45,7 @@ pub struct Shown {
 /// One experiment that must exist, with its progress.
 pub async fn measured(records: &Records, id: &ExperimentId) -> Result<(Experiment, Scoreboard)> {
     let mut scoreboard = records.scoreboard(&[id.clone()].into()).await?;
-    records.add_clicks(&mut scoreboard, None).await?;
-    records.add_early_outcomes(&mut scoreboard).await?;
+    records.complete_progress(&mut scoreboard).await?;
     let experiment = scoreboard.experiments.get(id).cloned().ok_or_else(Error::experiment_not_found)?;
     Ok((experiment, scoreboard))
 }

@@ -123,16 +123,22 @@ pub async fn read_rows<L: Listing>(
     let candidates = entries.iter().take(examined).map(|entry| (entry, list.wants(entry)));
     let mut candidates = candidates.filter(|(_, wants)| !wants.is_empty()).collect::<Vec<_>>().into_iter();
 
-    let (mut rows, mut last) = (Vec::new(), None);
+    let mut rows = Vec::new();
+    let mut last = None;
+    // The first round reads a page's worth. The second is needed only if some of those did not match.
     for size in [limit, MAX_READ - limit] {
         let round = &candidates.as_slice()[..size.min(candidates.len())];
-        let (size, wants) = (round.len(), round.iter().flat_map(|(_, wants)| wants.clone()).collect());
+        let size = round.len();
+        let wants = round.iter().flat_map(|(_, wants)| wants.clone()).collect();
         let mut batch = records.get(wants).await?;
         if L::NEEDS_ROOTS {
             records.add_roots(&mut batch).await?;
         }
         for _ in 0..size {
-            let Some((entry, _)) = (rows.len() < limit).then(|| candidates.next()).flatten() else { break };
+            if rows.len() == limit {
+                break;
+            }
+            let Some((entry, _)) = candidates.next() else { break };
             rows.extend(list.row(entry, &batch)?);
             last = Some(entry);
         }
@@ -140,6 +146,12 @@ pub async fn read_rows<L: Listing>(
             break;
         }
     }
-    let stopped_at = if candidates.len() > 0 { last } else { entries.get(examined).and(entries.get(examined - 1)) };
+    let stopped_at = if candidates.len() > 0 {
+        last
+    } else if entries.len() > examined {
+        entries.get(examined - 1)
+    } else {
+        None
+    };
     Ok((rows, stopped_at.map(|entry| entry.position().to_owned())))
 }

@@ -90,13 +90,8 @@ async fn replace_some(
 
 /// Those that exist, and an empty change to put them in.
 pub(super) async fn read_links(records: &Records, codes: Vec<LinkCode>) -> Result<(Change, BTreeMap<LinkCode, Link>)> {
-    let wants = codes.iter().cloned().map(Want::Link).chain([Want::Catalog]).collect();
-    let batch = records.get(wants).await?;
-    let mut links = BTreeMap::new();
-    for code in codes {
-        links.extend(batch.link_or_tombstone(&code)?.map(|link| (code, link)));
-    }
-    Ok((Change::new(batch.catalog()?), links))
+    let batch = records.get(codes.iter().cloned().map(Want::Link).chain([Want::Catalog]).collect()).await?;
+    Ok((Change::new(batch.catalog()?), batch.links(codes)?))
 }
 
 /// Builds a change from fresh reads and commits it, again if another call gets in between.
@@ -107,7 +102,7 @@ where
     let attempt = |()| async {
         let (change, result) = build().await?;
         let is_committed = call.records.commit(&change).await?;
-        Ok(if is_committed { Attempt::Done(result) } else { Attempt::again("contention") })
+        Ok(Attempt::done_if(is_committed, result, "contention"))
     };
     let result = call.app.store.retry((), attempt).await;
     // The embedded store never waits, so without this no other request would be served meanwhile.

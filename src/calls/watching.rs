@@ -6,7 +6,7 @@ use crate::domain::figures::catalog::Catalog;
 use crate::domain::job::{Job, Task};
 use crate::domain::watch::{self, Watch};
 use crate::error::Result;
-use crate::store::{Records, Want};
+use crate::store::Records;
 
 /// How many watches a project has open.
 pub struct WatchCount {
@@ -17,7 +17,7 @@ pub struct WatchCount {
 impl WatchCount {
     /// Every change of a watch writes the catalog. That is read first, so a count that is out of date can't commit.
     pub async fn read(records: &Records) -> Result<Self> {
-        let catalog = records.get(vec![Want::Catalog]).await?.catalog()?;
+        let catalog = records.catalog().await?;
         Ok(Self { catalog, open: records.open_watches().await?.len() })
     }
 

@@ -18,7 +18,9 @@ pub async fn read(
     start: Option<&str>,
 ) -> Result<(String, Option<String>)> {
     let records = &app.store.records(project.clone());
-    let (mut text, mut cursor) = (start.map(|_| format.headings()).unwrap_or_default(), start.map(str::to_owned));
+    // The export's first part has the headings. A later download needs them too, to be a file of its own.
+    let mut text = if start.is_some() { format.headings() } else { String::new() };
+    let mut cursor = start.map(str::to_owned);
     for _ in 0..MAX_STEPS {
         let step = export::part(records, format, cursor.as_deref()).await?;
         text += &step.text;

@@ -41,16 +41,16 @@ struct Settled {
 
 impl Store {
     pub async fn account(&self, workspace: &WorkspaceId) -> Result<Option<Account>> {
-        self.table.get_one(keys::account(workspace)).await?.map(item::decode).transpose()
+        self.table.record(keys::account(workspace)).await
     }
 
     /// Those of deleted workspaces too.
     pub async fn accounts(&self) -> Result<Vec<Account>> {
-        self.table.query_all(keys::accounts()).await?.into_iter().map(item::decode).collect()
+        self.table.all_records(keys::accounts()).await
     }
 
     pub async fn transfer(&self, workspace: &WorkspaceId, id: &str) -> Result<Option<Transfer>> {
-        self.table.get_one(keys::transfer(workspace, id)).await?.map(item::decode).transpose()
+        self.table.record(keys::transfer(workspace, id)).await
     }
 
     /// The newest line first.
@@ -93,7 +93,7 @@ impl Store {
     }
 
     pub async fn payment(&self, id: &str) -> Result<Option<Payment>> {
-        self.table.get_one(keys::payment(id)).await?.map(item::decode).transpose()
+        self.table.record(keys::payment(id)).await
     }
 
     /// For a payment that is no top-up so far. False if it has changed since it was read.

@@ -13,13 +13,12 @@ use crate::error::{Error, Result};
 
 impl Store {
     pub async fn credential(&self, workspace: &WorkspaceId, id: &KeyId) -> Result<Option<Credential>> {
-        self.table.get_one(keys::credential(workspace, id)).await?.map(item::decode).transpose()
+        self.table.record(keys::credential(workspace, id)).await
     }
 
     /// The oldest first, revoked ones too.
     pub async fn credentials(&self, workspace: &WorkspaceId) -> Result<Vec<Credential>> {
-        let items = self.table.query_all(keys::credentials(workspace)).await?;
-        let mut credentials: Vec<Credential> = items.into_iter().map(item::decode).collect::<Result<_>>()?;
+        let mut credentials: Vec<Credential> = self.table.all_records(keys::credentials(workspace)).await?;
         credentials.sort_by_key(|credential| credential.created_at);
         Ok(credentials)
     }
@@ -33,7 +32,7 @@ impl Store {
             self.require_room(id, credential.created_at).await?;
             let is_there = self.transact_patiently(vec![workspaces::put(&workspace)?, put.clone()]).await?
                 || self.credential(id, &credential.id).await?.is_some();
-            Ok(if is_there { Attempt::Done(()) } else { Attempt::again("a busy workspace") })
+            Ok(Attempt::done_if(is_there, (), "a busy workspace"))
         };
         self.retry((), attempt).await
     }

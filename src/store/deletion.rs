@@ -43,7 +43,7 @@ impl Store {
                 vec![workspaces::put(&workspace)?]
             };
             let is_saved = self.transact_patiently(writes).await?;
-            Ok(if is_saved { Attempt::Done(()) } else { Attempt::again("a busy workspace") })
+            Ok(Attempt::done_if(is_saved, (), "a busy workspace"))
         };
         self.retry((), attempt).await
     }
@@ -97,7 +97,7 @@ impl Store {
         for member in &members {
             let attempt = |()| async {
                 let is_gone = self.transact_patiently(self.member_deletion(workspace, member).await?).await?;
-                Ok(if is_gone { Attempt::Done(()) } else { Attempt::again("a busy address") })
+                Ok(Attempt::done_if(is_gone, (), "a busy address"))
             };
             self.retry((), attempt).await?;
         }

@@ -23,8 +23,7 @@ impl Store {
 
     /// `None` if it was used or has expired.
     pub async fn mailed_link(&self, secret: &LinkSecret, now: Time) -> Result<Option<MailedLink>> {
-        let stored = self.table.get_one(keys::mailed_link(secret)).await?;
-        let link: Option<MailedLink> = stored.map(item::decode).transpose()?;
+        let link: Option<MailedLink> = self.table.record(keys::mailed_link(secret)).await?;
         Ok(link.filter(|link| now < link.expires))
     }
 
@@ -60,7 +59,7 @@ impl Store {
                 return Ok(Attempt::Done(Some(used_up)));
             }
             let is_taken = self.transact_patiently(quotas.iter().map(take).collect()).await?;
-            Ok(if is_taken { Attempt::Done(None) } else { Attempt::again("a busy quota") })
+            Ok(Attempt::done_if(is_taken, None, "a busy quota"))
         };
         self.retry((), attempt).await
     }

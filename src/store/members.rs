@@ -44,20 +44,18 @@ impl AddressEntry {
 
 impl Store {
     pub async fn member(&self, workspace: &WorkspaceId, address: &Email) -> Result<Option<Member>> {
-        self.table.get_one(keys::member(workspace, address)).await?.map(item::decode).transpose()
+        self.table.record(keys::member(workspace, address)).await
     }
 
     /// The oldest first, with those who are only invited.
     pub async fn members(&self, workspace: &WorkspaceId) -> Result<Vec<Member>> {
-        let items = self.table.query_all(keys::members(workspace)).await?;
-        let mut members: Vec<Member> = items.into_iter().map(item::decode).collect::<Result<_>>()?;
+        let mut members: Vec<Member> = self.table.all_records(keys::members(workspace)).await?;
         members.sort_by_key(|member| member.invited_at);
         Ok(members)
     }
 
     pub async fn address_entry(&self, address: &Email) -> Result<AddressEntry> {
-        let stored = self.table.get_one(keys::address_entry(address)).await?;
-        Ok(stored.map(item::decode).transpose()?.unwrap_or_default())
+        Ok(self.table.record(keys::address_entry(address)).await?.unwrap_or_default())
     }
 
     /// Uses the link up and makes the workspace, both or neither. `entry` is the founder's, as it was read, so of two

@@ -4,6 +4,7 @@
 mod billing;
 mod connect;
 mod credentials;
+mod decoding;
 mod deletion;
 #[cfg(feature = "local")]
 pub mod embedded;
@@ -59,6 +60,7 @@ use crate::domain::ids::ProjectId;
 use crate::error::Result;
 use crate::memory::Memory;
 use table::Table;
+use write::{Transacted, Write};
 
 #[derive(Clone)]
 pub struct Store {
@@ -92,5 +94,16 @@ impl Store {
         Try: Future<Output = Result<Attempt<T, State>>>,
     {
         retry::retry(self.table.patience, state, attempt).await
+    }
+
+    /// Commits a transaction, and waits out others that hold its items. It returns false if a condition failed.
+    async fn transact_patiently(&self, writes: Vec<Write>) -> Result<bool> {
+        let attempt = |()| async {
+            Ok(match self.table.transact(writes.clone()).await? {
+                Transacted::Busy(_) => Attempt::again("TransactionConflict"),
+                outcome => Attempt::Done(outcome == Transacted::Committed),
+            })
+        };
+        self.retry((), attempt).await
     }
 }

@@ -16,13 +16,12 @@ const PROJECTS_AT_ONCE: usize = 10;
 
 impl Store {
     pub async fn target(&self, workspace: &WorkspaceId, project: &ProjectId, id: &TargetId) -> Result<Option<Target>> {
-        self.table.get_one(keys::target(workspace, project, id)).await?.map(item::decode).transpose()
+        self.table.record(keys::target(workspace, project, id)).await
     }
 
     /// The oldest first.
     pub async fn targets(&self, workspace: &WorkspaceId, project: &ProjectId) -> Result<Vec<Target>> {
-        let items = self.table.query_all(keys::targets(workspace, project)).await?;
-        let mut targets: Vec<Target> = items.into_iter().map(item::decode).collect::<Result<_>>()?;
+        let mut targets: Vec<Target> = self.table.all_records(keys::targets(workspace, project)).await?;
         targets.sort_by_key(|target| target.created_at);
         Ok(targets)
     }
@@ -66,8 +65,7 @@ impl Store {
 
     /// The oldest first.
     pub async fn calendars(&self, workspace: &WorkspaceId, project: &ProjectId) -> Result<Vec<CalendarAddress>> {
-        let items = self.table.query_all(keys::calendars(workspace, project)).await?;
-        let mut calendars: Vec<CalendarAddress> = items.into_iter().map(item::decode).collect::<Result<_>>()?;
+        let mut calendars: Vec<CalendarAddress> = self.table.all_records(keys::calendars(workspace, project)).await?;
         calendars.sort_by_key(|calendar| calendar.created_at);
         Ok(calendars)
     }
@@ -77,7 +75,7 @@ impl Store {
         let key = keys::calendar(workspace, &new.project, &new.id);
         let attempt = |()| async {
             self.transact_patiently(vec![Write::Put(item::encode(&key, new, Vec::new())?)]).await?;
-            let stored = self.table.get_one(key.clone()).await?.map(item::decode).transpose()?;
+            let stored = self.table.record(key.clone()).await?;
             Ok(stored.map_or_else(|| Attempt::again("contention"), Attempt::Done))
         };
         self.retry((), attempt).await

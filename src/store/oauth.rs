@@ -27,7 +27,7 @@ impl Store {
 
     /// It may have expired.
     pub async fn consent(&self, code: &Token) -> Result<Option<Consent>> {
-        self.table.get_one(keys::consent(code)).await?.map(item::decode).transpose()
+        self.table.record(keys::consent(code)).await
     }
 
     /// True for only one of those who try.
@@ -61,8 +61,7 @@ impl Store {
 
     /// The last good copy of a client's document, if this workspace has one.
     pub async fn client_copy(&self, workspace: &WorkspaceId, client_id: &str) -> Result<Option<ClientCopy>> {
-        let item = self.table.get_one(keys::client_copy(workspace, client_id)).await?;
-        let copy: Option<ClientCopy> = item.map(item::decode).transpose()?;
+        let copy: Option<ClientCopy> = self.table.record(keys::client_copy(workspace, client_id)).await?;
         Ok(copy.filter(|copy| copy.client_id == client_id))
     }
 

@@ -24,6 +24,11 @@ impl<T> Attempt<T> {
     pub fn again(cause: impl Into<Cow<'static, str>>) -> Self {
         Self::Again { state: (), cause: cause.into() }
     }
+
+    /// The outcome of a conditional write: done with `value` if it was written, and otherwise to be tried again.
+    pub fn done_if(is_written: bool, value: T, cause: &'static str) -> Self {
+        if is_written { Self::Done(value) } else { Self::again(cause) }
+    }
 }
 
 /// Calls `attempt` until it is done or fails. After `patience`, the store counts as unavailable.

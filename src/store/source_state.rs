@@ -4,7 +4,6 @@ use chrono::{TimeDelta, Utc};
 
 use super::write::Write;
 use super::{Store, item, keys};
-use crate::domain::amount;
 use crate::error::Result;
 
 /// A Bluesky refresh token lasts this long. State that nothing has saved since is of no use.
@@ -15,8 +14,7 @@ impl Store {
     pub async fn source_state(&self, name: &str) -> Result<(String, u32)> {
         let stored = self.table.get_one(keys::source_state(name)).await?.unwrap_or_default();
         let text = item::text(&stored, "state").unwrap_or_default();
-        let version = amount::to_count(item::amount(&stored, "version"));
-        Ok((text.to_owned(), version as u32))
+        Ok((text.to_owned(), item::version(&stored)))
     }
 
     /// False if the stored version is no longer `version`.

@@ -8,8 +8,7 @@ use crate::error::Result;
 
 impl Store {
     pub async fn stripe_hook(&self, workspace: &WorkspaceId, project: &ProjectId) -> Result<StripeHook> {
-        let stored = self.table.get_one(keys::stripe_hook(workspace, project)).await?;
-        Ok(stored.map(item::decode).transpose()?.unwrap_or_default())
+        Ok(self.table.record(keys::stripe_hook(workspace, project)).await?.unwrap_or_default())
     }
 
     /// Applies `edit` to the latest version, again if another writer gets in between.
@@ -24,7 +23,7 @@ impl Store {
             edit(&mut hook);
             let put = Write::Put(item::encode(&keys::stripe_hook(workspace, project), &hook, Vec::new())?);
             let is_saved = self.transact_patiently(vec![put]).await?;
-            Ok(if is_saved { Attempt::Done(()) } else { Attempt::again("contention") })
+            Ok(Attempt::done_if(is_saved, (), "contention"))
         };
         self.retry((), attempt).await
     }

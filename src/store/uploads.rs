@@ -40,7 +40,7 @@ impl Store {
 impl Uploads<'_> {
     /// Also one that has expired.
     pub async fn find(&self) -> Result<Option<Upload>> {
-        self.store.table.get_one(self.key()).await?.map(item::decode).transpose()
+        self.store.table.record(self.key()).await
     }
 
     /// Stores what `edit` makes of the latest version, together with the job that will see to it.
@@ -50,7 +50,7 @@ impl Uploads<'_> {
             let upload = edit(self.find().await?)?;
             let put = Write::Put(item::encode(&self.key(), &upload, Vec::new())?);
             let is_saved = self.store.transact_patiently(vec![put, jobs::schedule(&job, upload.due_at(now))?]).await?;
-            Ok(if is_saved { Attempt::Done(upload) } else { Attempt::again("contention") })
+            Ok(Attempt::done_if(is_saved, upload, "contention"))
         };
         self.store.retry((), attempt).await
     }

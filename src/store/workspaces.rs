@@ -4,7 +4,7 @@ use aws_sdk_dynamodb::types::AttributeValue;
 
 use super::keys::{self, Key};
 use super::update::Update;
-use super::write::{Transacted, Write};
+use super::write::Write;
 use super::{Attempt, Store, item};
 use crate::domain::access::workspace::Workspace;
 use crate::domain::ids::{LinkCode, ProjectId, WorkspaceId};
@@ -17,7 +17,7 @@ impl Store {
 
     /// Also finds a workspace that has been deleted and is still being erased.
     pub async fn find_even_deleted(&self, id: &WorkspaceId) -> Result<Option<Workspace>> {
-        self.table.get_one(keys::workspace(id)).await?.map(item::decode).transpose()
+        self.table.record(keys::workspace(id)).await
     }
 
     pub async fn workspace(&self, id: &WorkspaceId) -> Result<Workspace> {
@@ -69,7 +69,7 @@ impl Store {
             let mut workspace = self.workspace(id).await?;
             edit(&mut workspace)?;
             let is_saved = self.transact_patiently(vec![put(&workspace)?]).await?;
-            Ok(if is_saved { Attempt::Done(workspace) } else { Attempt::again("a busy workspace") })
+            Ok(Attempt::done_if(is_saved, workspace, "a busy workspace"))
         };
         self.retry((), attempt).await
     }
@@ -93,17 +93,6 @@ impl Store {
     async fn link_keys(&self, project: &ProjectId) -> Result<Vec<Key>> {
         let tallies = self.table.query_all(keys::tallies(project)).await?;
         Ok(tallies.iter().map(|tally| keys::link(&LinkCode(keys::id_in(&Key::of(tally))))).collect())
-    }
-
-    /// Waits out other transactions. False if a condition failed.
-    pub(super) async fn transact_patiently(&self, writes: Vec<Write>) -> Result<bool> {
-        let attempt = |()| async {
-            Ok(match self.table.transact(writes.clone()).await? {
-                Transacted::Busy(_) => Attempt::again("TransactionConflict"),
-                outcome => Attempt::Done(outcome == Transacted::Committed),
-            })
-        };
-        self.retry((), attempt).await
     }
 }
 

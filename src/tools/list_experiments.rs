@@ -39,8 +39,7 @@ impl Query for ListExperiments {
         let experiments = records.experiments_before(before.as_ref(), paging.limit() + 1).await?;
         let page = paging.cut(experiments, |experiment| experiment.id.to_string());
         let mut scoreboard = records.scoreboard_of(&page.rows).await?;
-        records.add_clicks(&mut scoreboard, None).await?;
-        records.add_early_outcomes(&mut scoreboard).await?;
+        records.complete_progress(&mut scoreboard).await?;
         let experiments = page.rows.iter().map(|it| ExperimentView::of(it, &scoreboard, reading.now)).collect();
         Ok(Output { experiments, next_cursor: page.next_cursor })
     }

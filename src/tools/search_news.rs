@@ -44,7 +44,8 @@ impl Tool for SearchNews {
 
 impl Service for SearchNews {
     async fn serve(call: &Call<'_>, args: &Args) -> Result<Findings> {
-        let (since, limit) = (args.since_days.map(|days| days.before(call.now)), args.limit.unwrap_or(DEFAULT_LIMIT));
+        let since = args.since_days.map(|days| days.before(call.now));
+        let limit = args.limit.unwrap_or(DEFAULT_LIMIT);
         let search = Search { query: args.query.clone(), since, limit, ..Search::default() };
         let wanted = Wanted { count: limit, only_new: args.only_new };
         searching::paid(call, wanted, call.app.sources.news(&search)).await

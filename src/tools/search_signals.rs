@@ -65,7 +65,9 @@ impl Service for SearchSignals {
         let search = Search { query: args.query.clone(), since, limit, ..Search::default() };
         let mut which = Vec::new();
         for &source in args.sources.as_deref().unwrap_or(&Signal::ALL) {
-            which.extend((!which.contains(&source)).then_some(source));
+            if !which.contains(&source) {
+                which.push(source);
+            }
         }
         let wanted = Wanted { count: limit, only_new: args.only_new };
         let views = call.app.sources.signals(&which, &search).await.into_iter().map(|(source, answer)| async move {

@@ -150,7 +150,7 @@ async fn begin(app: &App, workspace: &WorkspaceId, id: &ProjectId) -> Result<()>
         }
         project.is_rebuilding = true;
         let has_begun = records.begin_rebuild(&workspace).await?;
-        Ok(if has_begun { Attempt::Done(()) } else { Attempt::again("a busy workspace") })
+        Ok(Attempt::done_if(has_begun, (), "a busy workspace"))
     };
     app.store.retry((), attempt).await
 }
@@ -183,7 +183,7 @@ async fn end(app: &App, workspace: &WorkspaceId, records: &Records, last: &Check
         // If the checkpoint has moved or gone, a rival is ending the rebuild.
         let is_over =
             records.end_rebuild(&workspace, last).await? || records.checkpoint().await?.as_ref() != Some(last);
-        Ok(if is_over { Attempt::Done(()) } else { Attempt::again("a busy workspace") })
+        Ok(Attempt::done_if(is_over, (), "a busy workspace"))
     };
     app.store.retry((), attempt).await
 }

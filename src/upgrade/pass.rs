@@ -7,8 +7,8 @@ use crate::domain::digest::from_base62;
 use crate::domain::figures::catalog::Catalog;
 use crate::error::{Error, Result};
 use crate::progress::Progress;
+use crate::store::Records;
 use crate::store::rebuild::{Checkpoint, Mends};
-use crate::store::{Records, Want};
 
 /// Records that need no write still move the checkpoint this often, so that a killed rebuild loses little.
 const RECORDS_IN_A_STEP: usize = 2000;
@@ -56,7 +56,7 @@ impl<'a> Pass<'a> {
     }
 
     pub async fn checking(records: &'a Records, progress: &'a mut dyn Progress) -> Result<Self> {
-        let catalog = records.get(vec![Want::Catalog]).await?.catalog()?;
+        let catalog = records.catalog().await?;
         Ok(Self {
             records,
             stored_catalog: catalog.clone(),

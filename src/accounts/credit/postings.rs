@@ -17,7 +17,7 @@ where
     let attempt = |()| async {
         let posting = edit(begin_posting(app, workspace).await?).await?;
         let is_posted = post(app, &posting).await?;
-        Ok(if is_posted { Attempt::Done(posting) } else { Attempt::again("a busy account") })
+        Ok(Attempt::done_if(is_posted, posting, "a busy account"))
     };
     app.store.retry((), attempt).await
 }

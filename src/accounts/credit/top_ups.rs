@@ -21,7 +21,7 @@ pub async fn receive_event(app: &App, header: &str, body: &[u8]) -> Result<()> {
         Some(TopUpEvent::Says { payment, fact }) => {
             let attempt = |()| async {
                 let is_recorded = record(app, &payment, &fact).await?;
-                Ok(if is_recorded { Attempt::Done(()) } else { Attempt::again("a busy account") })
+                Ok(Attempt::done_if(is_recorded, (), "a busy account"))
             };
             app.store.retry((), attempt).await
         }

@@ -148,7 +148,7 @@ pub async fn part(records: &Records, format: Format, cursor: Option<&str>) -> Re
 }
 
 async fn erasures(records: &Records) -> Result<u32> {
-    Ok(records.get(vec![Want::Catalog]).await?.catalog()?.erasures)
+    Ok(records.catalog().await?.erasures)
 }
 
 impl Section {

@@ -9,7 +9,7 @@ use crate::domain::opportunity::Opportunity;
 use crate::domain::opportunity::event::Event;
 use crate::domain::receipt::Receipt;
 use crate::error::Result;
-use crate::store::item::{self, Item};
+use crate::store::item::Item;
 use crate::store::keys::{self, IdRange, Key};
 
 /// A record together with the item that it was read from, so that a rebuild can tell whether that is as it should be.
@@ -40,7 +40,7 @@ impl Records {
 
     pub async fn receipts_after(&self, id: &str, limit: usize) -> Result<Vec<Receipt>> {
         let range = keys::receipts(&self.project.id).after(&keys::receipt(&self.project.id, id).sk);
-        self.store.table.query(range, limit).await?.into_iter().map(item::decode).collect()
+        self.store.table.records(range, limit).await
     }
 
     /// Also those that `forget` has written off and not yet deleted.

@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::counter_names::{self, attribute};
-use super::{Records, Want, codec};
+use super::{Records, codec};
 use crate::domain::amount::Amount;
 use crate::domain::digest::digest;
 use crate::domain::figures::catalog::Catalog;
@@ -162,7 +162,7 @@ impl Records {
     /// As many as fit in one transaction. All the places of one name go together, since only their sum is zero.
     async fn unused_name_removals(&self) -> Result<Vec<Write>> {
         const NAMES_AT_ONCE: usize = 12;
-        let mut catalog = self.get(vec![Want::Catalog]).await?.catalog()?;
+        let mut catalog = self.catalog().await?;
         let items = self.store.table.query_all(keys::all_counters(&self.project.id)).await?;
         let totals = counter_names::figures(&items);
         let used: BTreeSet<_> = totals.iter().filter_map(|(counter, _)| name_in(counter)).collect();

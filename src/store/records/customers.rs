@@ -107,6 +107,6 @@ impl Records {
 
     pub async fn customers_after(&self, id: &str, limit: usize) -> Result<Vec<Customer>> {
         let range = keys::customers(&self.project.id).after(&keys::customer(&self.project.id, id).sk);
-        self.store.table.query(range, limit).await?.into_iter().map(item::decode).collect()
+        self.store.table.records(range, limit).await
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use futures_util::future::try_join_all;
 
-use super::{Records, Want, codec, counter_names};
+use super::{Batch, Records, Want, codec, counter_names};
 use crate::domain::access::workspace::Project;
 use crate::domain::change::Reattached;
 use crate::domain::experiment::links::{Attachments, LinkResults};
@@ -16,12 +16,12 @@ use crate::domain::time::Time;
 use crate::error::{Error, Result};
 use crate::store::update::Update;
 use crate::store::write::Updated;
-use crate::store::{Store, item, keys};
+use crate::store::{Store, keys};
 
 impl Store {
     /// Of any project.
     pub async fn link(&self, code: &LinkCode) -> Result<Option<Link>> {
-        self.table.get_one(keys::link(code)).await?.map(item::decode).transpose()
+        self.table.record(keys::link(code)).await
     }
 
     /// Whether the workspace of these links has redirects. It is read only if one of them was made before it had paid.
@@ -53,6 +53,17 @@ impl Store {
     }
 }
 
+impl Batch {
+    /// The links among `codes` that exist, forgotten ones too.
+    pub fn links(&self, codes: Vec<LinkCode>) -> Result<BTreeMap<LinkCode, Link>> {
+        let mut links = BTreeMap::new();
+        for code in codes {
+            links.extend(self.link_or_tombstone(&code)?.map(|link| (code, link)));
+        }
+        Ok(links)
+    }
+}
+
 impl Records {
     /// See [`Store::has_redirects`].
     pub async fn has_redirects(&self, links: &[&Link]) -> Result<bool> {
@@ -61,14 +72,7 @@ impl Records {
 
     /// Those that exist, forgotten ones too.
     pub async fn links(&self, codes: Vec<LinkCode>) -> Result<BTreeMap<LinkCode, Link>> {
-        let batch = self.get(codes.iter().cloned().map(Want::Link).collect()).await?;
-        let mut links = BTreeMap::new();
-        for code in codes {
-            if let Some(link) = batch.link_or_tombstone(&code)? {
-                links.insert(code, link);
-            }
-        }
-        Ok(links)
+        self.get(codes.iter().cloned().map(Want::Link).collect()).await?.links(codes)
     }
 
     /// Every link that is not forgotten, in the order of their codes.
@@ -105,6 +109,12 @@ impl Records {
         let attachments = self.attachments(opportunities, &tallies).await?;
         scoreboard.progress += attachments.click_progress(&tallies);
         Ok(LinkResults { tallies, attachments, ..LinkResults::default() })
+    }
+
+    /// Adds all the progress that no counter holds, for a caller that shows the experiments.
+    pub async fn complete_progress(&self, scoreboard: &mut Scoreboard) -> Result<()> {
+        self.add_clicks(scoreboard, None).await?;
+        self.add_early_outcomes(scoreboard).await.map(drop)
     }
 
     /// Adds the progress that [`Attachments::early_progress`] explains. Returns what that was worked out from.

@@ -188,6 +188,10 @@ impl Records {
         Ok(())
     }
 
+    pub async fn catalog(&self) -> Result<Catalog> {
+        self.get(vec![Want::Catalog]).await?.catalog()
+    }
+
     pub async fn receipt(&self, id: &str) -> Result<Option<Receipt>> {
         self.get(vec![Want::Receipt(id.to_owned())]).await?.receipt(id)
     }

@@ -125,7 +125,7 @@ impl Records {
     /// Done with `true` once the note is gone, and with `false` after corrections that must be looked over again.
     async fn settle_once(&self) -> Result<Attempt<bool, ()>> {
         let project = &self.project.id;
-        let mut catalog = self.get(vec![Want::Catalog]).await?.catalog()?;
+        let mut catalog = self.catalog().await?;
         if catalog.unsettled.is_empty() {
             return Ok(Attempt::Done(true));
         }

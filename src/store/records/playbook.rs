@@ -13,18 +13,18 @@ use crate::store::write::Write;
 impl Records {
     /// The current version of every note.
     pub async fn notes(&self) -> Result<Vec<Note>> {
-        self.store.table.query_all(keys::notes(&self.project.id)).await?.into_iter().map(item::decode).collect()
+        self.store.table.all_records(keys::notes(&self.project.id)).await
     }
 
     /// In the order of their keys, which is [`About::key`].
     pub async fn note_histories_after(&self, key: &str, limit: usize) -> Result<Vec<NoteHistory>> {
         let range = keys::note_histories(&self.project.id).after(&keys::note_history(&self.project.id, key).sk);
-        self.store.table.query(range, limit).await?.into_iter().map(item::decode).collect()
+        self.store.table.records(range, limit).await
     }
 
     pub async fn marks_after(&self, id: &str, limit: usize) -> Result<Vec<Mark>> {
         let range = keys::marks(&self.project.id).after(&keys::mark(&self.project.id, &OpportunityId(id.into())).sk);
-        self.store.table.query(range, limit).await?.into_iter().map(item::decode).collect()
+        self.store.table.records(range, limit).await
     }
 }
 

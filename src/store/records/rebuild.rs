@@ -209,7 +209,7 @@ fn differences(name: &str, old: &Item, new: &Item) -> Vec<String> {
 impl Records {
     /// `None` unless the project is being rebuilt.
     pub async fn checkpoint(&self) -> Result<Option<Checkpoint>> {
-        self.store.table.get_one(keys::checkpoint(&self.project.id)).await?.map(item::decode).transpose()
+        self.store.table.record(keys::checkpoint(&self.project.id)).await
     }
 
     /// Saves `workspace`, which marks the project, and makes the first checkpoint. False if the workspace has changed.

@@ -35,7 +35,7 @@ impl Records {
     /// Closed ones too, in the order of their ids.
     pub async fn watches_after(&self, id: &str, limit: usize) -> Result<Vec<Watch>> {
         let range = keys::watches(&self.project.id).after(&keys::watch(&self.project.id, &WatchId(id.into())).sk);
-        self.store.table.query(range, limit).await?.into_iter().map(item::decode).collect()
+        self.store.table.records(range, limit).await
     }
 
     /// Applies `edit` to the latest version, and returns the result. `None` if the watch has been erased.
@@ -45,7 +45,7 @@ impl Records {
             edit(&mut watch);
             let write = Write::Put(watch_item(&self.project.id, &watch)?);
             let is_saved = self.store.transact_patiently(vec![write]).await?;
-            Ok(if is_saved { Attempt::Done(Some(watch)) } else { Attempt::again("a busy watch") })
+            Ok(Attempt::done_if(is_saved, Some(watch), "a busy watch"))
         };
         self.store.retry((), attempt).await
     }

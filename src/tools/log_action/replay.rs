@@ -29,7 +29,9 @@ struct First {
 pub fn receipt(args: &Args, named: Option<OpportunityId>, output: &Output, now: Time) -> Option<Receipt> {
     let mut output = output.clone();
     // The type is the user's text. A replay has the same one at hand.
-    output.outcome.iter_mut().for_each(|outcome| outcome.kind.clear());
+    if let Some(outcome) = &mut output.outcome {
+        outcome.kind.clear();
+    }
     Some(Receipt::new(args.receipt_id()?, marks(args), &First { named, output }, now))
 }
 

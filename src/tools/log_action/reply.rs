@@ -39,14 +39,14 @@ pub async fn record(call: &Call<'_>, reply: &Reply<'_>) -> Result<()> {
     let attempt = |()| async {
         let Some(change) = change_for(call, reply).await? else { return Ok(Attempt::Done(())) };
         let is_committed = call.records.commit(&change).await?;
-        Ok(if is_committed { Attempt::Done(()) } else { Attempt::again("contention") })
+        Ok(Attempt::done_if(is_committed, (), "contention"))
     };
     call.app.store.retry((), attempt).await
 }
 
 async fn change_for(call: &Call<'_>, reply: &Reply<'_>) -> Result<Option<Change>> {
     let receipt_id = receipt_id(call, reply);
-    if stored_receipt(call, &receipt_id).await?.is_some() {
+    if call.records.receipt(&receipt_id).await?.is_some() {
         return Ok(None);
     }
     let call = &call.at(call.app.now());
@@ -94,16 +94,12 @@ async fn is_logged_without_url(call: &Call<'_>, reply: &Reply<'_>, input: &LogAc
     // A reply to another post of ours could fit it too. A receipt keeps the action for the first that does.
     let id = Receipt::id_for("told reply", &format!("{}\n{}", call.project().salt, event.id));
     let own = receipt_id(call, reply);
-    if stored_receipt(call, &id).await?.is_none() {
+    if call.records.receipt(&id).await?.is_none() {
         let mut change = Change::default();
         change.receipt = Some(Receipt::new(id.clone(), Marks::default(), &own, call.now));
         call.records.commit(&change).await?;
     }
-    Ok(stored_receipt(call, &id).await?.is_some_and(|receipt| receipt.result::<String>().is_ok_and(|it| it == own)))
-}
-
-async fn stored_receipt(call: &Call<'_>, id: &str) -> Result<Option<Receipt>> {
-    call.records.get(vec![Want::Receipt(id.to_owned())]).await?.receipt(id)
+    Ok(call.records.receipt(&id).await?.is_some_and(|receipt| receipt.result::<String>().is_ok_and(|it| it == own)))
 }
 
 fn receipt_id(call: &Call<'_>, reply: &Reply<'_>) -> String {

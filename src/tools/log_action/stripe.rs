@@ -33,7 +33,7 @@ pub async fn record(app: &App, request: &Request, notice: &Notice) -> Result<()>
         }
         let Some(change) = change_for(&call, notice, code).await? else { return Ok(Attempt::Done(())) };
         let is_committed = call.records.commit(&change).await?;
-        Ok(if is_committed { Attempt::Done(()) } else { Attempt::again("contention") })
+        Ok(Attempt::done_if(is_committed, (), "contention"))
     };
     app.store.retry((), attempt).await
 }
@@ -76,7 +76,7 @@ fn payment_receipt_ids(money: &Movement) -> Vec<String> {
 async fn change_for(call: &Call<'_>, notice: &Notice, code: Option<LinkCode>) -> Result<Option<Change>> {
     let Some(money) = &notice.money else { return introduction(call, notice, code).await };
     let receipt_id = Receipt::id_for("stripe", &money.object);
-    let earlier = call.records.get(vec![Want::Receipt(receipt_id.clone())]).await?.receipt(&receipt_id)?;
+    let earlier = call.records.receipt(&receipt_id).await?;
     let recorded = match &earlier {
         Some(receipt) => receipt.result::<Recorded>()?.total,
         None => Amount::ZERO,

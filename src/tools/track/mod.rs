@@ -24,7 +24,7 @@ use crate::domain::ids::{ActionId, RecordId};
 use crate::domain::opportunity::subject::Target;
 use crate::domain::time::Time;
 use crate::error::Result;
-use crate::store::{Records, Want};
+use crate::store::Records;
 
 pub struct Track;
 
@@ -85,7 +85,7 @@ impl Command for Track {
         let job = args.job()?;
         let receipt = async {
             let Some(id) = args.receipt_id() else { return Ok(None) };
-            records.get(vec![Want::Receipt(id.clone())]).await?.receipt(&id)
+            records.receipt(&id).await
         };
         // A replay must work even if what the call names is gone by now, so a failure to read that is held back.
         let (receipt, input) = try_join(receipt, async { Ok(read_job(records, args, &job, now).await) }).await?;

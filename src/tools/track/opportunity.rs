@@ -48,8 +48,7 @@ pub async fn read(records: &Records, args: &Args, target: &Target, now: Time) ->
     if named.iter().any(|joining| loaded.may_be_full_for(joining)) {
         let open = loaded.opportunity.state.experiments.keys().filter(|id| id.is_open_at(now)).cloned().collect();
         scoreboard.extend(records.scoreboard(&open).await?);
-        records.add_clicks(&mut scoreboard, None).await?;
-        records.add_early_outcomes(&mut scoreboard).await?;
+        records.complete_progress(&mut scoreboard).await?;
     }
     Ok(Input { catalog: batch.catalog()?, loaded, author, scoreboard })
 }
