@@ -60,7 +60,7 @@ impl<'a> Admin<'a> {
         self.workspace.project_for(Some(&self.credential), name)
     }
 
-    /// False if that very project was there already.
+    /// Returns false if a project with this slug and zone exists already, as after a double click.
     pub async fn create_project(&self, slug: &str, zone: Tz) -> Result<bool> {
         self.require_whole_workspace()?;
         let Err(error) = create_project(self.app, &self.workspace.id, slug, zone).await else { return Ok(true) };
@@ -121,7 +121,7 @@ impl<'a> Admin<'a> {
         members::list(self.app, &self.workspace.id).await
     }
 
-    /// A member, and the keys and apps that would end with them.
+    /// Returns a member, and the keys and apps that removing the member would revoke.
     pub async fn member(&self, id: &KeyId) -> Result<(Member, Vec<Credential>)> {
         let member = member::find(&self.members().await?, id)?.clone();
         let in_use = std::slice::from_ref(&self.credential.id);
@@ -156,7 +156,7 @@ impl<'a> Admin<'a> {
         switch_pack(self.app, &self.workspace.id, pack, enabled).await.map(drop)
     }
 
-    /// Those of the project with this name, or of the admin's default.
+    /// The notifications of the project with this name, or of the admin's default project.
     pub fn notifications(&self, project: Option<&str>) -> Result<Notifications<'_>> {
         let project = self.project(project)?;
         Ok(Notifications { app: self.app, workspace: &self.workspace.id, project, admin: Some(&self.credential) })

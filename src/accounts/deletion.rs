@@ -51,7 +51,7 @@ pub async fn erase(app: &App, workspace: &Workspace, time: Duration) -> Result<b
     Ok(true)
 }
 
-/// [`erase`], and then the marks and the job too. After this, nothing looks for late writes.
+/// Does [`erase`], and then removes the deletion's marks and its job. Anything that is written later stays behind.
 pub async fn finish(app: &App, workspace: &Workspace, time: Duration) -> Result<bool> {
     let is_erased = erase(app, workspace, time).await?;
     if is_erased {
@@ -60,7 +60,7 @@ pub async fn finish(app: &App, workspace: &Workspace, time: Duration) -> Result<
     Ok(is_erased)
 }
 
-/// For the operator, who can wait until it is all gone, and who could read its usage first.
+/// Deletes a workspace for the operator, and waits until it is all gone. Its usage is kept only if it was prepaid.
 pub async fn delete_workspace(app: &App, id: &WorkspaceId) -> Result<()> {
     finish(app, &mark_workspace(app, id).await?, Duration::MAX).await?;
     credit::forget_unless_prepaid(app, id).await

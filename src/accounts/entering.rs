@@ -17,7 +17,7 @@ use crate::domain::ids::{KeyId, WorkspaceId};
 use crate::error::{Code, Error, Result};
 use crate::store::{AddressEntry, Attempt};
 
-/// Someone's wish for a link.
+/// A request to be mailed a link.
 pub struct LinkRequest<'a> {
     pub address: Email,
     /// As the gateway or the socket gives it.
@@ -148,7 +148,7 @@ async fn read_offer(app: &App, secret: &LinkSecret) -> Result<Offer> {
 }
 
 async fn membership(app: &App, id: &WorkspaceId, address: &Email) -> Result<Option<Membership>> {
-    // The workspace is read first, so that its version vouches for the member.
+    // The workspace is read first. A later change to the member raises its version, and so fails the commit.
     let Some(workspace) = app.store.find_workspace(id).await? else { return Ok(None) };
     let Some(member) = app.store.member(id, address).await? else { return Ok(None) };
     let inviter = match member.invited_by.as_ref().filter(|_| !member.has_accepted()) {

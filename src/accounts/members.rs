@@ -121,13 +121,13 @@ pub(super) async fn made_by(app: &App, workspace: &WorkspaceId, id: &KeyId, keep
     Ok(Revocation::plan(&all, &[], id, keep, app.now()).map(|plan| plan.dependents).unwrap_or_default())
 }
 
-/// The same for the targets and calendar addresses that they or those keys set up.
+/// The targets and calendar addresses that a member set up, directly or through the keys in [`made_by`].
 pub(super) async fn set_up_by(app: &App, workspace: &WorkspaceId, id: &KeyId, keep: &[KeyId]) -> Result<Vec<Outlet>> {
     let (all, outlets) = try_join(app.store.credentials(workspace), app.store.outlets(workspace)).await?;
     Ok(Revocation::plan(&all, &outlets, id, keep, app.now()).map(|plan| plan.outlets).unwrap_or_default())
 }
 
-/// The workspace is read first, so that its version vouches for the members.
+/// The workspace is read first. A later change to a member raises its version, and so fails the commit.
 async fn read(app: &App, id: &WorkspaceId) -> Result<(Workspace, Vec<Member>)> {
     let workspace = app.store.workspace(id).await?;
     Ok((workspace, list(app, id).await?))

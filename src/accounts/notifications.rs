@@ -21,7 +21,7 @@ use crate::domain::notification::{MAX_TARGETS, Maker, Outlet, Target, Topic, web
 use crate::error::{Code, Error, Result};
 use crate::random;
 
-/// In one project, by its admins.
+/// How many test messages the admins of one project may send.
 const TESTS_AN_HOUR: u32 = 20;
 /// The second click of a double click gets the only answer that is seen, so it must show the secret too.
 const SECRET_SHOWN_FOR: TimeDelta = TimeDelta::seconds(30);
@@ -46,13 +46,13 @@ pub struct NewTarget<'a> {
     pub address: &'a str,
     pub kind: Option<UrlKind>,
     pub topics: BTreeSet<Topic>,
-    /// Calls with the same one make one target.
+    /// Calls with the same idempotency key make one target.
     pub idempotency_key: Option<String>,
 }
 
 pub struct AddedTarget {
     pub target: Target,
-    /// A webhook's. This is the only time that it is shown.
+    /// The signing secret of a webhook. This is the only time that it is shown.
     pub secret: Option<String>,
 }
 

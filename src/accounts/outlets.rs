@@ -28,7 +28,7 @@ pub(super) async fn follow_zone(app: &App, workspace: &WorkspaceId, project: &Pr
     Ok(())
 }
 
-/// For an import, whose actions keep the times at which they were first recorded. They are no news.
+/// Makes a project's targets skip all that has been recorded so far. An import's actions must not be announced as new.
 pub async fn skip_to_now(app: &App, workspace: &WorkspaceId, project: &ProjectId) -> Result<()> {
     for target in app.store.targets(workspace, project).await? {
         app.store.update_target(workspace, &target, |target| target.skip_to(app.now())).await?;

@@ -22,7 +22,7 @@ pub fn note_good(app: &App, token: &Token) {
     app.good_tokens.insert(token.proof(), ());
 }
 
-/// For a token that may work again at any moment, as when its workspace is suspended.
+/// Stops trusting a token that may work again at any moment, as when its workspace is suspended.
 pub fn note_doubtful(app: &App, token: &Token) {
     app.good_tokens.remove(&token.proof());
 }

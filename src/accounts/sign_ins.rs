@@ -75,7 +75,8 @@ fn token(workspace: &Workspace, credential: &Credential, audience: &str) -> Toke
     }
 }
 
-/// Stores `new`, on the strength of what was `shown`, and then lets go of what there is no room for.
+/// Stores `new` on condition that the secret `shown` is still good, and then drops the secrets that there is no room
+/// for.
 /// False if the credential was revoked, or what was shown was used up, in the meantime.
 async fn store_secret(app: &App, new: &Token, life: TimeDelta, shown: Option<&Token>) -> Result<bool> {
     let owner = (&new.workspace, &new.key);

@@ -16,11 +16,11 @@ use crate::store::{Count, Limit};
 
 /// A page of the console calls several tools, so its limit is the same number in pages.
 const READS_PER_PAGE: u64 = 4;
-/// However low the operator sets the limit for agents.
+/// The console may show this many pages however low the operator sets the limit for agents.
 const LEAST_PAGES_PER_MINUTE: u64 = 120;
 
 impl Caller {
-    /// The workspace that the caller claims. One who is known to be no good is refused here, at no cost.
+    /// The workspace that the caller claims. A token that was refused lately is refused again here, without a read.
     pub(super) fn workspace(&self, app: &App) -> Result<&WorkspaceId> {
         match self {
             Self::Token(token) if seen_tokens::was_refused(app, token) => Err(Error::unauthorized()),

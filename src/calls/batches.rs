@@ -14,7 +14,7 @@ use crate::domain::time::Time;
 use crate::error::{Code, Error, Result};
 use crate::store::{Attempt, Records, StagedRecords};
 
-/// Actions are dated to the millisecond, and which of two came later can decide an opportunity's state.
+/// Items are dated this far apart. Times have milliseconds, and which of two actions came later can decide a state.
 const STEP: TimeDelta = TimeDelta::milliseconds(1);
 
 pub struct Batch<'a, T: Command> {

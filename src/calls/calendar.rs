@@ -10,7 +10,8 @@ use crate::domain::notification::calendar::{self, MAX_FOLLOWUPS};
 use crate::error::{Code, Error, Result};
 use crate::store::{Listed, Want};
 
-/// For all of a project's addresses. A calendar app reads about once an hour, and no API key's limit covers it.
+/// All of a project's addresses share this limit, since no API key's limit covers them. An app reads about once an
+/// hour.
 const READS_A_MINUTE: u32 = 30;
 /// Later than any follow-up.
 const HORIZON: TimeDelta = TimeDelta::days(1000 * 366);

@@ -37,12 +37,12 @@ pub struct Shown {
     pub link: Option<LinkView>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub watch: Option<WatchView>,
-    /// Of an action. Each tool shows this in its own way.
+    /// The opportunity of a corrected action. Each tool shows this in its own way.
     #[serde(skip)]
     pub opportunity: Option<OpportunityView>,
 }
 
-/// One experiment that must exist, with its progress.
+/// Reads an experiment with its progress, and fails if there is none with this id.
 pub async fn measured(records: &Records, id: &ExperimentId) -> Result<(Experiment, Scoreboard)> {
     let mut scoreboard = records.scoreboard(&[id.clone()].into()).await?;
     records.complete_progress(&mut scoreboard).await?;

@@ -16,7 +16,7 @@ use crate::error::Error;
 pub struct Fee(OnceLock<Spending>);
 
 impl Fee {
-    /// The workspace has not been read yet, so this is the same for one that the price does not apply to. That one's
+    /// The workspace has not been read yet, so a fee is metered even where the price does not apply. Such a workspace's
     /// meters are never settled.
     pub fn due(app: &App, caller: &Caller, calls: u32) -> Option<Spending> {
         let price = app.terms.call_price_usd.filter(|_| caller.pays())?;

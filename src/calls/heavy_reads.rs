@@ -30,7 +30,7 @@ pub async fn admit(call: &Call<'_>) -> Result<HeavyRead> {
     admit_in(call.app, &call.workspace.id, call.project()).await
 }
 
-/// The same for a read that is no tool's.
+/// Like [`admit`], for a read that no tool makes, such as the check of an uploaded sheet.
 pub async fn admit_in(app: &App, workspace: &WorkspaceId, project: &Project) -> Result<HeavyRead> {
     let records = app.store.records(project.clone()).gauged();
     let now = app.now();

@@ -98,7 +98,7 @@ async fn decide_and_commit<'r, 'a, T: Command>(
     Ok(Attempt::Again { state: round, cause: "contention".into() })
 }
 
-/// Counts the races that a call has lost for its opportunity. One is lost only when another call has really
+/// Counts the races that a call has lost for its opportunity. A race is lost only when another call has really
 /// changed it. Contention for an idempotency key, a link or the catalog costs time, but no retry.
 pub(super) struct Race {
     retries_left: u32,

@@ -30,7 +30,7 @@ pub fn cursor(positions: &[String]) -> String {
     format!("{text}-{}", digest(&[&text], CHECK_WIDTH))
 }
 
-/// What [`cursor`] was made from. None for the first page.
+/// Returns the positions that [`cursor`] was given. There are none for the first page.
 pub fn positions(given: Option<&str>) -> Result<Vec<String>> {
     let Some(given) = given else { return Ok(Vec::new()) };
     let mut positions: Vec<_> = given.split('-').map(str::to_owned).collect();
@@ -56,7 +56,7 @@ impl Paging {
         Ok(self.positions()?.pop())
     }
 
-    /// Makes a page of rows that were read with one to spare.
+    /// Makes a page. The caller reads one row more than the limit, which shows whether there is a next page.
     pub fn cut<Row>(&self, mut rows: Vec<Row>, position: impl Fn(&Row) -> String) -> Page<Row> {
         let has_more = rows.len() > self.limit();
         rows.truncate(self.limit());
@@ -94,7 +94,7 @@ pub trait Listing: Sync {
     fn row(&self, entry: &Listed, batch: &Batch) -> Result<Option<Self::Row>>;
 }
 
-/// One query, and one read; or two, if the first did not fill a filtered page.
+/// Reads a page with one query and one batch. A second batch follows if the first did not fill a filtered page.
 pub async fn walk<L: Listing>(
     records: &Records,
     list: &L,

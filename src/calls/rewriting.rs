@@ -88,7 +88,7 @@ async fn replace_some(
     Ok((change, count))
 }
 
-/// Those that exist, and an empty change to put them in.
+/// Reads the links among `codes` that exist, and starts an empty change for the caller to put them in.
 pub(super) async fn read_links(records: &Records, codes: Vec<LinkCode>) -> Result<(Change, BTreeMap<LinkCode, Link>)> {
     let batch = records.get(codes.iter().cloned().map(Want::Link).chain([Want::Catalog]).collect()).await?;
     Ok((Change::new(batch.catalog()?), batch.links(codes)?))

@@ -19,7 +19,7 @@ use crate::error::{Code, Error, Result};
 use crate::progress::Silent;
 use crate::upgrade;
 
-/// The last resort, just inside the function's own timeout. Each request to the store gives up far sooner.
+/// A call is cut off just before the function's own timeout. Each request to the store gives up far sooner.
 const LONGEST_CALL: Duration = Duration::from_secs(25);
 /// How long a call works on its project's upgrade before it tells its caller to come back.
 const UPGRADE_TIME: Duration = Duration::from_secs(18);

@@ -26,7 +26,7 @@ const MAX_PACE_READS: usize = 500;
 pub struct Inquiry<'a> {
     pub target: &'a Target,
     pub found: &'a PostRecords,
-    /// As the call gives it.
+    /// The author that the call gives.
     pub author: Option<Author>,
 }
 
@@ -35,20 +35,20 @@ pub struct Survey {
     /// In the order of the inquiries.
     pub facts: Vec<Facts>,
     pub rules: Rules,
-    /// At least the one under each [`Facts::id`].
+    /// The claim and dismissal that are stored under each [`Facts::id`].
     pub marks: BTreeMap<OpportunityId, Mark>,
 }
 
-/// Whose pace to count.
+/// Which communities' posts of the last week are counted.
 #[derive(Clone, Copy)]
 pub enum Counting<'a> {
     /// Only where there is a `max_per_week`.
     Limited,
-    /// With the result of [`week`], which is sure to be needed and so can be read in the first round trip.
+    /// Every community. This holds the result of [`week`], which the caller can then read in the first round trip.
     EveryCommunity(&'a [Listed]),
 }
 
-/// The first round trip.
+/// Makes the first round trip, which finds what is recorded about each post.
 pub async fn find(records: &Records, ids: &[OpportunityId]) -> Result<(Vec<PostRecords>, Catalog)> {
     let (found, batch) = try_join(records.find_all(ids), records.get(vec![Want::Catalog])).await?;
     Ok((found, batch.catalog()?))
@@ -60,7 +60,7 @@ pub async fn week(records: &Records, now: Time) -> Result<Vec<Listed>> {
     records.written_to_since(now - WEEK - LEEWAY, MAX_OF_A_KIND).await
 }
 
-/// The other two.
+/// Makes the second and third round trips, which read the people, claims, rules and paces that [`find`] leads to.
 pub async fn survey(
     records: &Records,
     inquiries: &[Inquiry<'_>],
@@ -154,7 +154,8 @@ impl Inquiry<'_> {
         self.found.root.as_ref()
     }
 
-    /// That of the very post that is asked about comes first, since that is where we would write.
+    /// The post's own community comes before that of an opportunity that it was merged into, since we would write
+    /// there.
     fn community(&self) -> Option<String> {
         let of_url = self.target.place().and_then(|place| place.community.clone());
         let of_record = || self.found.record.as_ref()?.own_community();
@@ -166,7 +167,8 @@ impl Inquiry<'_> {
         of_url.or_else(|| self.root()?.state.channel.clone())
     }
 
-    /// The one given, the one that the URL shows and the one that is stored. Any of them can forbid writing.
+    /// The author that the call gives, the one that the URL shows and the one that is stored. Any of them can forbid
+    /// writing.
     pub fn authors(&self) -> Vec<Author> {
         let stored = self.found.record.iter().flat_map(Opportunity::authors);
         self.author.iter().cloned().chain(self.target.author()).chain(stored).collect()
@@ -183,7 +185,8 @@ impl Inquiry<'_> {
         }
     }
 
-    /// Its own first, then that of the opportunity that it leads to, then those of all that is merged into that.
+    /// Where a claim may be stored: under the post's id, its opportunity's, and those of all that is merged into that.
+    /// Only the first two can hold its dismissal.
     fn mark_ids(&self, salt: &str) -> Vec<OpportunityId> {
         let mut ids = vec![self.target.id(salt), self.claim_target(salt)];
         ids.extend(self.root().into_iter().flat_map(|root| root.state.members.keys()).cloned());

@@ -31,7 +31,8 @@ pub trait Tool: Sized + 'static {
     }
 }
 
-/// All that a tool may know before its caller is admitted. The project may be a guess, and then the result is dropped.
+/// All that a tool may know before its caller is admitted. The project may be a guess. If that is wrong, the tool's
+/// result is dropped and it reads again.
 pub struct Reading<'a> {
     pub records: &'a Records,
     pub now: Time,

@@ -15,7 +15,7 @@ pub struct WatchCount {
 }
 
 impl WatchCount {
-    /// Every change of a watch writes the catalog. That is read first, so a count that is out of date can't commit.
+    /// The catalog is read before the watches. Every change of a watch writes it, so a stale count fails the commit.
     pub async fn read(records: &Records) -> Result<Self> {
         let catalog = records.catalog().await?;
         Ok(Self { catalog, open: records.open_watches().await?.len() })

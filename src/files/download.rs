@@ -5,7 +5,7 @@ use crate::app::App;
 use crate::domain::access::workspace::Project;
 use crate::error::Result;
 
-/// With the step that passes it, and in base64, this stays inside Lambda's 6 MB.
+/// A download ends with the part that takes it past this size. Even in base64, that stays inside Lambda's 6 MB.
 const FULL_BYTES: usize = 2 * export::PART_BYTES;
 /// Bounds the time that a download of small records takes.
 const MAX_STEPS: usize = 20;

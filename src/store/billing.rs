@@ -44,7 +44,7 @@ impl Store {
         self.table.record(keys::account(workspace)).await
     }
 
-    /// Those of deleted workspaces too.
+    /// Every account, also those of deleted workspaces.
     pub async fn accounts(&self) -> Result<Vec<Account>> {
         self.table.all_records(keys::accounts()).await
     }
@@ -63,7 +63,8 @@ impl Store {
         Ok(ledger::lines(&transfers, &months))
     }
 
-    /// All of it or none. False if the account, the payment or the workspace has changed since it was read.
+    /// Stores the posting in one transaction. It returns false if the account, the payment or the workspace has
+    /// changed.
     pub async fn post(&self, posting: &Posting) -> Result<bool> {
         if posting.changes_nothing() {
             return Ok(true);
@@ -79,7 +80,7 @@ impl Store {
         self.transact_patiently(writes).await
     }
 
-    /// It is only a look. [`NewAccount`] makes the claim.
+    /// Checks whether the mailbox could get free credit. It reserves nothing: storing the [`NewAccount`] does that.
     pub async fn would_grant(&self, claim: &FreeCreditClaim, now: Time) -> Result<bool> {
         let (mailbox, day) = (keys::free_credit_of(&claim.mailbox_digest), keys::free_credits_on(now));
         let found = self.table.get(vec![mailbox.clone(), day.clone()]).await?;
@@ -96,7 +97,8 @@ impl Store {
         self.table.record(keys::payment(id)).await
     }
 
-    /// For a payment that is no top-up so far. False if it has changed since it was read.
+    /// Saves a payment whose checkout has not come in yet. It returns false if the payment has changed since it was
+    /// read.
     pub async fn save_unmatched_payment(&self, payment: &Payment, now: Time) -> Result<bool> {
         let mut stored = item::encode(&keys::payment(&payment.id), payment, Vec::new())?;
         stored.insert("expires".into(), item::number((now + UNMATCHED_KEPT_FOR).timestamp()));

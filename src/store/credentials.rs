@@ -64,7 +64,7 @@ impl Store {
         self.table.update_surely(update).await?.map(item::decode).transpose()
     }
 
-    /// The item stays, for its meters.
+    /// The credential's item stays, since its meters are part of the workspace's bill.
     pub async fn revoke_credential(&self, workspace: &WorkspaceId, id: &KeyId, now: Time) -> Result<Credential> {
         let unknown = || Error::invalid_request("This workspace has no credential with that id.");
         item::decode(self.table.update_surely(revocation(workspace, id, now)).await?.ok_or_else(unknown)?)

@@ -29,7 +29,8 @@ impl Store {
         self.transact_patiently(writes).await
     }
 
-    /// The last step. It takes away the marks of what `erased` has marked, and the job if that leaves it no work.
+    /// The last step of a deletion. It removes the marks that `erased` has, and ends the job unless more was deleted
+    /// since.
     pub async fn finish_deletion(&self, erased: &Workspace) -> Result<()> {
         let end_job = Write::Delete(keys::job(&erasing_job(&erased.id)), None);
         let attempt = |()| async {
@@ -83,7 +84,7 @@ impl Store {
         self.erase_range(keys::all_of_project(workspace, project), &[]).await
     }
 
-    /// With their entries, and the unused links that could lead only here.
+    /// Erases the members, the entries that lead from their addresses here, and mailed links that lead nowhere else.
     pub async fn erase_members(&self, workspace: &WorkspaceId) -> Result<()> {
         let members = self.members(workspace).await?;
         let mut leaving = Vec::new();

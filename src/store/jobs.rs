@@ -127,7 +127,7 @@ impl Store {
     }
 }
 
-/// For the transaction that makes a job's subject, so that neither can be there without the other.
+/// The write that schedules a job. It goes in the transaction that makes the job's subject, so both or neither exist.
 pub(super) fn schedule(job: &Job, due: Time) -> Result<Write> {
     Ok(Write::Replace(item::encode(&keys::job(job), job, keys::job_entries(due))?))
 }

@@ -12,7 +12,7 @@ use crate::domain::time::Time;
 use crate::error::{Error, Result};
 
 const USED: &str = "used";
-/// Far more than one mail adds.
+/// Each mail sweeps up to this many expired items, which is far more than it adds.
 const SWEPT_AT_ONCE: usize = 25;
 
 impl Store {
@@ -27,7 +27,7 @@ impl Store {
         Ok(link.filter(|link| now < link.expires))
     }
 
-    /// True for only one of those who try.
+    /// Uses the link up. Of several callers who try at once, only one gets true.
     pub async fn spend_mailed_link(&self, secret: &LinkSecret) -> Result<bool> {
         self.transact_patiently(vec![spend(secret)]).await
     }
@@ -64,7 +64,7 @@ impl Store {
         self.retry((), attempt).await
     }
 
-    /// For a mail that could not be sent.
+    /// Gives back the quotas that were taken for a mail that could not be sent.
     pub async fn return_mail_quotas(&self, quotas: &[Quota]) -> Result<()> {
         let returned = quotas.iter().filter(|quota| !quota.counts_failures);
         let updates = returned.map(|quota| self.table.update(Update::existing(keys::mail_quota(quota)).add(USED, -1)));

@@ -13,7 +13,7 @@ use crate::error::Result;
 /// Past minutes and months pile up to this many before one more update clears them away.
 const MAX_STALE: usize = 20;
 pub(super) const CALLS: &str = "calls:";
-/// Those of the calls that the console made.
+/// Counts those of a month's calls that the console made.
 pub(super) const CONSOLE_CALLS: &str = "ui:";
 /// The counts that are kept for each month.
 const MONTHLY: [&str; 2] = [CALLS, CONSOLE_CALLS];

@@ -81,7 +81,7 @@ impl Store {
         self.retry((), attempt).await
     }
 
-    /// Those of all the workspace's projects.
+    /// The targets and calendar addresses of all the workspace's projects.
     pub async fn outlets(&self, workspace: &WorkspaceId) -> Result<Vec<Outlet>> {
         let projects = self.find_workspace(workspace).await?.map(|found| found.projects).unwrap_or_default();
         let mut outlets = Vec::new();

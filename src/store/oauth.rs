@@ -15,7 +15,7 @@ use crate::domain::ids::WorkspaceId;
 use crate::domain::time::Time;
 use crate::error::{Error, Result};
 
-/// The connection's turn again, where a condition can reach it.
+/// A copy of the connection's turn, as an attribute of its own that a condition can test.
 const TURN: &str = "turn";
 
 impl Store {
@@ -30,12 +30,12 @@ impl Store {
         self.table.record(keys::consent(code)).await
     }
 
-    /// True for only one of those who try.
+    /// Uses the consent up. Of several callers who try at once, only one gets true.
     pub async fn spend_consent(&self, code: &Token) -> Result<bool> {
         self.transact_patiently(vec![Write::Delete(keys::consent(code), Some(1))]).await
     }
 
-    /// Makes room for one more. The embedded engine never deletes an expired item by itself.
+    /// Deletes expired consents, and the oldest if there is no room for one more. The embedded engine expires nothing.
     async fn sweep_consents(&self, workspace: &WorkspaceId, now: Time) -> Result<()> {
         let items = self.table.query_all(keys::consents(workspace)).await?;
         let mut waiting: Vec<(Key, Consent)> =

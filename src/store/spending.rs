@@ -27,7 +27,7 @@ impl Store {
         Ok(credentials.iter().chain(&months).map(read).fold(Spending::default(), |sum, part| sum + part))
     }
 
-    /// For what no credential's meter counts. If the store does not answer, it may be missed, but is never doubled.
+    /// Meters spending that no credential counts. If the store does not answer, it may be missed, but is never doubled.
     pub async fn meter_spending(&self, workspace: &WorkspaceId, month: &str, spending: Spending) -> Result<()> {
         self.table.update(add(Update::upsert(keys::usage(workspace, month)), spending)).await.map(drop)
     }

@@ -46,7 +46,7 @@ impl Staging {
         Self { shard: rand::random_range(0..SHARDS), state: Mutex::default(), fetching: Default::default() }
     }
 
-    /// These are then never fetched.
+    /// Takes these items to be absent, so that they are never fetched.
     pub fn assume_absent(&self, keys: impl IntoIterator<Item = Key>) {
         self.state().fetched.extend(keys.into_iter().map(|key| (key, None)));
     }

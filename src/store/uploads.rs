@@ -38,7 +38,7 @@ impl Store {
 }
 
 impl Uploads<'_> {
-    /// Also one that has expired.
+    /// Finds the project's upload, even if it has expired.
     pub async fn find(&self) -> Result<Option<Upload>> {
         self.store.table.record(self.key()).await
     }
@@ -55,7 +55,7 @@ impl Uploads<'_> {
         self.store.retry((), attempt).await
     }
 
-    /// For `forget`, which can't tell whether the file holds what it erases.
+    /// Erases the file. `forget` always does this, since it can't tell whether the file holds the forgotten text.
     pub async fn erase(&self, now: Time) -> Result<()> {
         let Some(found) = self.find().await? else { return Ok(()) };
         if found.file.is_some() {
@@ -87,7 +87,7 @@ impl Uploads<'_> {
             table.update_surely(Update::upsert(key).set(&[FILE], item::string(file_id)).set(&[BYTES], bytes)).await?;
             table.rest(started, part.len() >> 10).await;
         }
-        // They may hold the end of a longer file.
+        // The remaining parts may still hold the end of an earlier, longer file.
         self.store.table.delete_all(keys.collect()).await
     }
 

@@ -188,7 +188,7 @@ async fn end(app: &App, workspace: &WorkspaceId, records: &Records, last: &Check
     app.store.retry((), attempt).await
 }
 
-/// Racing for every step would only make both do all the reading.
+/// Waits while another process works on the rebuild. Racing it for every step would only make both do all the reading.
 async fn wait_for_rival(records: &Records, deadline: Option<Instant>) -> Result<()> {
     let mut seen = records.checkpoint().await?;
     let mut moved_at = Instant::now();

@@ -53,7 +53,7 @@ impl OwnEvents {
 struct Folder<'a> {
     records: &'a Records,
     experiments: Experiments,
-    /// Of every link, and of the opportunity at hand.
+    /// The experiments of every link, and of the opportunity at hand.
     attachments: Attachments,
 }
 

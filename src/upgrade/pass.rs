@@ -31,11 +31,11 @@ impl From<Error> for Stop {
 
 pub struct Pass<'a> {
     pub records: &'a Records,
-    /// As the records so far leave it.
+    /// The catalog as the records so far leave it.
     pub catalog: Catalog,
     stored_catalog: Catalog,
     is_writing: bool,
-    /// It includes the pending records.
+    /// How far the pass has come, including the records that are still pending.
     checkpoint: Checkpoint,
     /// What is not yet committed. In a check, that is everything.
     pending: Mends,
@@ -100,7 +100,7 @@ impl<'a> Pass<'a> {
         self.checkpoint.after.clone()
     }
 
-    /// Takes what the record `id` needs. That is committed whole, and never before this returns.
+    /// Adds the writes for the record `id`. They go into one transaction, which is committed after this returns.
     pub async fn add(&mut self, id: &str, mut mends: Mends) -> Result<(), Stop> {
         if !self.is_writing {
             mends.discard_writes();
@@ -123,7 +123,7 @@ impl<'a> Pass<'a> {
         self.commit().await
     }
 
-    /// An empty step could use up the time that is left, again and again.
+    /// Commits only if something is pending. An empty step could use up the time that is left, again and again.
     pub async fn commit_pending(&mut self) -> Result<(), Stop> {
         if self.pending_records == 0 { Ok(()) } else { self.commit().await }
     }

@@ -58,7 +58,7 @@ pub(super) async fn for_sign_up(app: &App, workspace: &WorkspaceId, founder: &Em
     Ok(NewAccount { posting, claim: Some(claim) })
 }
 
-/// The operator's credit, or with a negative amount its correction. From then on the price applies to the workspace.
+/// Adds credit that the operator gives, or takes it back if `usd` is negative. The price applies from then on.
 /// It is done once for each `key`: a repeat gives a posting with no transfer.
 pub async fn add(app: &App, workspace: &WorkspaceId, usd: Amount, key: &str) -> Result<Posting> {
     if key.trim().is_empty() {

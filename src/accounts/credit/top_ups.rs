@@ -37,7 +37,7 @@ pub async fn receive_event(app: &App, header: &str, body: &[u8]) -> Result<()> {
     }
 }
 
-/// It raises the operator's alarm, since someone has paid and got nothing.
+/// Logs an error, which sets off the operator's alarm, since someone has paid and got nothing.
 fn report_unspendable(workspace: Option<&WorkspaceId>, payment: &str) {
     let workspace = workspace.map(|id| id.0.as_str());
     tracing::error!(workspace, payment, "a top-up has no workspace that can spend it");

@@ -13,7 +13,8 @@ use crate::domain::digest::{self, digest};
 use crate::error::Result;
 use crate::notify::mail::{Mail, Unsent};
 
-/// Sends each once for each time that the balance falls. If the mail server is down, the next settlement tries again.
+/// Sends each warning once each time that the balance falls. If the mail server is down, the next settlement tries
+/// again.
 pub async fn warn_if_low(app: &App, workspace: &Workspace, account: &Account, base_url: &str) -> Result<()> {
     let Some(mailer) = &app.mailer else { return Ok(()) };
     if !account.needs_warning() || app.terms.call_price_usd.is_none() {

@@ -63,7 +63,7 @@ struct SectionPage {
 }
 
 impl SectionPage {
-    /// For a read that brings fewer than `limit` records only at the section's end.
+    /// Makes a page from a read that brings fewer than `limit` records only at the section's end.
     fn of(texts: Vec<(String, Option<String>)>, limit: usize) -> Self {
         let next_after = texts.last().filter(|_| texts.len() == limit).map(|(id, _)| id.clone());
         Self { texts, next_after, has_leftovers: false }

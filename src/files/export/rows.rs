@@ -155,7 +155,7 @@ fn text(text: Option<impl ToString>) -> String {
     text.map(|text| format!("\"{}\"", guarded(&text.to_string()).replace('"', "\"\""))).unwrap_or_default()
 }
 
-/// Spreadsheets write a bare date as its midnight, which an import reads as 09:00. So a true one gains a second.
+/// An import takes midnight for a bare date and reads it as 09:00. So a time that really is midnight gains a second.
 fn time(stamp: Option<Stamp>, zone: Tz) -> String {
     let Some(Stamp(time)) = stamp else { return String::new() };
     let local = time.trunc_subsecs(0).with_timezone(&zone).naive_local();

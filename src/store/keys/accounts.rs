@@ -34,7 +34,7 @@ pub fn credentials(workspace: &WorkspaceId) -> Range {
     prefixed(workspace, "K#")
 }
 
-/// By the proof of the code that redeems it.
+/// A consent is keyed by a digest of the code that redeems it.
 pub fn consent(code: &Token) -> Key {
     key(&code.workspace, format!("G#{}", code.proof()))
 }

@@ -18,12 +18,12 @@ pub fn wide_progress(project: &ProjectId) -> Key {
     key(project, "Z#wide")
 }
 
-/// Without [`wide_progress`].
+/// The progress of these experiments, without [`wide_progress`].
 pub fn progress_of(project: &ProjectId, ids: &IdRange) -> Range {
     between(project, "Z#", ids).before(&wide_progress(project).sk)
 }
 
-/// That of the experiments from the id `first` on, with [`wide_progress`].
+/// The progress of the experiments from the id `first` on, with [`wide_progress`].
 pub fn progress_from(project: &ProjectId, first: &str) -> Range {
     let all = all_progress(project);
     Range { low: format!("{}{first}", all.low).min(wide_progress(project).sk), ..all }
@@ -70,7 +70,7 @@ pub fn shares_on_no_opportunity(project: &ProjectId) -> Range {
     prefixed(project, "S##")
 }
 
-/// Those of one opportunity, or all.
+/// The shares of one opportunity, or all of the project's.
 pub fn shares(project: &ProjectId, opportunity: Option<&OpportunityId>) -> Range {
     prefixed(project, &format!("S#{}", opportunity.map_or("", |id| &id.0)))
 }

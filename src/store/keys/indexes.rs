@@ -56,7 +56,8 @@ pub fn followup_time(entry: &str) -> &str {
     entry.get(2..).unwrap_or_default()
 }
 
-/// Those that wait for a follow-up, and those that need none. Each range is in the order of their age.
+/// A stage's opportunities that wait for a follow-up, and those that need none. Each range is in the order of their
+/// age.
 pub fn without_followup(project: &ProjectId, stage: Stage) -> [Range; 2] {
     ['W', 'C'].map(|lane| prefixed(project, &format!("{lane}{}", stage.code())).of(AGENDA))
 }

@@ -33,7 +33,7 @@ pub fn event_in(project: &ProjectId, id: &ActionId, is_outcome_only: bool) -> Ke
     key(project, format!("{}{id}", event_prefix(is_outcome_only)))
 }
 
-/// An id does not show which of these two its event has.
+/// The two keys that an event may have. Its id does not show whether it is outcome-only.
 pub fn event_by_id(project: &ProjectId, id: &ActionId) -> [Key; 2] {
     [false, true].map(|is_outcome_only| event_in(project, id, is_outcome_only))
 }

@@ -78,7 +78,7 @@ impl Records {
         Ok(None)
     }
 
-    /// One more than a report reads, at most.
+    /// The lane's entries since `start`, the newest first. It stops once they are more than a report reads.
     async fn newest_entries(&self, lane: Lane, start: Time) -> Result<Vec<Entry>> {
         let mut range = keys::timeline(&self.project.id, lane).descending().after(&keys::timeline_start(start));
         let mut entries: Vec<Entry> = Vec::new();

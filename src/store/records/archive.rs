@@ -43,7 +43,7 @@ impl Records {
         self.store.table.records(range, limit).await
     }
 
-    /// Also those that `forget` has written off and not yet deleted.
+    /// The events include those that `forget` has written off and not yet deleted.
     pub async fn events_after(&self, id: &str, limit: usize) -> Result<Vec<Stored<Event>>> {
         let project = &self.project.id;
         let read = |is_outcome_only| {
@@ -98,7 +98,7 @@ impl Records {
         Ok(found.map(|(record, item)| Stored { record, item }))
     }
 
-    /// Forgotten ones too. A code is `None` if its tally is there and its link is not.
+    /// The links include forgotten ones. A code comes with `None` if its tally is there and its link is not.
     pub async fn links_after(&self, code: &str, limit: usize) -> Result<Vec<(LinkCode, Option<StoredLink>)>> {
         let project = &self.project.id;
         let after = keys::tally(project, &LinkCode(code.into()));

@@ -159,7 +159,8 @@ impl Records {
         }
     }
 
-    /// As many as fit in one transaction. All the places of one name go together, since only their sum is zero.
+    /// Removes as many names as fit in one transaction. A name goes from all shards at once, since only their sum is
+    /// zero.
     async fn unused_name_removals(&self) -> Result<Vec<Write>> {
         const NAMES_AT_ONCE: usize = 12;
         let mut catalog = self.catalog().await?;

@@ -16,7 +16,7 @@ use crate::store::keys;
 /// What a customer's source is now. At least one of the two is there.
 pub struct Origin {
     pub link: Option<Link>,
-    /// The one that was named. It may have been merged into another since.
+    /// The opportunity that the customer was logged with. It may have been merged into another since.
     pub opportunity: Option<Opportunity>,
 }
 
@@ -47,7 +47,8 @@ impl Batch {
 }
 
 impl Records {
-    /// The customer that `first` was asked for, and their source. A new one takes no further read.
+    /// Completes a customer whose item the batch `first` has read, and finds their source. A new one takes no further
+    /// read.
     pub async fn loaded_customer(&self, id: &str, first: &Batch) -> Result<(LoadedCustomer, Option<Origin>)> {
         let stored = first.customer(id)?.unwrap_or_else(|| Customer { id: id.into(), ..Customer::default() });
         let loose = |id: &ActionId| Want::KnownEvent { id: id.clone(), is_outcome_only: false };

@@ -24,7 +24,7 @@ fn spanning(ids: &BTreeSet<ExperimentId>) -> Option<IdRange> {
 }
 
 impl Records {
-    /// Those of `ids` that exist.
+    /// The experiments among `ids` that exist.
     pub async fn experiments(&self, ids: &BTreeSet<ExperimentId>) -> Result<Experiments> {
         let Some(range) = spanning(ids) else { return Ok(Experiments::new()) };
         let mut experiments = self.experiments_in(&range).await?;
@@ -65,7 +65,7 @@ impl Records {
         Ok(Scoreboard { experiments, progress: self.progress_in(&range).await? })
     }
 
-    /// One that a call names, which must exist.
+    /// Reads the experiment that a call names, and fails if there is none.
     pub async fn named_experiment(&self, id: &ExperimentId) -> Result<Experiment> {
         self.get(vec![Want::Experiment(id.clone())]).await?.experiment(id)?.ok_or_else(Error::experiment_not_found)
     }

@@ -68,7 +68,7 @@ impl Records {
         Ok(events)
     }
 
-    /// All that it takes to fold `roots` again. Answers `conflict` if what it read is not what they were made from:
+    /// Reads all that it takes to fold `roots` again. It answers `conflict` if the events don't add up to their states:
     /// a call has changed them since, or a query saw only half of a transaction.
     pub async fn history(&self, roots: &[&Opportunity]) -> Result<LoadedHistory> {
         let aliases = roots.iter().flat_map(|root| root.state.members.keys().cloned()).collect();
@@ -127,7 +127,7 @@ impl Records {
         })
     }
 
-    /// Of the outcome-only actions on `owner` other than one, the one that occurred last.
+    /// The outcome-only action on `owner` that occurred last, leaving out the one with the number `except`.
     async fn latest_outcome_but(&self, owner: &Opportunity, except: u32) -> Result<Option<Event>> {
         let mut best: Option<(LatestOutcome, Event)> = None;
         let mut before = None;
@@ -154,7 +154,7 @@ impl Records {
         Ok(best.map(|(_, event)| event))
     }
 
-    /// Some of the events that `forget` has written off under this id. None, once all are deleted.
+    /// A page of the events that `forget` has written off under this id. It is empty once all are deleted.
     pub async fn erased_events(&self, opportunity: &Opportunity) -> Result<Vec<Event>> {
         let Some(erased) = &opportunity.erased else { return Ok(Vec::new()) };
         let project = &self.project.id;

@@ -19,7 +19,7 @@ use crate::store::write::Updated;
 use crate::store::{Store, keys};
 
 impl Store {
-    /// Of any project.
+    /// Finds a link by its code alone, whichever project it is in.
     pub async fn link(&self, code: &LinkCode) -> Result<Option<Link>> {
         self.table.record(keys::link(code)).await
     }
@@ -30,7 +30,7 @@ impl Store {
         Ok(self.find_workspace(id).await?.is_some_and(|workspace| workspace.has_redirects()))
     }
 
-    /// One plain update of one item counts it, so it is in every figure or in none.
+    /// A click is one plain update of one item, so it is in every figure or in none.
     pub async fn count_click(&self, link: &Link, now: Time) -> Result<()> {
         let open = self.records(Project::known_by_id(link.project.clone())).experiments_ending_after(now).await?;
         let mut click = Update::existing(keys::tally(&link.project, &link.code)).add(codec::PEOPLE, 1);
@@ -70,7 +70,7 @@ impl Records {
         self.store.has_redirects(links).await
     }
 
-    /// Those that exist, forgotten ones too.
+    /// Reads the links among `codes` that exist, forgotten ones too.
     pub async fn links(&self, codes: Vec<LinkCode>) -> Result<BTreeMap<LinkCode, Link>> {
         self.get(codes.iter().cloned().map(Want::Link).collect()).await?.links(codes)
     }

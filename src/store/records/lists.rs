@@ -85,7 +85,7 @@ impl Listed {
         item::text(&self.item, "channel")
     }
 
-    /// Only the timeline's entries show a channel. Any other may be of any.
+    /// Only the timeline's entries show a channel, so an entry of the agenda may be of any channel.
     pub fn may_have_channel(&self, channel: &str) -> bool {
         !self.item.contains_key(TIMELINE.sort) || self.channel() == Some(channel)
     }

@@ -13,7 +13,7 @@ use crate::store::item::Item;
 use crate::store::keys::{self, Key};
 
 impl Records {
-    /// Gives each its note, if that was not read with it.
+    /// Fills in the note of each opportunity whose item lacks it.
     pub async fn add_long_notes(&self, opportunities: Vec<&mut Opportunity>) -> Result<()> {
         let items = self.store.table.get(opportunities.iter().filter_map(|it| self.note_key(it)).collect()).await?;
         let edits = Batch { project: self.project.id.clone(), items };

@@ -126,7 +126,7 @@ impl Records {
         self.store.table.gauge.as_ref().map_or(0, |gauge| gauge.bytes())
     }
 
-    /// The one given to [`Records::with_workspace`]. It is read now if there has been no batch.
+    /// The workspace that was given to [`Records::with_workspace`]. It is read now if no batch has brought it along.
     pub async fn workspace(&self) -> Result<Option<Workspace>> {
         self.read_batch(Vec::new()).await?;
         let item = self.workspace.as_ref().and_then(|(_, item)| item.get()?.clone());

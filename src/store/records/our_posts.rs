@@ -27,7 +27,7 @@ impl Records {
         Ok(published)
     }
 
-    /// Gives each post that is its opportunity's own the author that was given for that.
+    /// Where our `action.url` is the opportunity's own post, this fills in the author that the opportunity was given.
     async fn add_authors(&self, posts: &mut [OurPost]) -> Result<()> {
         let own_posts = posts.iter().filter(|post| post.own_post.is_some());
         let ids: BTreeSet<_> = own_posts.filter_map(|post| post.opportunity.clone()).collect();

@@ -66,7 +66,8 @@ impl Records {
         Ok(items.iter().map(|item| OpportunityId(keys::referrer_in(&Key::of(item)))).collect())
     }
 
-    /// Of pairs of a person and a post, the people who don't list their post, with it added.
+    /// Each listing is a person and a post of theirs. This returns the people whose lists lack such a post, with it
+    /// added.
     pub async fn people_who_lack(&self, mut listings: Vec<(OpportunityId, OpportunityId)>) -> Result<Vec<Person>> {
         let mut people = self.people(listings.iter().map(|(person, _)| person.clone()).collect()).await?;
         listings.retain(|(person, post)| !people[person].posts.contains(post));
@@ -97,7 +98,7 @@ impl Records {
         }
     }
 
-    /// Those of the events that need a reference and have none, each with the id of its `action.url`.
+    /// The events that need a reference and have none, each with the id of its `action.url`.
     pub async fn missing_references(&self, events: &[&Event]) -> Result<BTreeMap<ActionId, OpportunityId>> {
         let needed =
             events.iter().filter_map(|it| Some((it.id.clone(), published::id_elsewhere(it, &self.project.salt)?)));

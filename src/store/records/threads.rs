@@ -91,7 +91,7 @@ impl Records {
         Ok(Thread { opportunities, has_more_than_records })
     }
 
-    /// Those that are neither undone nor forgotten.
+    /// The actions among `ids` that are neither undone nor forgotten.
     async fn standing_actions(&self, ids: Vec<ActionId>) -> Result<Vec<Event>> {
         let mut wants: Vec<_> =
             ids.iter().filter_map(ActionId::opportunity).map(Want::OpportunityWithoutNote).collect();

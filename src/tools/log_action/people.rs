@@ -14,7 +14,7 @@ use crate::store::{Batch, Records};
 /// Enough to get past the aliases and tombstones that a thread may have.
 const NEIGHBOURS: usize = 5;
 
-/// Whether the call reads any of this in its first round trip.
+/// Whether the call reads a person or its thread in its first round trip.
 pub fn reads_more(args: &Args) -> bool {
     let has_more = |place: &Place| place.author_url.is_some() || place.may_be_a_person() || place.part.is_some();
     let is_handle = args.contact.as_ref().is_some_and(|nickname| Author::of_contact(nickname, None).is_some());

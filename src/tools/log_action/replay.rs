@@ -28,7 +28,7 @@ struct First {
 
 pub fn receipt(args: &Args, named: Option<OpportunityId>, output: &Output, now: Time) -> Option<Receipt> {
     let mut output = output.clone();
-    // The type is the user's text. A replay has the same one at hand.
+    // A receipt must hold no text of the user's. A retry gives the same outcome type, so the replay can put it back.
     if let Some(outcome) = &mut output.outcome {
         outcome.kind.clear();
     }

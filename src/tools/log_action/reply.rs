@@ -22,7 +22,7 @@ use crate::store::{Attempt, Want};
 /// How many of an opportunity's actions are looked through for one that tells of a reply.
 const LATEST_ACTIONS: usize = 25;
 
-/// Those of `replies` that have no receipt yet.
+/// The replies that have no receipt, and so have not been dealt with yet.
 pub async fn unseen<'a>(call: &Call<'_>, replies: Vec<Reply<'a>>) -> Result<Vec<Reply<'a>>> {
     let batch = call.records.get(replies.iter().map(|reply| Want::Receipt(receipt_id(call, reply))).collect()).await?;
     let mut unseen = Vec::new();
