@@ -98,19 +98,13 @@ async fn own_events(records: &Records, owners: &[Stored<Opportunity>]) -> Result
     Ok(events)
 }
 
-/// The phase before this one has deleted whatever an interrupted `forget` left.
-fn with_erasure_finished(mut opportunity: Opportunity) -> Opportunity {
-    if let Some(erased) = &mut opportunity.erased {
-        erased.with.clear();
-    }
-    opportunity
-}
-
+/// An interrupted `forget` stays noted in it. A rebuild deletes the events that were left, but only a repeated `forget`
+/// erases the dismissal and the inbox items.
 fn tombstone(records: &Records, stored: &Stored<Opportunity>) -> Result<Mends> {
     let bare =
         Opportunity { merged_into: None, latest_outcome: None, state: State::default(), ..stored.record.clone() };
     let mut mends = Mends::default();
-    mends.opportunity(&records.project.id, stored, &with_erasure_finished(bare))?;
+    mends.opportunity(&records.project.id, stored, &bare)?;
     Ok(mends)
 }
 
@@ -150,7 +144,7 @@ impl Folder<'_> {
             member.version = member.version.max(events.last_number);
             shares += events.shares;
             let all = events.shaping.into_iter().chain(events.latest_outcome);
-            history.add_member(with_erasure_finished(member), events.counts, all);
+            history.add_member(member, events.counts, all);
         }
 
         self.attachments.opportunities.clear();

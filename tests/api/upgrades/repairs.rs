@@ -111,6 +111,20 @@ async fn a_repair_leaves_the_keys_of_forgotten_actions_and_of_batches_spent() {
 }
 
 #[tokio::test]
+async fn an_interrupted_forget_can_be_finished_after_a_repair() {
+    let app = TestApp::new().await;
+    let person = json!({ "opportunity_id": app.log(json!({ "url": thread(1) })).await["opportunity"]["id"] });
+    app.ok("dismiss", json!({ "urls": [thread(1)], "reason": "Quellmann is a rival" })).await;
+    assert!(app.kill_at(1, app.ok("forget", person.clone())).await);
+    rebuild(&app).await;
+    assert_eq!(app.differences().await, [""; 0]);
+
+    app.ok("forget", person).await;
+
+    assert!(!json!(app.wire.items()).to_string().contains("Quellmann"));
+}
+
+#[tokio::test]
 async fn a_call_that_was_under_way_when_a_repair_began_counts_once() {
     let app = TestApp::new().await;
     app.log(json!({ "url": thread(1), "stage": "contacted" })).await;
