@@ -104,7 +104,7 @@ enum Command {
     Doctor(doctor::Args),
 }
 
-/// One thread, as in the function: the embedded engine takes one request at a time anyway.
+/// One thread, as in the function. Only the embedded store's bulk writes run on a second.
 #[tokio::main(flavor = "current_thread")]
 pub async fn main() -> ExitCode {
     let cli = Cli::parse();

@@ -19,6 +19,12 @@ impl Store {
         store.table.is_paced = store.table.is_remote;
         store
     }
+
+    /// Whether bulk work gains by preparing one write while the store makes another. On DynamoDB that would only
+    /// double its pace.
+    pub fn takes_overlapping_writes(&self) -> bool {
+        !self.table.is_remote
+    }
 }
 
 impl Table {

@@ -60,8 +60,10 @@ pub fn news(row: &Row, opportunity: &Opportunity, project: &Project) -> Option<N
     };
     let title = unless_known("Title", row.title.clone(), state.title.as_ref());
     // The channel that a URL suggests is only a default, which the sheet may correct.
-    let chosen = state.channel.as_ref().filter(|_| state.channel != opportunity.initial_state().channel);
-    let channel = unless_known("Channel", row.channel.as_deref().map(channel::canonical), chosen);
+    let channel = row.channel.as_deref().and_then(|name| {
+        let chosen = state.channel.as_ref().filter(|_| state.channel != opportunity.initial_state().channel);
+        unless_known("Channel", Some(channel::canonical(name)), chosen)
+    });
     let stage = row.stage.filter(|stage| !state.row_claims.contains(&stage_claim(*stage, row.last_contact)));
     // A customer who wants no mail is still a customer.
     let stays_converted = row.do_not_contact && state.stage == Stage::Converted;

@@ -1,9 +1,10 @@
 //! Commits rows, as many to a transaction as fit. A row and its digest land together, so any run can be repeated.
 
+use futures_util::future::try_join;
 use tokio::time::Instant;
 
 use super::edit::{News, kept_refusal, news};
-use super::queue::{Need, Queue};
+use super::plan::{MAX_IN_SHEET_ORDER, Need};
 use super::{BY, open, stored};
 use crate::app::App;
 use crate::domain::change::Change;
@@ -19,33 +20,66 @@ use crate::store::{Attempt, Records, Want, room_in};
 const MAX_ROWS: usize = 45;
 /// Its event and its opportunity, two for its author, and the counters of its old and its new channel.
 const ITEMS_FOR_A_ROW: usize = 6;
+/// How many new opportunities are written in two lanes at a time. A sheet that has this many does not keep its order.
+const ROWS_IN_TWO_LANES: usize = MAX_IN_SHEET_ORDER + 1;
 
-/// Stops at the deadline, or once the queue is empty.
+type Step<'a> = (Need, &'a Row);
+
+/// Stops at the deadline, or at the end. Returns how many of the first rows are done.
 pub async fn until(
     app: &App,
     records: &Records,
-    queue: &mut Queue,
+    rows: &[Step<'_>],
     deadline: Option<Instant>,
     progress: &mut impl Progress,
-) -> Result<()> {
-    progress.start("Importing rows", Some(queue.left() as u64));
+) -> Result<usize> {
+    progress.start("Importing rows", Some(rows.len() as u64));
+    let mut left = rows;
     let mut at_once = MAX_ROWS;
-    while queue.left() > 0 {
-        let done = commit_some(app, records, queue.peek(at_once)?).await?;
+    while !left.is_empty() {
+        let done = match left.get(..ROWS_IN_TWO_LANES) {
+            Some(next) if app.store.takes_overlapping_writes() && are_all_new(next) => {
+                commit_in_two_lanes(app, records, next).await?;
+                next.len()
+            }
+            _ => commit_some(app, records, left, &mut at_once).await?,
+        };
         progress.advance(done as u64);
-        queue.remove(done);
-        at_once = MAX_ROWS.min(2 * done);
+        left = &left[done..];
         if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
             break;
         }
-        // The embedded store answers without ever waiting, which would keep other calls out until the end.
-        tokio::task::yield_now().await;
+    }
+    Ok(rows.len() - left.len())
+}
+
+/// Each of such rows is the first of its opportunity, so they may be written in any order.
+fn are_all_new(rows: &[Step<'_>]) -> bool {
+    rows.iter().all(|(need, _)| *need == Need::Register)
+}
+
+/// One lane prepares its next transaction while the store commits the other's.
+async fn commit_in_two_lanes(app: &App, records: &Records, rows: &[Step<'_>]) -> Result<()> {
+    // An author's posts stay together, since each of them writes the author's item.
+    let mut rows = rows.to_vec();
+    let salt = &records.project.salt;
+    rows.sort_by_cached_key(|(_, row)| row.author.clone().or_else(|| row.subject.author()).map(|it| it.id(salt)));
+    let (first, second) = rows.split_at(rows.len() / 2);
+    try_join(commit_all(app, records, first), commit_all(app, records, second)).await?;
+    Ok(())
+}
+
+async fn commit_all(app: &App, records: &Records, mut rows: &[Step<'_>]) -> Result<()> {
+    let mut at_once = MAX_ROWS;
+    while !rows.is_empty() {
+        let done = commit_some(app, records, rows, &mut at_once).await?;
+        rows = &rows[done..];
     }
     Ok(())
 }
 
-/// Returns how many of the first rows are done.
-async fn commit_some(app: &App, records: &Records, rows: &[(Need, Row)]) -> Result<usize> {
+/// One transaction. Returns how many of the first rows it took, and sets how many the next should try `at_once`.
+async fn commit_some(app: &App, records: &Records, rows: &[Step<'_>], at_once: &mut usize) -> Result<usize> {
     let attempt = |(count, trusts_check): (usize, bool)| async move {
         let (change, done) = next_change(app, records, &rows[..count], trusts_check).await?;
         if records.commit(&change).await? {
@@ -54,19 +88,18 @@ async fn commit_some(app: &App, records: &Records, rows: &[(Need, Row)]) -> Resu
         // Fewer rows are less likely to meet another call.
         Ok(Attempt::Again { state: (count.div_ceil(2), false), cause: "contention".into() })
     };
-    app.store.retry((rows.len(), true), attempt).await
+    let done = app.store.retry((rows.len().min(*at_once), true), attempt).await?;
+    *at_once = MAX_ROWS.min(2 * done);
+    // The embedded store may answer without ever waiting, which would keep other calls out until the end.
+    tokio::task::yield_now().await;
+    Ok(done)
 }
 
 /// The change for as many of the first rows as can go together, and their number.
 ///
 /// If it `trusts_check`, it doesn't read an opportunity that the check found absent. Its commit then fails if a call
 /// has made that one since.
-async fn next_change(
-    app: &App,
-    records: &Records,
-    rows: &[(Need, Row)],
-    trusts_check: bool,
-) -> Result<(Change, usize)> {
+async fn next_change(app: &App, records: &Records, rows: &[Step<'_>], trusts_check: bool) -> Result<(Change, usize)> {
     let salt = &records.project.salt;
     let ids: Vec<_> = rows.iter().map(|(_, row)| row.subject.id(salt)).collect();
     let mut people: Vec<_> = rows.iter().flat_map(|(_, row)| row.subject.people(salt)).collect();

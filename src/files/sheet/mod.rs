@@ -36,7 +36,6 @@ use std::path::Path;
 
 use chrono::{DateTime, Utc};
 use chrono_tz::Tz;
-use serde::{Deserialize, Serialize};
 
 pub use self::draft::Draft;
 pub use self::interface::{Interface, Limits};
@@ -86,7 +85,7 @@ pub struct Sheet {
     pub report: Report,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Row {
     /// As the spreadsheet numbers it, so it starts again on each sheet of a workbook.
     pub number: usize,
@@ -105,13 +104,11 @@ pub struct Row {
 }
 
 /// What a row's person is known by, besides the row's subject. Only a row's check needs `urls` and `contacts`.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Aliases {
     /// Every URL that an earlier import could have stored the row under. Colleagues may share one.
-    #[serde(skip)]
     pub urls: Vec<String>,
     /// The same for names, nicknames and emails. Namesakes may share one.
-    #[serde(skip)]
     pub contacts: Vec<String>,
     /// The profiles in the row, if it asks us to stop.
     pub profiles: Vec<Author>,

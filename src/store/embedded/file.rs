@@ -1,32 +1,35 @@
-//! The SQLite file of the embedded store: making it, opening it, and clearing deleted text out of it.
+//! The SQLite file of the embedded store: making it, opening it, and long work on it, such as clearing deleted text out.
 
 use std::fs::{self, DirBuilder, File, OpenOptions};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use dynoxide::Database;
 use dynoxide::storage::Storage;
-use tokio::sync::Mutex;
+use dynoxide::{Database, DynoxideError};
+use tokio::sync::{Mutex, MutexGuard};
 
 use super::PATIENCE;
 use super::trouble::{self, Trouble};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::store::failure::Failure;
 
 /// No SQLite file is shorter than its header. SQLite would take an empty one for new.
 const HEADER_BYTES: u64 = 100;
+/// A bulk write touches index pages all over the file. This keeps 32 MB of them in memory, and lets the log grow as
+/// large before its pages are copied back.
+const FOR_LONG_WORK: &str = "PRAGMA cache_size = -32000; PRAGMA wal_autocheckpoint = 8000";
 
 pub struct DataFile {
     folder: PathBuf,
     path: PathBuf,
-    /// Held during a scrub.
-    scrubbing: Mutex<()>,
+    /// The connection for long work, which is opened on first use. Whoever writes to the file holds this lock.
+    second_connection: Arc<Mutex<Option<Storage>>>,
 }
 
 impl DataFile {
     pub fn in_folder(folder: &Path) -> Self {
-        Self { folder: folder.into(), path: folder.join("growthlog.db"), scrubbing: Mutex::new(()) }
+        Self { folder: folder.into(), path: folder.join("growthlog.db"), second_connection: Arc::default() }
     }
 
     /// Makes the folder, private to the user, and waits until no other process is opening the store.
@@ -57,18 +60,26 @@ impl DataFile {
     }
 
     /// A write waits here, where other tasks can run. Waiting for SQLite's own lock would stop the whole process.
-    pub async fn wait_for_scrub(&self) {
-        drop(self.scrubbing.lock().await);
+    pub async fn turn_to_write(&self) -> MutexGuard<'_, impl Sized> {
+        self.second_connection.lock().await
     }
 
-    /// Runs on a thread and a connection of its own, so that reads go on meanwhile.
-    pub async fn scrub(self: &Arc<Self>) -> Result<()> {
-        let file = self.clone();
-        let scrubbed = tokio::task::spawn_blocking(move || {
-            let _scrubbing = file.scrubbing.blocking_lock();
-            file.rewrite()
+    /// Runs `work` on another thread and connection, so that this thread goes on with reads and with its own work.
+    pub async fn write_in_background<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Storage) -> dynoxide::Result<T> + Send + 'static,
+    ) -> dynoxide::Result<T> {
+        let mut connection = self.second_connection.clone().lock_owned().await;
+        let path = self.path.clone();
+        let working = tokio::task::spawn_blocking(move || match &*connection {
+            Some(storage) => work(storage),
+            None => work(connection.insert(connect_for_long_work(&path)?)),
         });
-        let why = match scrubbed.await.map_err(|_| Error::internal("a scrub panicked"))? {
+        working.await.map_err(|_| DynoxideError::InternalServerError("a write panicked".into()))?
+    }
+
+    pub async fn scrub(&self) -> Result<()> {
+        let why = match self.write_in_background(rewrite).await {
             Ok(true) => return Ok(()),
             Ok(false) => Trouble::Busy.to_string(),
             Err(error) => trouble::explain(&error),
@@ -76,24 +87,29 @@ impl DataFile {
         let message = format!("The records are erased, but their text is still in unused parts of growthlog.db. {why}");
         Err(Failure::Unusable(message).into_error())
     }
+}
 
-    /// Builds the file anew from the live rows, and empties its write-ahead log. False if a reader held the log.
-    ///
-    /// SQLite's `secure_delete` would cost less, but it is not enough: it zeroes a deleted row where the row is now,
-    /// and leaves the copies from before the row moved between pages.
-    fn rewrite(&self) -> dynoxide::Result<bool> {
-        let storage = Storage::new(&self.path.to_string_lossy())?;
-        storage.conn().busy_timeout(PATIENCE)?;
-        storage.vacuum()?;
-        let started = std::time::Instant::now();
-        loop {
-            let was_busy: bool = storage.conn().query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
-            if !was_busy || started.elapsed() > PATIENCE {
-                return Ok(!was_busy);
-            }
-            // SQLite waits for readers and writers, but not for another process's checkpoint.
-            std::thread::sleep(std::time::Duration::from_millis(20));
+fn connect_for_long_work(path: &Path) -> dynoxide::Result<Storage> {
+    let storage = Storage::new(&path.to_string_lossy())?;
+    storage.conn().busy_timeout(PATIENCE)?;
+    storage.conn().execute_batch(FOR_LONG_WORK)?;
+    Ok(storage)
+}
+
+/// Builds the file anew from the live rows, and empties its write-ahead log. False if a reader held the log.
+///
+/// SQLite's `secure_delete` would cost less, but it is not enough: it zeroes a deleted row where the row is now,
+/// and leaves the copies from before the row moved between pages.
+fn rewrite(storage: &Storage) -> dynoxide::Result<bool> {
+    storage.vacuum()?;
+    let started = std::time::Instant::now();
+    loop {
+        let was_busy: bool = storage.conn().query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
+        if !was_busy || started.elapsed() > PATIENCE {
+            return Ok(!was_busy);
         }
+        // SQLite waits for readers and writers, but not for another process's checkpoint.
+        std::thread::sleep(std::time::Duration::from_millis(20));
     }
 }
 

@@ -7,10 +7,12 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use dynoxide::actions::transact_write_items::TransactWriteItemsRequest;
+use dynoxide::actions::transact_write_items::{self, TransactWriteItemsRequest};
+use dynoxide::storage::Storage;
 use dynoxide::{Database, DynoxideError};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use tokio::runtime::Handle;
 
 pub(super) use self::file::DataFile;
 use self::trouble::Trouble;
@@ -19,6 +21,8 @@ use crate::error::{Error, Result};
 
 /// Long enough to wait out another process that is rewriting a large file.
 const PATIENCE: Duration = Duration::from_secs(20);
+/// A transaction whose request is longer than this is bulk work, and worth the hand-over to another thread.
+const BULK_BYTES: usize = 16 << 10;
 
 #[derive(Clone)]
 pub struct Engine {
@@ -42,12 +46,7 @@ impl Store {
         let shared_file = file.clone();
         let store = Self::in_process(move |operation, body| {
             let (engine, file) = (engine.clone(), shared_file.clone());
-            async move {
-                if !matches!(operation.as_str(), "BatchGetItem" | "Query") {
-                    file.wait_for_scrub().await;
-                }
-                Ok(engine.answer(&operation, &body))
-            }
+            async move { Ok(answer_from_file(&engine, &file, &operation, body).await) }
         });
         let mut store = store.with_patience(PATIENCE);
         // The engine always answers, so a timeout could only put a sure outcome in doubt.
@@ -57,6 +56,22 @@ impl Store {
             store.create_table().await?;
         }
         Ok(store)
+    }
+}
+
+async fn answer_from_file(engine: &Engine, file: &DataFile, operation: &str, body: Vec<u8>) -> Reply {
+    match operation {
+        "BatchGetItem" | "Query" => engine.answer(operation, &body),
+        "TransactWriteItems" if body.len() > BULK_BYTES => {
+            let transact = move |storage: &Storage| {
+                run(&body, |request| Handle::current().block_on(transact_write_items::execute(storage, request)))
+            };
+            reply(file.write_in_background(transact).await)
+        }
+        _ => {
+            let _turn = file.turn_to_write().await;
+            engine.answer(operation, &body)
+        }
     }
 }
 
@@ -84,13 +99,17 @@ impl Engine {
             }),
             _ => Err(DynoxideError::ValidationException(format!("{operation} is not served"))),
         };
-        match answer {
-            Ok(body) => Reply { status: 200, body },
-            Err(error) => match Trouble::behind(&error) {
-                Some(trouble) => trouble.reply(),
-                None => Reply { status: error.status_code(), body: error.to_json() },
-            },
-        }
+        reply(answer)
+    }
+}
+
+fn reply(answer: dynoxide::Result<String>) -> Reply {
+    match answer {
+        Ok(body) => Reply { status: 200, body },
+        Err(error) => match Trouble::behind(&error) {
+            Some(trouble) => trouble.reply(),
+            None => Reply { status: error.status_code(), body: error.to_json() },
+        },
     }
 }
 
