@@ -49,7 +49,7 @@ pub async fn export(context: Context, args: Export) -> Result<()> {
         _ => Format::OpportunitiesCsv,
     };
     let workspace = context.workspace().await?;
-    let project = workspace.project(args.project.as_ref().unwrap_or(&workspace.default_project.0), None)?;
+    let project = workspace.project_for(None, args.project.as_deref())?;
     let mut progress = Bar::new();
     let project = upgrade::advance(&context.app, &workspace.id, project, None, &mut progress).await?;
     let records = context.app.store.records(project);

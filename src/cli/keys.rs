@@ -4,8 +4,8 @@ use std::io::IsTerminal;
 
 use serde_json::{Value, json};
 
-use super::Context;
 use super::output::plain;
+use super::{Context, input};
 use crate::accounts::{self, NewKey};
 use crate::calls::views::Stamp;
 use crate::domain::access::credential::{Credential, Scope};
@@ -83,8 +83,9 @@ async fn revoke(context: &Context, workspace: &Workspace, args: Revoke) -> Resul
     announce(&revocation);
     if !args.dry_run {
         // A script can't be asked, and must not be left with a live key that it meant to stop.
-        if !revocation.ids().is_empty() && !args.yes && std::io::stdin().is_terminal() {
-            confirm()?;
+        let must_ask = !revocation.ids().is_empty() && !args.yes && std::io::stdin().is_terminal();
+        if must_ask && !input::agrees("Revoke them all?") {
+            return Err(Error::invalid_request("Nothing was revoked."));
         }
         revocation = accounts::revoke(app, &workspace.id, &id, &keep).await?;
     }
@@ -107,15 +108,6 @@ fn announce(revocation: &Revocation) {
     if revocation.untraced_apps > 0 {
         eprintln!("It is not known who connected the apps that `key list` shows with no maker. They stay connected.");
     }
-}
-
-fn confirm() -> Result<()> {
-    eprint!("Revoke them all? [y/N] ");
-    let answer = std::io::stdin().lines().next().and_then(Result::ok).unwrap_or_default();
-    if ["y", "yes"].iter().any(|yes| yes.eq_ignore_ascii_case(answer.trim())) {
-        return Ok(());
-    }
-    Err(Error::invalid_request("Nothing was revoked."))
 }
 
 fn row(credential: &Credential, workspace: &Workspace) -> Value {

@@ -2,12 +2,14 @@
 
 mod billing;
 mod call;
+mod columns;
 mod console;
 mod context;
 mod credit;
 mod doctor;
 mod files;
 mod import;
+mod input;
 mod keys;
 mod notify;
 mod output;

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::Context;
+use super::{Context, input};
 use crate::accounts::notifications::{AddedTarget, NewTarget, Notifications};
 use crate::calls::views::Stamp;
 use crate::domain::access::workspace::{Project, Workspace};
@@ -61,7 +61,7 @@ pub async fn run(context: Context, Args { command, project }: Args) -> Result<()
     let notifications = of_project(&context, &workspace, project)?;
     match command {
         Command::Add { target, kind, on } => {
-            let address = if target == "-" { read_line()? } else { target };
+            let address = input::argument_or_line(&target, "the target")?;
             let new = NewTarget { address: &address, kind, topics: on.into_iter().collect(), idempotency_key: None };
             let AddedTarget { target, secret } = notifications.add(new).await?;
             let mut record = row(&target, notifications.project);
@@ -106,7 +106,7 @@ pub async fn calendar(context: Context, args: CalendarArgs) -> Result<()> {
 }
 
 fn of_project<'a>(context: &'a Context, workspace: &'a Workspace, name: Option<String>) -> Result<Notifications<'a>> {
-    let project = workspace.project(name.as_deref().unwrap_or(&workspace.default_project.0), None)?;
+    let project = workspace.project_for(None, name.as_deref())?;
     Ok(Notifications { app: &context.app, workspace: &workspace.id, project, admin: None })
 }
 
@@ -114,11 +114,6 @@ fn of_project<'a>(context: &'a Context, workspace: &'a Workspace, name: Option<S
 async fn project_with(context: &Context, workspace: &Workspace, id: &str) -> Result<Option<String>> {
     let outlets = context.app.store.outlets(&workspace.id).await?;
     Ok(outlets.into_iter().find(|outlet| outlet.id == id).map(|outlet| outlet.project.0))
-}
-
-fn read_line() -> Result<String> {
-    let line = std::io::stdin().lines().next().and_then(Result::ok);
-    line.ok_or_else(|| Error::invalid_request("Can't read the target from stdin."))
 }
 
 fn explain(target: &Target, secret: Option<&str>) -> String {

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::Context;
 use super::context::machine_zone;
-use super::workspaces::confirm_deletion;
+use super::input::confirm_deletion;
 use crate::accounts::{self, deletion};
 use crate::calls::views::ProjectView;
 use crate::domain::access::workspace;

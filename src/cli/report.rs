@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::Context;
-use super::today::headed;
+use super::columns::headed;
 use crate::calls::Request;
 use crate::console::words::{self, percent};
 use crate::domain::report::rows::Row;

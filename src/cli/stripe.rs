@@ -1,11 +1,11 @@
 //! `growthlog stripe`.
 
-use super::Context;
+use super::{Context, input};
 use crate::accounts::stripe::{self, StripeEdit, StripeStatus};
 use crate::domain::place::host::names_loopback;
 use crate::domain::stripe::SigningSecret;
 use crate::domain::stripe::event::TYPES;
-use crate::error::{Error, Result};
+use crate::error::Result;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -33,7 +33,7 @@ pub async fn run(context: Context, command: Command) -> Result<()> {
     let app = &context.app;
     let workspace = context.workspace_or_first().await?;
     let (Command::Connect { project, .. } | Command::Disconnect { project }) = &command;
-    let project = &workspace.project(project.as_deref().unwrap_or(&workspace.default_project.0), None)?.id;
+    let project = &workspace.project_for(None, project.as_deref())?.id;
     match command {
         Command::Connect { secret, test_mode, .. } => {
             let secret = secret.as_deref().map(read_secret).transpose()?;
@@ -47,12 +47,7 @@ pub async fn run(context: Context, command: Command) -> Result<()> {
 }
 
 fn read_secret(given: &str) -> Result<SigningSecret> {
-    if given != "-" {
-        return SigningSecret::parse(given);
-    }
-    let mut line = String::new();
-    std::io::stdin().read_line(&mut line).map_err(|_| Error::invalid_request("Can't read the secret from stdin."))?;
-    SigningSecret::parse(&line)
+    SigningSecret::parse(&input::argument_or_line(given, "the secret")?)
 }
 
 fn explain(status: &StripeStatus) -> String {

@@ -1,9 +1,9 @@
 //! `growthlog today`: the briefing as a page for a terminal.
 
-use comfy_table::{CellAlignment, ColumnConstraint, Row, Table, Width, presets};
 use serde_json::json;
 
 use super::Context;
+use super::columns::{columns, headed};
 use super::output::plain;
 use crate::calls::Request;
 use crate::calls::views::{Brief, ExperimentView, NoteView, WatchView};
@@ -16,9 +16,6 @@ use crate::domain::text::excerpt;
 use crate::error::Result;
 use crate::tools;
 use crate::tools::get_briefing::{GetBriefing, Output};
-
-/// In columns of the terminal, of which a Chinese character takes two.
-const WIDEST_CELL: u16 = 56;
 
 const EMPTY: &str = "Nothing is tracked here yet. To begin:
   growthlog import leads.csv   bring in the sheet that you keep
@@ -198,28 +195,4 @@ fn outcomes(outcomes: &[OutcomeTotal]) -> Vec<String> {
 fn section(title: &str, mut lines: Vec<String>, has_more: bool) -> Option<String> {
     lines.extend(has_more.then(|| "and more; --limit shows up to 100".into()));
     (!lines.is_empty()).then(|| format!("{title}\n  {}", lines.join("\n  ")))
-}
-
-/// No lines if there are no rows.
-pub(super) fn headed(headings: &[&str], rows: impl IntoIterator<Item = Vec<String>>, numeric: &[usize]) -> Vec<String> {
-    let rows: Vec<_> = [headings.iter().map(|&it| it.to_owned()).collect()].into_iter().chain(rows).collect();
-    if rows.len() > 1 { columns(rows, numeric) } else { Vec::new() }
-}
-
-/// One line for each row.
-fn columns(rows: impl IntoIterator<Item = Vec<String>>, numeric: &[usize]) -> Vec<String> {
-    let mut table = Table::new();
-    table.load_preset(presets::NOTHING).set_truncation_indicator("…");
-    for cells in rows {
-        let mut row = Row::from(cells.iter().map(|cell| plain(cell)));
-        row.max_height(1);
-        table.add_row(row);
-    }
-    for (number, column) in table.column_iter_mut().enumerate() {
-        column.set_padding((0, 2)).set_constraint(ColumnConstraint::UpperBoundary(Width::Fixed(WIDEST_CELL)));
-        // A cell is then cut where it is full, and not at the space before.
-        column.set_delimiter('\n');
-        column.set_cell_alignment(if numeric.contains(&number) { CellAlignment::Right } else { CellAlignment::Left });
-    }
-    table.trim_fmt().lines().map(str::to_owned).collect()
 }

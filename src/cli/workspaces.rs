@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use super::Context;
 use super::context::{FIRST_PROJECT, machine_zone};
+use super::input::confirm_deletion;
 use crate::accounts::{self, NewKey, deletion, members};
 use crate::app::App;
 use crate::calls::views::{ProjectView, Stamp};
@@ -110,11 +111,4 @@ async fn row(app: &App, workspace: &Workspace) -> Result<Value> {
         "name": workspace.name,
         "owner": members::admin_addresses(app, &workspace.id).await?.first(),
     }))
-}
-
-pub fn confirm_deletion(name: &str, contents: &str) -> Result<()> {
-    eprint!("This erases {name} for good, with {contents}. Go on? [y/N] ");
-    let answer = std::io::stdin().lines().next().and_then(Result::ok).unwrap_or_default();
-    let is_yes = ["y", "yes", name].iter().any(|yes| yes.eq_ignore_ascii_case(answer.trim()));
-    is_yes.then_some(()).ok_or_else(|| Error::invalid_request("Nothing was deleted. --yes deletes without asking."))
 }
