@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use crate::domain::ids::{ProjectId, TargetId, WatchId, WorkspaceId};
 use crate::domain::time::Time;
 
-/// How the name of each [`Task::Notify`] begins.
-pub const NOTIFY: &str = "notify#";
+const ERASE: &str = "erase";
+const NOTIFY: &str = "notify#";
 
 /// A job only says what to look at. Its state is kept with its subject, so a job whose subject has gone just ends.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -34,6 +34,10 @@ pub enum Task {
     Notify { project: ProjectId, target: TargetId },
 }
 
+/// A task's [name](Task::name). That is all that a tick knows of a job before it has leased it.
+#[derive(Clone, Copy, Debug)]
+pub struct TaskName<'a>(pub &'a str);
+
 /// What a job asks for once it has run.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum NextRun {
@@ -45,7 +49,7 @@ impl Task {
     /// A workspace has at most one job of each name.
     pub fn name(&self) -> String {
         match self {
-            Self::Erase => "erase".into(),
+            Self::Erase => ERASE.into(),
             Self::Upgrade { project } => format!("upgrade#{project}"),
             Self::Upload { project } => format!("upload#{project}"),
             Self::Settle => "settle".into(),
@@ -53,5 +57,17 @@ impl Task {
             Self::TidyInbox { project } => format!("inbox#{project}"),
             Self::Notify { target, .. } => format!("{NOTIFY}{target}"),
         }
+    }
+}
+
+impl TaskName<'_> {
+    /// A deleted workspace counts as suspended, and must still be erased.
+    pub fn runs_while_suspended(self) -> bool {
+        self.0 == ERASE
+    }
+
+    /// A forced tick notifies last, so that its messages tell of what its watches have found.
+    pub fn runs_last_when_forced(self) -> bool {
+        self.0.starts_with(NOTIFY)
     }
 }

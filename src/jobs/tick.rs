@@ -62,8 +62,8 @@ pub async fn tick(app: &App, tick: &Tick) -> Result<Ticked> {
     if found.last_tick.is_none_or(|last_tick| now - last_tick >= NOTED_EVERY) {
         app.store.note_tick(now).await?;
     }
-    // A forced tick notifies last, so that its messages tell of what its watches have found.
-    let (last, first) = found.jobs.into_iter().partition(|job| tick.is_forced && job.notifies());
+    let (last, first) =
+        found.jobs.into_iter().partition(|job| tick.is_forced && job.task_name().runs_last_when_forced());
     let mut ticked = Ticked::default();
     for jobs in [first, last] {
         run_side_by_side(app, tick, jobs, started, &mut ticked).await?;
@@ -104,8 +104,7 @@ async fn run_side_by_side(
     Ok(())
 }
 
-/// The jobs of a suspended workspace are left as they are, and so run as soon as it is resumed. Only its
-/// erasing goes on. A deleted workspace counts as suspended.
+/// The jobs that wait while their workspace is suspended are left as they are, and so run as soon as it is resumed.
 async fn by_workspace(app: &App, found: Vec<FoundJob>) -> Result<Vec<(Workspace, Vec<FoundJob>)>> {
     let mut jobs: HashMap<WorkspaceId, Vec<FoundJob>> = HashMap::new();
     for job in found {
@@ -115,7 +114,7 @@ async fn by_workspace(app: &App, found: Vec<FoundJob>) -> Result<Vec<(Workspace,
     let workspaces = app.store.find_workspaces(&ids).await?;
     let with_jobs = |workspace: Workspace| {
         let mut own = jobs.remove(&workspace.id).unwrap_or_default();
-        own.retain(|job| !workspace.suspended || job.is_for(Task::Erase));
+        own.retain(|job| !workspace.suspended || job.task_name().runs_while_suspended());
         (workspace, own)
     };
     Ok(workspaces.into_iter().map(with_jobs).collect())

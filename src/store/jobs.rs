@@ -6,7 +6,7 @@ use super::update::Update;
 use super::write::{MAX_TRANSACTION_ITEMS, Write};
 use super::{Store, item};
 use crate::domain::ids::WorkspaceId;
-use crate::domain::job::{Job, NOTIFY, NextRun, Task};
+use crate::domain::job::{Job, NextRun, Task, TaskName};
 use crate::domain::time::{Time, sortable};
 use crate::error::Result;
 
@@ -37,16 +37,12 @@ pub struct Lease {
 }
 
 impl FoundJob {
-    pub fn notifies(&self) -> bool {
-        self.key.sk.contains(NOTIFY)
+    pub fn task_name(&self) -> TaskName<'_> {
+        TaskName(self.key.sk.split_once('#').map_or("", |(_, name)| name))
     }
 
     pub fn workspace(&self) -> WorkspaceId {
         WorkspaceId(self.key.pk.clone())
-    }
-
-    pub fn is_for(&self, task: Task) -> bool {
-        self.key == keys::job(&Job { workspace: self.workspace(), task })
     }
 }
 
