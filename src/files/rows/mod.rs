@@ -3,12 +3,13 @@
 mod edit;
 mod plan;
 mod project;
+mod queue;
 mod write;
 
 use serde::Serialize;
 use tokio::time::Instant;
 
-use self::plan::Need;
+use self::queue::{Need, Queue};
 use crate::app::App;
 use crate::domain::access::workspace::Project;
 use crate::domain::ids::OpportunityId;
@@ -91,9 +92,10 @@ impl Checked {
         progress: &mut impl Progress,
     ) -> Result<(Rows, usize)> {
         let Self { rows, order, counts } = self;
-        let steps: Vec<_> = order.into_iter().map(|(need, place)| (need, &rows[place])).collect();
-        let done = write::until(app, &app.store.paced().records(project.clone()), &steps, deadline, progress).await?;
-        Ok((counts, steps.len() - done))
+        let mut queue = Queue::new(&Vec::from_iter(order.into_iter().map(|(need, place)| (need, &rows[place]))))?;
+        drop(rows);
+        write::until(app, &app.store.paced().records(project.clone()), &mut queue, deadline, progress).await?;
+        Ok((counts, queue.left()))
     }
 }
 

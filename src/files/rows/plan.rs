@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::edit::{News, kept_refusal, news};
+use super::queue::Need;
 use super::{BY, Rows, open, stored};
 use crate::domain::access::workspace::Project;
 use crate::domain::ids::OpportunityId;
@@ -21,16 +22,6 @@ const MAX_ROWS_EACH: usize = 500;
 const READ_AT_ONCE: usize = 100;
 /// More opportunities than this go in by their ids, so that the embedded store rewrites fewer of its pages.
 pub const MAX_IN_SHEET_ORDER: usize = 2000;
-
-/// What the check found that a row needs.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Need {
-    /// Its opportunity was not there.
-    Register,
-    Edit,
-    /// It may be about someone who was forgotten, so only its request to stop is kept.
-    KeepRefusal,
-}
 
 pub struct Plan {
     /// The places of the rows to write. A transaction takes one row of each opportunity, so all the first rows come first.

@@ -1,10 +1,11 @@
 //! Commits rows, as many to a transaction as fit. A row and its digest land together, so any run can be repeated.
 
-use futures_util::future::try_join;
+use futures_util::future::try_join_all;
 use tokio::time::Instant;
 
 use super::edit::{News, kept_refusal, news};
-use super::plan::{MAX_IN_SHEET_ORDER, Need};
+use super::plan::MAX_IN_SHEET_ORDER;
+use super::queue::{Need, Queue};
 use super::{BY, open, stored};
 use crate::app::App;
 use crate::domain::change::Change;
@@ -20,56 +21,54 @@ use crate::store::{Attempt, Records, Want, room_in};
 const MAX_ROWS: usize = 45;
 /// Its event and its opportunity, two for its author, and the counters of its old and its new channel.
 const ITEMS_FOR_A_ROW: usize = 6;
-/// How many new opportunities are written in two lanes at a time. A sheet that has this many does not keep its order.
-const ROWS_IN_TWO_LANES: usize = MAX_IN_SHEET_ORDER + 1;
+/// How many new opportunities are written side by side at a time. A sheet that has this many does not keep its order.
+const ROWS_SIDE_BY_SIDE: usize = MAX_IN_SHEET_ORDER + 1;
+/// While the store commits one lane's transaction, another's is waiting, and the third is being prepared.
+const LANES: usize = 3;
 
-type Step<'a> = (Need, &'a Row);
+type Step = (Need, Row);
 
-/// Stops at the deadline, or at the end. Returns how many of the first rows are done.
+/// Stops at the deadline, or once the queue is empty.
 pub async fn until(
     app: &App,
     records: &Records,
-    rows: &[Step<'_>],
+    queue: &mut Queue,
     deadline: Option<Instant>,
     progress: &mut impl Progress,
-) -> Result<usize> {
-    progress.start("Importing rows", Some(rows.len() as u64));
-    let mut left = rows;
+) -> Result<()> {
+    progress.start("Importing rows", Some(queue.left() as u64));
     let mut at_once = MAX_ROWS;
-    while !left.is_empty() {
-        let done = match left.get(..ROWS_IN_TWO_LANES) {
-            Some(next) if app.store.takes_overlapping_writes() && are_all_new(next) => {
-                commit_in_two_lanes(app, records, next).await?;
-                next.len()
-            }
-            _ => commit_some(app, records, left, &mut at_once).await?,
+    while queue.left() > 0 {
+        let rows = queue.peek(ROWS_SIDE_BY_SIDE)?;
+        let done = if app.store.takes_overlapping_writes() && may_go_in_any_order(rows) {
+            commit_side_by_side(app, records, rows).await?;
+            rows.len()
+        } else {
+            commit_some(app, records, rows, &mut at_once).await?
         };
         progress.advance(done as u64);
-        left = &left[done..];
+        queue.remove(done);
         if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
             break;
         }
     }
-    Ok(rows.len() - left.len())
-}
-
-/// Each of such rows is the first of its opportunity, so they may be written in any order.
-fn are_all_new(rows: &[Step<'_>]) -> bool {
-    rows.iter().all(|(need, _)| *need == Need::Register)
-}
-
-/// One lane prepares its next transaction while the store commits the other's.
-async fn commit_in_two_lanes(app: &App, records: &Records, rows: &[Step<'_>]) -> Result<()> {
-    // An author's posts stay together, since each of them writes the author's item.
-    let mut rows = rows.to_vec();
-    let salt = &records.project.salt;
-    rows.sort_by_cached_key(|(_, row)| row.author.clone().or_else(|| row.subject.author()).map(|it| it.id(salt)));
-    let (first, second) = rows.split_at(rows.len() / 2);
-    try_join(commit_all(app, records, first), commit_all(app, records, second)).await?;
     Ok(())
 }
 
-async fn commit_all(app: &App, records: &Records, mut rows: &[Step<'_>]) -> Result<()> {
+fn may_go_in_any_order(rows: &[Step]) -> bool {
+    rows.len() == ROWS_SIDE_BY_SIDE && rows.iter().all(|(need, _)| *need == Need::Register)
+}
+
+async fn commit_side_by_side(app: &App, records: &Records, rows: &mut [Step]) -> Result<()> {
+    // An author's posts stay together, since each of them writes the author's item.
+    let salt = &records.project.salt;
+    rows.sort_by_cached_key(|(_, row)| row.author.clone().or_else(|| row.subject.author()).map(|it| it.id(salt)));
+    let lanes = rows.chunks(rows.len().div_ceil(LANES));
+    try_join_all(lanes.map(|rows| commit_all(app, records, rows))).await?;
+    Ok(())
+}
+
+async fn commit_all(app: &App, records: &Records, mut rows: &[Step]) -> Result<()> {
     let mut at_once = MAX_ROWS;
     while !rows.is_empty() {
         let done = commit_some(app, records, rows, &mut at_once).await?;
@@ -79,7 +78,7 @@ async fn commit_all(app: &App, records: &Records, mut rows: &[Step<'_>]) -> Resu
 }
 
 /// One transaction. Returns how many of the first rows it took, and sets how many the next should try `at_once`.
-async fn commit_some(app: &App, records: &Records, rows: &[Step<'_>], at_once: &mut usize) -> Result<usize> {
+async fn commit_some(app: &App, records: &Records, rows: &[Step], at_once: &mut usize) -> Result<usize> {
     let attempt = |(count, trusts_check): (usize, bool)| async move {
         let (change, done) = next_change(app, records, &rows[..count], trusts_check).await?;
         if records.commit(&change).await? {
@@ -99,7 +98,7 @@ async fn commit_some(app: &App, records: &Records, rows: &[Step<'_>], at_once: &
 ///
 /// If it `trusts_check`, it doesn't read an opportunity that the check found absent. Its commit then fails if a call
 /// has made that one since.
-async fn next_change(app: &App, records: &Records, rows: &[Step<'_>], trusts_check: bool) -> Result<(Change, usize)> {
+async fn next_change(app: &App, records: &Records, rows: &[Step], trusts_check: bool) -> Result<(Change, usize)> {
     let salt = &records.project.salt;
     let ids: Vec<_> = rows.iter().map(|(_, row)| row.subject.id(salt)).collect();
     let mut people: Vec<_> = rows.iter().flat_map(|(_, row)| row.subject.people(salt)).collect();

@@ -36,6 +36,7 @@ use std::path::Path;
 
 use chrono::{DateTime, Utc};
 use chrono_tz::Tz;
+use serde::{Deserialize, Serialize};
 
 pub use self::draft::Draft;
 pub use self::interface::{Interface, Limits};
@@ -85,7 +86,7 @@ pub struct Sheet {
     pub report: Report,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Row {
     /// As the spreadsheet numbers it, so it starts again on each sheet of a workbook.
     pub number: usize,
@@ -104,11 +105,13 @@ pub struct Row {
 }
 
 /// What a row's person is known by, besides the row's subject. Only a row's check needs `urls` and `contacts`.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Aliases {
     /// Every URL that an earlier import could have stored the row under. Colleagues may share one.
+    #[serde(skip)]
     pub urls: Vec<String>,
     /// The same for names, nicknames and emails. Namesakes may share one.
+    #[serde(skip)]
     pub contacts: Vec<String>,
     /// The profiles in the row, if it asks us to stop.
     pub profiles: Vec<Author>,

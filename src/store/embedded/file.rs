@@ -69,11 +69,13 @@ impl DataFile {
         &self,
         work: impl FnOnce(&Storage) -> dynoxide::Result<T> + Send + 'static,
     ) -> dynoxide::Result<T> {
-        let mut connection = self.second_connection.clone().lock_owned().await;
-        let path = self.path.clone();
-        let working = tokio::task::spawn_blocking(move || match &*connection {
-            Some(storage) => work(storage),
-            None => work(connection.insert(connect_for_long_work(&path)?)),
+        let (connection, path) = (self.second_connection.clone(), self.path.clone());
+        let working = tokio::task::spawn_blocking(move || {
+            let mut connection = connection.blocking_lock();
+            match &*connection {
+                Some(storage) => work(storage),
+                None => work(connection.insert(connect_for_long_work(&path)?)),
+            }
         });
         working.await.map_err(|_| DynoxideError::InternalServerError("a write panicked".into()))?
     }

@@ -23,8 +23,28 @@ enum Kind {
 
 use Kind::{ById, Plain, Time, Variant};
 
-#[rustfmt::skip]
-const CODES: &[(&str, &str, Kind)] = &[
+/// Makes a look-up in each direction. The compiler then reports a field or a code that is listed twice.
+macro_rules! codes {
+    ($(($field:literal, $code:literal, $kind:ident),)*) => {
+        #[deny(unreachable_patterns)]
+        fn code_of(field: &str) -> Option<(&'static str, Kind)> {
+            match field {
+                $($field => Some(($code, $kind)),)*
+                _ => None,
+            }
+        }
+
+        #[deny(unreachable_patterns)]
+        fn field_of(code: &str) -> Option<(&'static str, Kind)> {
+            match code {
+                $($code => Some(($field, $kind)),)*
+                _ => None,
+            }
+        }
+    };
+}
+
+codes! {
     // Both.
     ("id", "i", Plain), ("at", "a", Time), ("occurred_at", "o", Time), ("stage", "s", Plain), ("kind", "k", Plain),
     ("summary", "m", Plain), ("note", "n", Plain), ("followup", "f", Time), ("last_contact", "lc", Time),
@@ -61,7 +81,7 @@ const CODES: &[(&str, &str, Kind)] = &[
     ("corrections", "cs", Plain), ("original", "or", Plain), ("kept", "kp", Plain), ("last_number", "ln", Plain),
     ("patch", "p", Plain), ("name", "nm", Plain), ("target", "tg", Plain), ("opportunity", "op", Plain),
     ("closed", "cd", Plain),
-];
+}
 
 pub fn pack(fields: Map<String, Value>) -> Result<String> {
     Ok(pack_value(Value::Object(fields), Plain)?.to_string())
@@ -77,10 +97,10 @@ pub fn unpack(text: &str) -> Option<Map<String, Value>> {
 fn pack_value(value: Value, kind: Kind) -> Result<Value> {
     Ok(match value {
         Value::Object(fields) if kind != ById => {
-            let mut packed = Map::new();
+            let mut packed = Map::with_capacity(fields.len());
             for (name, value) in fields {
-                let entry = CODES.iter().find(|(field, ..)| *field == name);
-                let &(_, code, kind) = entry.ok_or_else(|| Error::internal(format!("{name} has no stored code")))?;
+                let (code, kind) =
+                    code_of(&name).ok_or_else(|| Error::internal(format!("{name} has no stored code")))?;
                 let value = pack_value(value, kind)?;
                 if kind == Variant || !is_empty(&value, kind) {
                     packed.insert(code.to_owned(), value);
@@ -102,7 +122,7 @@ fn unpack_value(value: Value, kind: Kind) -> Option<Value> {
         Value::Object(packed) if kind != ById => {
             let mut fields = Map::with_capacity(packed.len());
             for (code, value) in packed {
-                let &(name, _, kind) = CODES.iter().find(|(_, known, _)| *known == code)?;
+                let (name, kind) = field_of(&code)?;
                 fields.insert(name.to_owned(), unpack_value(value, kind)?);
             }
             Value::Object(fields)
@@ -122,18 +142,5 @@ fn is_empty(value: &Value, kind: Kind) -> bool {
         Value::Array(values) => values.is_empty(),
         Value::Object(fields) => fields.is_empty(),
         Value::Bool(true) | Value::String(_) => false,
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use std::collections::BTreeSet;
-
-    use super::*;
-
-    #[test]
-    fn no_field_and_no_code_is_listed_twice() {
-        assert_eq!(CODES.iter().map(|(field, ..)| field).collect::<BTreeSet<_>>().len(), CODES.len());
-        assert_eq!(CODES.iter().map(|(_, code, _)| code).collect::<BTreeSet<_>>().len(), CODES.len());
     }
 }

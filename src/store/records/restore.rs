@@ -1,6 +1,7 @@
 //! Filling a project from an export. It is marked meanwhile, so that no call uses it, and every write can be repeated.
 
 use chrono_tz::Tz;
+use tokio::task::JoinHandle;
 
 use super::{codec, inbox, playbook, watches};
 use crate::domain::access::workspace::{Project, Restore, Workspace};
@@ -31,6 +32,8 @@ pub struct Restorer {
     mark: Restore,
     batch: Vec<Write>,
     batch_bytes: usize,
+    /// The batch before, which is written while this one fills.
+    writing: Option<JoinHandle<Result<bool>>>,
     has_inbox: bool,
 }
 
@@ -68,6 +71,7 @@ impl Store {
             mark,
             batch: Vec::new(),
             batch_bytes: 0,
+            writing: None,
             has_inbox: false,
         }))
     }
@@ -178,15 +182,32 @@ impl Restorer {
         self.batch_bytes += item::size(&item);
         self.batch.push(Write::Replace(item));
         let is_full = self.batch.len() >= MAX_TRANSACTION_ITEMS || self.batch_bytes >= BULK_TRANSACTION_BYTES;
-        if is_full { self.flush().await } else { Ok(()) }
+        if is_full { self.start_writing().await } else { Ok(()) }
     }
 
     async fn flush(&mut self) -> Result<()> {
-        if !self.batch.is_empty() {
-            self.workspace_if_ours().await?;
-            self.store.transact_patiently(std::mem::take(&mut self.batch)).await?;
+        self.start_writing().await?;
+        self.wait_for_writing().await
+    }
+
+    async fn start_writing(&mut self) -> Result<()> {
+        if self.batch.is_empty() {
+            return Ok(());
         }
+        self.wait_for_writing().await?;
+        self.workspace_if_ours().await?;
+        let (store, batch) = (self.store.clone(), std::mem::take(&mut self.batch));
         self.batch_bytes = 0;
+        self.writing = Some(tokio::spawn(async move { store.transact_patiently(batch).await }));
+        // There is one thread, so the request leaves only if this task makes way.
+        tokio::task::yield_now().await;
+        Ok(())
+    }
+
+    async fn wait_for_writing(&mut self) -> Result<()> {
+        if let Some(writing) = self.writing.take() {
+            writing.await.map_err(|_| Error::internal("a write panicked"))??;
+        }
         Ok(())
     }
 

@@ -94,3 +94,20 @@ fn an_import_shows_how_it_read_a_sheet_and_takes_corrections() {
     }
     assert!(laptop.run("import - --column Wer=nome", "").2.contains("first_name"));
 }
+
+/// Its new opportunities go in side by side. They share authors and channels, and some have a second row.
+#[test]
+fn a_large_sheet_goes_in_whole_and_its_export_restores() {
+    let post = |n: usize| format!("https://x.com/user{}/status/{}", n % 7, 1000 + n);
+    let mut sheet = String::from("URL,Stage,Channel,Last contact\n");
+    sheet.extend((0..2100).map(|n| format!("{},contacted,list {},2025-01-13\n", post(n), n % 40)));
+    sheet.extend((0..100).map(|n| format!("{},replied,,2025-01-14\n", post(n))));
+    let (laptop, copy) = (Laptop::new(), Laptop::new());
+    assert!(laptop.ok("import -", &sheet).starts_with("Imported 2200 rows"));
+    assert_eq!(laptop.ok("check", ""), "default: no differences.\n");
+    copy.ok("import -", &laptop.ok("export", ""));
+    for store in [laptop, copy] {
+        let briefing: Value = serde_json::from_str(&store.ok("call get_briefing", "")).unwrap();
+        assert_eq!([&briefing["funnel"]["contacted"], &briefing["funnel"]["replied"]], [2000, 100]);
+    }
+}
