@@ -1,0 +1,44 @@
+"""Writes `hot-code.ld`, which has the linker put the code that a `log_action` runs on as few pages as it can."""
+
+import re
+import shutil
+
+from parts.contenders import GROWTHLOG, line_up
+from rig import kit
+from rig.bench import Bench, finish
+from rig.dynamo import Dynamo
+from rig.function import Function
+from rig.inputs import typical_call
+from rig.product import Api
+from rig.report import check
+
+SCRIPT = kit.PROJECT / "hot-code.ld"
+OPENING = """\
+/* Written by `bench/run hot-code`, and given to the linker by build.rs.
+   A name that no longer matches does no harm, and a function that is missing only costs a page fault. */
+SECTIONS { .text.hot : {
+/* Assembly, the standard library and ring. */
+*(.text .text._R* .text.ring_core_*)
+"""
+CLOSING = "} } INSERT BEFORE .text;\n"
+# A Rust function's name up to its hash, which changes with every dependency.
+FUNCTION = re.compile(r"^c?fn=(_ZN\S+17h)[0-9a-f]{16}E", re.MULTILINE)
+
+
+async def run(bench: Bench) -> None:
+    check(shutil.which("valgrind") is not None, "this needs valgrind")
+    contender = (await line_up(bench, await Dynamo.start(bench), tls=True))[GROWTHLOG]
+    trace = bench.scratch / "callgrind.out"
+    tracer = ["valgrind", "--tool=callgrind", "--demangle=no", "--compress-strings=no", f"--callgrind-out-file={trace}"]
+    function = await Function.start(bench, [*tracer, *contender.argv], contender.env)
+    api = Api(function.send, contender.key)
+    for number, call in enumerate([api.rest, api.rest, api.mcp]):
+        await call("log_action", typical_call(number, 0))
+    function.process.terminate()
+    await finish(function.process, 60)
+
+    names = sorted(set(FUNCTION.findall(trace.read_text())))
+    check(bool(names), "the function has no symbols: set CARGO_PROFILE_RELEASE_STRIP=false")
+    lines = [f"*(.text.{name}*)\n" for name in names]
+    SCRIPT.write_text("".join([OPENING, *lines, "/* What runs once. */\n*(.text.unlikely.*)\n", CLOSING]))
+    print(f"\n{SCRIPT.name} lists {len(names):,} functions.")
