@@ -105,7 +105,6 @@ impl Store {
         Self {
             table: Table::new(Client::from_conf(config.build()), table),
             experimenting: Arc::new(crate::memory::Memory::new(2000)),
-            crowded_agendas: Arc::new(crate::memory::Memory::new(2000)),
         }
     }
 }

@@ -48,8 +48,8 @@ pub use quotas::Allowance;
 #[cfg(feature = "local")]
 pub use records::restore;
 pub use records::{
-    Agenda, Batch, Hit, Listed, OpportunityPage, Origin, PostRecords, Records, Search, StagePart, StagedRecords,
-    Stored, StoredLink, Timeline, Want, rebuild, room_in,
+    Agenda, Background, Batch, Hit, Listed, OpportunityPage, Origin, PostRecords, Records, Search, StagePart,
+    StagedRecords, Stored, StoredLink, Timeline, Want, rebuild, room_in,
 };
 pub use reply::{NoReply, Reply};
 pub use retry::Attempt;
@@ -67,8 +67,6 @@ pub struct Store {
     table: Table,
     /// Projects whose calls have lately needed an experiment: worth reading ahead for.
     experimenting: Arc<Memory<ProjectId, ()>>,
-    /// Parts of projects' agendas, by their first key, that have proved too long for one query.
-    crowded_agendas: Arc<Memory<(ProjectId, String), ()>>,
 }
 
 impl Store {

@@ -10,6 +10,7 @@ use aws_sdk_dynamodb::Client;
 use aws_sdk_dynamodb::types::KeysAndAttributes;
 use futures_util::FutureExt;
 use futures_util::future::try_join_all;
+use tokio::sync::Semaphore;
 use tokio::time::timeout;
 
 use super::failure::Failure;
@@ -37,6 +38,10 @@ pub struct Table {
     pub is_paced: bool,
     /// Set for a heavy read, whose queries are measured and paced.
     pub gauge: Option<Arc<Gauge>>,
+    /// Set for a call that keeps to so many reads at once.
+    pub turns: Option<Arc<Semaphore>>,
+    /// False for batches that are eventually consistent, at half the price.
+    pub has_consistent_batches: bool,
     /// Set while transactions are held back, to be committed as one.
     pub staging: Option<Arc<Staging>>,
     /// Set for the embedded store.
@@ -54,6 +59,8 @@ impl Table {
             is_remote: true,
             is_paced: false,
             gauge: None,
+            turns: None,
+            has_consistent_batches: true,
             staging: None,
             #[cfg(feature = "local")]
             file: None,
@@ -80,6 +87,10 @@ impl Table {
         &self,
         request: impl Fn() -> Request,
     ) -> Result<T> {
+        let _turn = match &self.turns {
+            Some(turns) => turns.acquire().await.ok(),
+            None => None,
+        };
         let attempt = |()| async {
             match self.attempt(request()).await {
                 Ok(answer) => Ok(Attempt::Done(answer)),
@@ -110,8 +121,8 @@ impl Table {
 
     async fn get_batch(&self, keys: Vec<Item>) -> Result<Vec<Item>> {
         let attempt = |(keys, mut items): (Vec<Item>, Vec<Item>)| async move {
-            let wanted = KeysAndAttributes::builder().set_keys(Some(keys)).consistent_read(true).build();
-            let wanted = wanted.map_err(|error| Error::internal(error.to_string()))?;
+            let wanted = KeysAndAttributes::builder().set_keys(Some(keys)).consistent_read(self.has_consistent_batches);
+            let wanted = wanted.build().map_err(|error| Error::internal(error.to_string()))?;
             let request = || self.client.batch_get_item().request_items(&*self.name, wanted.clone()).send();
             let reply = self.persist(request).await?;
             items.extend(reply.responses.into_iter().flat_map(HashMap::into_values).flatten());

@@ -8,7 +8,7 @@ use futures_util::future::{try_join, try_join5};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::calls::inbox::Glance;
+use crate::calls::inbox::{GLANCED, Glance};
 use crate::calls::views::{Brief, ExperimentView, NoteView, WatchView};
 use crate::calls::{AsQuery, Effect, Query, Reading, Spec, Tool};
 use crate::domain::access::pack::Pack;
@@ -20,11 +20,13 @@ use crate::domain::ids::OpportunityId;
 use crate::domain::opportunity::Opportunity;
 use crate::domain::time::{self, Time};
 use crate::error::Result;
-use crate::store::Want;
+use crate::store::{Background, Want};
 
 const DEFAULT_LIMIT: usize = 10;
 /// Each list is counted up to this many.
 pub const MAX_TOTAL: usize = 100;
+/// On a cold function each request that is under way at once costs a TLS handshake.
+const REQUESTS_AT_ONCE: usize = 6;
 pub(super) const LATELY: TimeDelta = TimeDelta::days(7);
 
 pub struct GetBriefing;
@@ -106,34 +108,50 @@ impl Query for GetBriefing {
     const READS_BY_ZONE: bool = true;
 
     async fn answer(reading: &Reading<'_>, args: &Args) -> Result<Output> {
-        let Reading { records, now, .. } = *reading;
+        let records = &reading.records.with_requests_at_once(REQUESTS_AT_ONCE);
+        let now = reading.now;
         let limit = args.limit.unwrap_or(DEFAULT_LIMIT);
         let zone = records.project.timezone;
         let tonight = time::tonight(now, zone);
-        // Only the lists are read first, so that neither round trip has more than six requests, unless the inbox
-        // fills further batches.
-        let (agenda, glance) = try_join(records.agenda(tonight, MAX_TOTAL + 1), Glance::begin(records, now)).await?;
-        let lists = [&agenda.unanswered, &agenda.due, &agenda.upcoming, &agenda.waiting];
-        let ids: BTreeSet<_> = lists.into_iter().flat_map(|list| list.iter().take(limit + 1)).cloned().collect();
-        let ids = Vec::from_iter(ids);
-        let mut wants = glance.wants();
-        wants.extend(ids.iter().cloned().map(Want::OpportunityWithoutNote).chain([Want::Catalog]));
-        let (batch, totals, tallies, mut scoreboard, (mut notes, watches)) = try_join5(
-            records.get(wants),
-            records.totals(),
-            records.tallies(),
+        // These are five requests, which leaves one for the check of the API key.
+        let (agenda, totals_and_inbox) =
+            try_join(records.agenda(now, tonight, MAX_TOTAL + 1), records.totals_and_inbox(GLANCED)).await?;
+
+        let (totals, newest) = totals_and_inbox.unzip();
+        let may_have_inbox = newest.as_ref().is_none_or(|items| !items.is_empty());
+        let totals = async {
+            match totals {
+                Some(totals) => Ok(totals),
+                None => records.totals().await,
+            }
+        };
+        let glance = async {
+            let newest = match newest {
+                Some(items) => items,
+                None => records.inbox(None, GLANCED).await?,
+            };
+            Glance::read(records, &agenda, newest, now).await
+        };
+        let ids: BTreeSet<_> = agenda.lists().into_iter().flat_map(|list| list.iter().take(limit + 1)).collect();
+        let ids: Vec<_> = ids.into_iter().cloned().collect();
+        let wants = ids.iter().cloned().map(Want::OpportunityWithoutNote).chain([Want::Catalog]);
+        let (batch, background, mut scoreboard, totals, glance) = try_join5(
+            records.get(wants.collect()),
+            records.background(may_have_inbox),
             records.scoreboard_ending_after(now - LATELY),
-            records.notes_and_open_watches(),
+            totals,
+            glance,
         )
         .await?;
 
-        records.add_clicks(&mut scoreboard, Some(&tallies)).await?;
-        if batch.catalog()?.has_early_outcomes {
+        records.add_clicks(&mut scoreboard, Some(&background.tallies)).await?;
+        let catalog = batch.catalog()?;
+        if catalog.has_early_outcomes {
             records.add_early_outcomes(&mut scoreboard).await?;
         }
-        let catalog = batch.catalog()?;
         let refusing = records.unsettled_refusals(&catalog).await?;
-        let inbox = glance.count(&batch, &catalog, &refusing, MAX_TOTAL).await?;
+        let inbox = glance.count(&background, &refusing, MAX_TOTAL).await?;
+        let Background { mut notes, watches, tallies, .. } = background;
         let mut candidates = batch.opportunities(&ids)?;
         candidates.retain(|candidate| !refusing.contains(&candidate.id));
         let [unanswered, due, upcoming, waiting] = sort_out(candidates, tonight);

@@ -5,7 +5,7 @@ mod intake;
 
 use std::collections::BTreeSet;
 
-pub use self::glance::Glance;
+pub use self::glance::{GLANCED, Glance};
 pub use self::intake::{take_in, tidy};
 use super::survey::{self, Counting, Inquiry, Survey};
 use crate::domain::ids::OpportunityId;

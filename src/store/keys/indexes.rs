@@ -6,6 +6,8 @@ use crate::domain::link::Link;
 use crate::domain::opportunity::Opportunity;
 use crate::domain::opportunity::event::{Body, Event};
 use crate::domain::opportunity::stage::Stage;
+use crate::domain::people::marks::Mark;
+use crate::domain::people::person::Person;
 use crate::domain::time::{SORTABLE_WIDTH, Time, from_sortable, sortable};
 use crate::store::schema::{AGENDA, TIMELINE};
 
@@ -122,6 +124,21 @@ fn agenda_entry(opportunity: &Opportunity) -> String {
         (None, None) if stage.is_open() && !opportunity.is_do_not_contact() => format!("W{code}{age}"),
         (None, None) => format!("C{code}{age}"),
     }
+}
+
+/// A claimed post is in the agenda's lane `D`, by when its claim ends.
+pub fn mark_entries(mark: &Mark) -> Entries {
+    mark.claim.iter().map(|claim| (AGENDA.sort, format!("D{}", sortable(claim.until)))).collect()
+}
+
+/// Someone who asked us to stop is in the agenda's lane `E`.
+pub fn person_entries(person: &Person) -> Entries {
+    if person.refuses { vec![(AGENDA.sort, "E".into())] } else { Vec::new() }
+}
+
+/// The claims that have not run out by `now`, and the people who asked us to stop. The follow-ups come right after.
+pub fn barred(project: &ProjectId, now: Time) -> Range {
+    Range { low: format!("D{}", sortable(now)), ..prefixed(project, "E").of(AGENDA) }
 }
 
 /// What a key of the agenda says.

@@ -38,18 +38,27 @@ pub fn references(project: &ProjectId, id: &OpportunityId) -> Range {
     prefixed(project, &format!("R#{}", id.thread_prefix()))
 }
 
+pub fn all_references(project: &ProjectId) -> Range {
+    prefixed(project, "R#")
+}
+
+/// The [`OpportunityId::thread_prefix`] of the URL in the key of a [`reference`].
+pub fn referenced_thread(key: &Key) -> String {
+    OpportunityId(super::id_in(key)).thread_prefix().to_owned()
+}
+
 /// The post in the key of a [`further_post`], or the action in that of a [`reference`].
 pub fn referrer_in(key: &Key) -> String {
     key.sk.rsplit('#').next().unwrap_or_default().to_owned()
 }
 
-/// The current version of a note.
+/// The current version of a note. Notes sort right after the links' tallies, so that one query reads both.
 pub fn note(project: &ProjectId, about_key: &str) -> Key {
-    key(project, format!("N#{about_key}"))
+    key(project, format!("U#{about_key}"))
 }
 
 pub fn notes(project: &ProjectId) -> Range {
-    prefixed(project, "N#")
+    prefixed(project, "U#")
 }
 
 pub fn note_history(project: &ProjectId, about_key: &str) -> Key {

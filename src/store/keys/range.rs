@@ -51,6 +51,11 @@ impl Range {
         Self { descending: true, ..self }
     }
 
+    /// This range, `last`, and all that lies between them.
+    pub fn through(&self, last: &Self) -> Self {
+        Self { high: last.high.clone(), ..self.clone() }
+    }
+
     pub fn before(mut self, sort_key: &str) -> Self {
         let mut bound = sort_key.to_owned();
         if let Some(last) = bound.pop() {

@@ -1,23 +1,18 @@
 //! The item keys of watches, the inbox, and the sources' quotas.
 
 use super::indexes::Entries;
-use super::people::notes;
 use super::range::{Key, Range, key, partition, prefixed};
 use crate::domain::ids::{OpportunityId, ProjectId, WatchId, WorkspaceId};
 use crate::domain::watch::inbox::InboxItem;
 use crate::store::schema::TIMELINE;
 
+/// Watches sort right after the playbook's notes, so that one query reads both.
 pub fn watch(project: &ProjectId, id: &WatchId) -> Key {
-    key(project, format!("N${id}"))
+    key(project, format!("U${id}"))
 }
 
 pub fn watches(project: &ProjectId) -> Range {
-    prefixed(project, "N$")
-}
-
-/// Watches are stored right after the playbook's notes, so that the briefing reads both with one query.
-pub fn notes_and_watches(project: &ProjectId) -> Range {
-    Range { high: watches(project).high, ..notes(project) }
+    prefixed(project, "U$")
 }
 
 pub fn seen(project: &ProjectId, id: &OpportunityId) -> Key {
@@ -28,8 +23,9 @@ pub fn all_seen(project: &ProjectId) -> Range {
     prefixed(project, "seen#")
 }
 
+/// The inbox sorts right before the counters, so that one query reads those and then its newest items.
 fn inbox_prefix(is_dismissed: bool) -> &'static str {
-    if is_dismissed { "dismissed#" } else { "inbox#" }
+    if is_dismissed { "dismissed#" } else { "B$inbox#" }
 }
 
 pub fn inbox_item(project: &ProjectId, position: &str, is_dismissed: bool) -> Key {

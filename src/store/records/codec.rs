@@ -79,7 +79,7 @@ pub fn receipt_item(project: &ProjectId, receipt: &Receipt) -> Result<Item> {
 }
 
 pub fn person_item(project: &ProjectId, person: &Person) -> Result<Item> {
-    item::encode(&keys::person(project, &person.id), person, Vec::new())
+    item::encode(&keys::person(project, &person.id), person, keys::person_entries(person))
 }
 
 pub fn further_post_items(project: &ProjectId, person: &Person) -> Vec<Item> {

@@ -216,7 +216,7 @@ fn take_shared_place(name: &str, catalog: &mut Catalog) -> bool {
 }
 
 /// A name with an item of its own is also counted, unnamed, in the shared items. Here it is counted once.
-fn project_totals(items: &[Item]) -> Figures {
+pub(super) fn project_totals(items: &[Item]) -> Figures {
     let mut totals = counter_names::figures(items);
     let named = items.iter().filter(|item| keys::holds_one_name(&Key::of(item)));
     for (counter, amount) in counter_names::figures(named).iter() {

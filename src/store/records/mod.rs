@@ -1,10 +1,11 @@
 //! One project's records. Every item key comes from the project, so no id can reach outside it.
 //!
-//! All reads here are consistent, but for those of the indexes.
+//! All reads here are consistent, but for those of the indexes and of [`Records::eventually_consistent`].
 
 mod activity;
 mod agenda;
 mod archive;
+mod briefing;
 mod codec;
 mod commit;
 mod compression;
@@ -39,6 +40,7 @@ use std::sync::{Arc, OnceLock};
 
 pub use self::agenda::Agenda;
 pub use self::archive::{OpportunityPage, Stored, StoredLink};
+pub use self::briefing::Background;
 pub use self::commit::room_in;
 pub use self::customers::Origin;
 pub use self::filtered::StagePart;
@@ -66,7 +68,7 @@ pub struct Records {
     store: Store,
     pub project: Project,
     /// A workspace's item that is read along with the first batch, which saves a request.
-    workspace: Option<(Key, OnceLock<Option<Item>>)>,
+    workspace: Option<(Key, Arc<OnceLock<Option<Item>>>)>,
 }
 
 /// A record to read in a batch.
@@ -111,7 +113,7 @@ impl Store {
 impl Records {
     /// The first batch will also read this workspace.
     pub fn with_workspace(self, workspace: &WorkspaceId) -> Self {
-        Self { workspace: Some((keys::workspace(workspace), OnceLock::new())), ..self }
+        Self { workspace: Some((keys::workspace(workspace), Arc::default())), ..self }
     }
 
     /// The same records for a heavy read: queries are measured, and on DynamoDB they are paced.

@@ -79,5 +79,5 @@ pub(super) fn history_item(project: &ProjectId, history: &NoteHistory) -> Result
 }
 
 pub(super) fn mark_item(project: &ProjectId, mark: &Mark) -> Result<Item> {
-    item::encode(&keys::mark(project, &mark.id), mark, Vec::new())
+    item::encode(&keys::mark(project, &mark.id), mark, keys::mark_entries(mark))
 }

@@ -3,11 +3,9 @@
 use super::{Batch, Records, Want};
 use crate::domain::change::Change;
 use crate::domain::ids::{ProjectId, WatchId};
-use crate::domain::people::playbook::Note;
 use crate::domain::watch::Watch;
 use crate::error::Result;
 use crate::store::item::{self, Item};
-use crate::store::keys::Key;
 use crate::store::retry::Attempt;
 use crate::store::write::Write;
 use crate::store::{jobs, keys};
@@ -20,16 +18,6 @@ impl Records {
     /// The oldest first.
     pub async fn open_watches(&self) -> Result<Vec<Watch>> {
         self.watches_after("", usize::MAX).await.map(open_by_age)
-    }
-
-    /// [`Records::notes`] and [`Records::open_watches`], in one query.
-    pub async fn notes_and_open_watches(&self) -> Result<(Vec<Note>, Vec<Watch>)> {
-        let items = self.store.table.query_all(keys::notes_and_watches(&self.project.id)).await?;
-        let first_watch = keys::watches(&self.project.id).low;
-        let (notes, watches): (Vec<_>, Vec<_>) = items.into_iter().partition(|item| Key::of(item).sk < first_watch);
-        let notes = notes.into_iter().map(item::decode).collect::<Result<_>>()?;
-        let watches = watches.into_iter().map(item::decode).collect::<Result<_>>()?;
-        Ok((notes, open_by_age(watches)))
     }
 
     /// Closed ones too, in the order of their ids.
@@ -51,7 +39,7 @@ impl Records {
     }
 }
 
-fn open_by_age(mut watches: Vec<Watch>) -> Vec<Watch> {
+pub(super) fn open_by_age(mut watches: Vec<Watch>) -> Vec<Watch> {
     watches.retain(|watch| !watch.closed);
     watches.sort_by_key(|watch| watch.created_at);
     watches

@@ -2,6 +2,7 @@
 
 pub mod chinese;
 pub mod function;
+mod inbox;
 pub mod laptop;
 pub mod receiver;
 pub mod smtp;

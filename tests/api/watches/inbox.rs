@@ -57,7 +57,7 @@ async fn a_thread_that_we_wrote_in_under_another_url_leaves_the_inbox() {
 
     app.log(json!({ "contact": "Ann", "action": { "url": thread(0) + "c0mment/" } })).await;
 
-    assert_eq!(app.all("list_inbox", "items", json!({})).await.len(), 1);
+    assert_eq!(urls(&app).await, [thread(1)]);
     next_run(&app).await;
     assert_eq!(urls(&app).await, [thread(1)]);
 }
@@ -67,11 +67,6 @@ async fn hidden_posts_hide_no_older_ones_and_the_briefing_keeps_to_two_trips() {
     let (app, _site) = watching(threads(0..140)).await;
     app.tick().await;
     assert_eq!(urls(&app).await, Vec::from_iter((0..140).map(thread)));
-    app.wire.take_tally();
-    assert_eq!(app.briefing().await["inbox"], 100);
-    let full = app.wire.take_tally();
-    println!("With a full inbox: {} requests at once, {} read units", full.at_once, full.read_units);
-    assert_eq!(full.trips, 2);
     let newest: Vec<_> = (0..125).map(thread).collect();
 
     for urls in newest.chunks(25) {
@@ -79,7 +74,10 @@ async fn hidden_posts_hide_no_older_ones_and_the_briefing_keeps_to_two_trips() {
         app.ok("claim", json!({ "targets": targets })).await;
     }
     assert_eq!(app.ok("list_inbox", json!({ "limit": 1 })).await["items"][0]["url"], thread(125));
+    app.wire.take_tally();
     assert_eq!(app.briefing().await["inbox"], 15);
+    let tally = app.wire.take_tally();
+    assert_eq!((tally.trips, tally.at_once), (5, 6));
 
     for urls in newest.chunks(25) {
         app.ok("dismiss", json!({ "urls": urls })).await;
@@ -87,7 +85,7 @@ async fn hidden_posts_hide_no_older_ones_and_the_briefing_keeps_to_two_trips() {
     app.wire.take_tally();
     assert_eq!(app.briefing().await["inbox"], 15);
     let tally = app.wire.take_tally();
-    assert_eq!((tally.trips, tally.at_once), (2, 6));
+    assert_eq!((tally.trips, tally.at_once), (2, 6), "dismissed posts are stored apart");
     assert_eq!(app.all("list_inbox", "items", json!({ "limit": 5 })).await.len(), 15);
 }
 

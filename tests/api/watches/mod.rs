@@ -1,5 +1,6 @@
 //! Watches and the inbox, against loopback feeds and sources.
 
+mod count;
 mod feeds;
 mod feeds_in_the_wild;
 mod inbox;
