@@ -47,6 +47,10 @@ test("a feed fills the inbox, and one press keeps or dismisses a thread", async 
   await follow(page, "Open the inbox");
 
   await press(row("Buy my course"), "Dismiss");
+  await notice(page, "Dismissed: Buy my course");
+  await press(page, "Undo");
+  await notice(page, "Restored: Buy my course");
+  await press(row("Buy my course"), "Dismiss");
   await notice(page, "Dismissed");
   await press(row("Which CRM <img src=x>?"), "Keep");
   await notice(page, "Kept");

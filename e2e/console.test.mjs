@@ -125,6 +125,19 @@ test("the keyboard alone signs in and follows up", async () => {
   await notice(page, "Undone");
 });
 
+test("on a phone the header is low, a row's buttons share a line, and no amount breaks", async () => {
+  const page = await signedIn({ viewport: { width: 375, height: 800 } });
+  const lineCounts = (selector, boxesOf) =>
+    page.evaluate(`[...document.querySelectorAll("${selector}")]
+      .map((it) => new Set((${boxesOf}).map((box) => box.top)).size)`);
+  assert.ok((await page.locator("header.side").boundingBox()).height < 170);
+  const buttons = await lineCounts("main .clicks", "[...it.children].map((form) => form.getBoundingClientRect())");
+  assert.deepEqual(new Set(buttons), new Set([1]));
+  await follow(page, "Reports");
+  await page.getByRole("heading", { name: "What occurred" }).waitFor();
+  assert.deepEqual(new Set(await lineCounts(".unbroken", "[...it.getClientRects()]")), new Set([1]));
+});
+
 for (const colorScheme of ["light", "dark"]) {
   test(`in ${colorScheme}, every page passes axe, fits the window and asks no other host`, async () => {
     const page = await signedIn({ colorScheme });
@@ -152,6 +165,8 @@ for (const colorScheme of ["light", "dark"]) {
       "/search?project=demo&q=reddit.example/posts/1",
       `/activity/${action_id}?project=demo`,
       `/links/${links[0].code}?project=demo`,
+      `/link-outcomes/${links[0].code}?project=demo`,
+      "/forget-customer?project=demo",
       `/experiments/${experiments[0].id}?project=demo`,
       "/opportunities?project=demo&due_before=2999-01-01",
       "/nothing?project=demo",

@@ -59,7 +59,7 @@ test("a stranger signs up, works with a colleague, pays, and leaves", async (t) 
 
   await t.test("from the front page to an agent's first action", async () => {
     await anna.goto(url);
-    await anna.getByText("0.01 USD a call").waitFor();
+    await anna.getByText("$0.01 a call").waitFor();
     await anna.getByLabel("E-mail address").fill(ANNA);
     await press(anna, "Sign up");
     await heading(anna, "Check your inbox");
@@ -112,7 +112,7 @@ test("a stranger signs up, works with a colleague, pays, and leaves", async (t) 
     await pay(url, await anna.getByRole("link", { name: "Top up" }).getAttribute("href"));
     await callAsAgent(agent, "get_briefing");
     await anna.reload();
-    await anna.getByText("9.99 USD").waitFor();
+    await anna.getByText("$9.99").waitFor();
   });
 
   await t.test("she signs in again with no key", async () => {

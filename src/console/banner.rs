@@ -2,8 +2,8 @@
 
 use maud::{Markup, html};
 
-use super::controls::RETURNED;
-use super::notice::Notice;
+use super::controls::{RETURNED, hidden};
+use super::notice::{Notice, Undo};
 use super::sent::{Sent, Setback};
 use super::view::View;
 use crate::domain::access::credential::Scope;
@@ -49,12 +49,22 @@ fn done(view: &View, notice: &Notice) -> Markup {
                     @if !notice.name.ends_with(['.', '?', '!', '…', '。', '？', '！']) { "." }
                     " " (notice.detail)
                 }
-                @if let Some(action) = &notice.undo {
-                    @if view.may(Scope::Write) { (view.form("undo", &action.0).button("Undo", "slim")) }
-                }
+                @if view.may(Scope::Write) { (undo(view, notice)) }
             }
             @for hint in &notice.hints { p.notice.warn { (explain::prose(hint)) } }
         }
+    }
+}
+
+fn undo(view: &View, notice: &Notice) -> Markup {
+    match &notice.undo {
+        None => html! {},
+        Some(Undo::Action(id)) => view.form("undo", &id.0).button("Undo", "slim"),
+        Some(Undo::Dismissal { id, url }) => view.form("restore", id).around(html! {
+            (hidden("url", url))
+            (hidden("title", &notice.name))
+            button.slim { "Undo" }
+        }),
     }
 }
 

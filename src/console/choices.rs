@@ -16,7 +16,10 @@ use crate::tools::list_links::ListLinks;
 
 const LONGEST_LABEL: usize = 60;
 /// An older link is chosen from its own page.
-const LATEST_LINKS: usize = 40;
+pub const LATEST_LINKS: usize = 40;
+
+/// What `log_action` takes for no stage.
+pub const UNCHANGED_STAGE: &str = "unchanged";
 
 pub const SCOPES: [(&str, &str); 3] = [("read", "Read"), ("write", "Read and write"), ("admin", "Admin")];
 
@@ -44,6 +47,13 @@ pub fn zones() -> impl Iterator<Item = &'static str> {
 pub fn stages(blank: Option<&str>) -> Vec<Choice> {
     let mut choices: Vec<_> = blank.map(none).into_iter().collect();
     choices.extend(Stage::ALL.map(|stage| (stage.name().to_owned(), words::stage(stage).to_owned())));
+    choices
+}
+
+/// For the log form, where no choice lets the stage follow from who wrote.
+pub fn stages_of_an_action() -> Vec<Choice> {
+    let mut choices = stages(Some("By who wrote"));
+    choices.insert(1, (UNCHANGED_STAGE.into(), "Unchanged".into()));
     choices
 }
 

@@ -40,6 +40,11 @@ pub fn hidden(name: &str, value: &str) -> Markup {
     html! { input type="hidden" name=(name) value=(value); }
 }
 
+/// Keeps the page's project in the address that a search or a filter leads to.
+pub fn project_field(view: &View) -> Markup {
+    html! { @if view.request.project().is_some() { (hidden("project", &view.project.slug)) } }
+}
+
 /// A whole form that was sent, for a page that can only offer to send it again.
 pub fn carried(form: &Fields) -> Markup {
     html! { @for (name, value) in form.iter() { @if name != SECRET { (hidden(name, value)) } } }

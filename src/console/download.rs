@@ -58,7 +58,7 @@ fn kind(request: &PageRequest) -> Result<&'static Kind> {
     known.ok_or_else(|| Error::invalid_input("of", "must be everything, opportunities or actions"))
 }
 
-fn number(request: &PageRequest) -> u16 {
+fn part_number(request: &PageRequest) -> u16 {
     request.query.get("part").parse().unwrap_or(1)
 }
 
@@ -69,7 +69,7 @@ fn part_address(request: &PageRequest, path: &str, part: u16, cursor: &str) -> S
 }
 
 /// Tells the cookie of this part from that of any other.
-fn mark(request: &PageRequest) -> String {
+fn cookie_prefix(request: &PageRequest) -> String {
     digest(&["of", "project", "cursor"].map(|name| request.query.get(name)), 10)
 }
 
@@ -97,9 +97,9 @@ async fn make_file(request: &PageRequest) -> Result<Response> {
     if next.is_some() && !is_part {
         return Ok(Redirect::to(&part_address(request, PARTS, 1, "")).into_response());
     }
-    let part = if is_part { format!("-part-{:04}", number(request)) } else { String::new() };
+    let part = if is_part { format!("-part-{:04}", part_number(request)) } else { String::new() };
     let name = format!("{}-{}{part}.{}", project.slug, kind.name, kind.extension);
-    let onward = format!("{}{}", mark(request), next.unwrap_or_default());
+    let onward = format!("{}{}", cookie_prefix(request), next.unwrap_or_default());
     let headers = [
         (CONTENT_TYPE, kind.media_type.to_owned()),
         (CONTENT_DISPOSITION, format!("attachment; filename=\"{name}\"")),
@@ -114,8 +114,8 @@ async fn make_file(request: &PageRequest) -> Result<Response> {
 /// Leads on from the part that was just downloaded.
 pub async fn next(request: PageRequest, headers: HeaderMap) -> Response {
     let cookie = cookies::get(&headers, COOKIE, request.visit.base_url()).unwrap_or_default();
-    let number = number(&request);
-    let address = match cookie.strip_prefix(&mark(&request)) {
+    let number = part_number(&request);
+    let address = match cookie.strip_prefix(&cookie_prefix(&request)) {
         None => part_address(&request, PARTS, number, request.query.get("cursor")) + "&early=true",
         Some("") => {
             let notice = Notice::new("That was the last part", "").saying("The download is complete.");
@@ -138,7 +138,8 @@ impl Page for Parts {
     }
 
     fn render(view: &View, format: &Format) -> Markup {
-        let (request, number) = (view.request, number(view.request));
+        let request = view.request;
+        let number = part_number(request);
         let [file, next] = [FILE, NEXT].map(|path| part_address(request, path, number, request.query.get("cursor")));
         html! {
             (parts::heading("Download in parts", "This project is too large for one file.", html! {}))

@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 
 use super::banner::banner;
-use super::controls::hidden;
+use super::controls::project_field;
 use super::paths;
 use super::view::{TEXT_LIMITS, View};
 use crate::domain::billing::terms::CREDIT_PAGE;
@@ -96,7 +96,7 @@ fn search_box(view: &View) -> Markup {
     let query = excerpt(view.request.query.get("q"), LONGEST_QUERY);
     html! {
         form.find role="search" aria-label="Everything" action=(SEARCH.path) {
-            @if view.request.project().is_some() { (hidden("project", &view.project.slug)) }
+            (project_field(view))
             input type="search" name="q" value=(query) maxlength=(LONGEST_QUERY) required
                 aria-label="Words or a URL to find" placeholder="Words, or a URL";
             button.quiet {

@@ -11,6 +11,7 @@ mod forms;
 mod frame;
 mod last_form;
 mod link_request;
+mod naming;
 mod notes;
 mod notice;
 mod page;
@@ -46,25 +47,28 @@ pub fn routes() -> Router<Arc<App>> {
         .route("/console/", get(async || Redirect::permanent(HOME)))
         .route(paths::INBOX, serve::<pages::Inbox>())
         .route(paths::LOG, serve::<pages::Log>())
-        .route("/console/opportunities", serve::<pages::Opportunities>())
+        .route(frame::OPPORTUNITIES.path, serve::<pages::Opportunities>())
         .route("/console/opportunities/{id}", serve::<pages::Opportunity>())
         .route("/console/forget/{id}", serve::<pages::Forget>())
+        .route(paths::FORGET_CUSTOMER, serve::<pages::ForgetCustomer>())
         .route("/console/allow-contact/{id}", serve::<pages::AllowContact>())
         .route(paths::SEARCH, serve::<pages::Search>())
         .route(paths::PLAYBOOK, serve::<pages::Playbook>())
         .route("/console/playbook/{key}", serve::<pages::Note>())
         .route("/console/forget-note/{key}", serve::<pages::ForgetNote>())
-        .route("/console/experiments", serve::<pages::Experiments>())
+        .route(frame::EXPERIMENTS.path, serve::<pages::Experiments>())
         .route("/console/experiments/{id}", serve::<pages::Experiment>())
-        .route("/console/reports", serve::<pages::Reports>())
+        .route(frame::REPORTS.path, serve::<pages::Reports>())
+        // The first release had the figures by channel at this address.
         .route("/console/channels", serve::<pages::Reports>())
-        .route("/console/links", serve::<pages::Links>())
+        .route(frame::LINKS.path, serve::<pages::Links>())
         .route("/console/links/{code}", serve::<pages::Link>())
-        .route("/console/activity", serve::<pages::Activity>())
+        .route("/console/link-outcomes/{code}", serve::<pages::LinkOutcomes>())
+        .route(frame::ACTIVITY.path, serve::<pages::Activity>())
         .route("/console/activity/{id}", serve::<pages::Action>())
         .route(frame::CREDIT.path, serve::<pages::Credit>())
-        .route("/console/packs", serve::<pages::Packs>())
-        .route("/console/settings", serve::<pages::Settings>())
+        .route(frame::PACKS.path, serve::<pages::Packs>())
+        .route(frame::SETTINGS.path, serve::<pages::Settings>())
         .route("/console/revoke/{id}", serve::<pages::Revoke>())
         .route(paths::IMPORT, serve::<pages::Import>())
         .route(paths::UPLOAD, get(async || Redirect::to(paths::IMPORT)).post(upload::receive))

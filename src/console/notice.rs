@@ -21,7 +21,23 @@ pub struct Notice {
     /// How things stand now.
     pub detail: String,
     pub hints: Vec<String>,
-    pub undo: Option<ActionId>,
+    pub undo: Option<Undo>,
+}
+
+/// What the notice's Undo takes back.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Undo {
+    /// An action, a correction or a merge.
+    Action(ActionId),
+    /// Of the opportunity `id`, or else of `url`. The other is empty.
+    Dismissal { id: String, url: String },
+}
+
+impl Undo {
+    /// `None` if the URL would not fit in the cookie. A dismissal has no hints, so it can have their room.
+    pub fn of_dismissal(id: &str, url: &str) -> Option<Self> {
+        (url.len() <= MAX_HINT_BYTES).then(|| Self::Dismissal { id: id.into(), url: url.into() })
+    }
 }
 
 impl Notice {
@@ -47,6 +63,6 @@ impl Notice {
     }
 
     pub fn undoable(self, action: Option<ActionId>) -> Self {
-        Self { undo: action, ..self }
+        Self { undo: action.map(Undo::Action), ..self }
     }
 }

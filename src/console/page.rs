@@ -83,11 +83,11 @@ async fn sign_in_and_return<P: Page>(visit: Visit, uri: Uri, headers: HeaderMap,
 pub async fn show<P: Page>(request: &PageRequest, sent: Sent) -> Response {
     let (identity, data) = join(request.identify(), P::read(request)).await;
     if let (Some(form), Some(unreadable)) = (sent.form(), identity.as_ref().err().or(data.as_ref().err())) {
-        let error = sent.error().filter(|error| may_pass(error)).unwrap_or(unreadable);
+        let error = sent.error().filter(|error| is_temporary(error)).unwrap_or(unreadable);
         if error.code == Code::Unauthorized {
             return sign_in::interrupt(&request.visit, &request.uri, form, None);
         }
-        if may_pass(error) {
+        if is_temporary(error) {
             return try_again(request, form, error);
         }
     }
@@ -117,7 +117,7 @@ pub async fn show<P: Page>(request: &PageRequest, sent: Sent) -> Response {
     }
 }
 
-fn may_pass(error: &Error) -> bool {
+fn is_temporary(error: &Error) -> bool {
     matches!(error.code, Code::Unavailable | Code::Internal)
 }
 

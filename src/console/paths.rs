@@ -1,4 +1,4 @@
-//! The paths of the pages that show one record.
+//! The paths of pages. Those in the navigation are in `frame.rs`, unless another part needs them too.
 
 use crate::domain::ids::{ActionId, ExperimentId, KeyId, LinkCode, OpportunityId, RecordId};
 use crate::domain::people::playbook::About;
@@ -8,6 +8,7 @@ pub const UPLOAD: &str = "/console/import/file";
 pub const INBOX: &str = "/console/inbox";
 pub const DELETE_PROJECT: &str = "/console/delete-project";
 pub const DELETE_WORKSPACE: &str = "/console/delete-workspace";
+pub const FORGET_CUSTOMER: &str = "/console/forget-customer";
 pub const LOG: &str = "/console/log";
 pub const PLAYBOOK: &str = "/console/playbook";
 pub const SEARCH: &str = "/console/search";
@@ -26,6 +27,15 @@ pub fn experiment(id: &ExperimentId) -> String {
 
 pub fn link(code: &LinkCode) -> String {
     format!("/console/links/{code}")
+}
+
+pub fn link_outcomes(code: &LinkCode) -> String {
+    format!("/console/link-outcomes/{code}")
+}
+
+/// The question before a key or an app is revoked.
+pub fn revoke(id: &KeyId) -> String {
+    format!("/console/revoke/{id}")
 }
 
 pub fn member(id: &KeyId) -> String {

@@ -5,15 +5,14 @@ use serde_json::json;
 use super::request::PageRequest;
 use super::snapshot::Snapshot;
 use crate::calls::views::{ActionView, ExperimentView, LinkView, OpportunityView};
-use crate::error::{Code, Error, Result};
-use crate::tools;
-use crate::tools::get_opportunity::GetOpportunity;
+use crate::error::{Error, Result};
 use crate::tools::unlisted::{CurrentExperiments, FoundRecord, GetRecord};
 
 const MAX_EXPERIMENTS: usize = 100;
 
 /// A kind of record that has a page, and that forms can change.
 pub trait Record: Sized + Send + Sync {
+    /// Fails as "not found" if the id was of another kind of record.
     fn among(found: FoundRecord) -> Result<Self>;
 
     fn snapshot(&self) -> Snapshot;
@@ -83,7 +82,7 @@ pub async fn read<R: Record>(request: &PageRequest, id: &str) -> Result<R> {
 
 /// Whatever has this id.
 pub async fn find(request: &PageRequest, id: &str) -> Result<FoundRecord> {
-    Ok(tools::invoke::<GetRecord>(&request.visit.app, &request.visit.request, json!({ "id": id })).await?.output)
+    request.call::<GetRecord>(json!({ "id": id })).await
 }
 
 /// For a correction or a merge, it is of the record that was changed.
@@ -99,22 +98,5 @@ pub fn snapshot(found: &FoundRecord) -> Result<Snapshot> {
 
 /// The running experiments, the nearest deadline first, and then those that ended lately.
 pub async fn current_experiments(request: &PageRequest) -> Result<Vec<ExperimentView>> {
-    let (app, arguments) = (&request.visit.app, json!({ "limit": MAX_EXPERIMENTS }));
-    Ok(tools::invoke::<CurrentExperiments>(app, &request.visit.request, arguments).await?.output.experiments)
-}
-
-/// By its URL, nickname or id. People paste whatever they have at hand, and a nickname can look like a URL.
-pub async fn opportunity_named(request: &PageRequest, name: &str) -> Result<OpportunityView> {
-    for argument in ["url", "contact", "opportunity_id"] {
-        match find_opportunity(request, argument, name).await {
-            Ok(Some(found)) => return Ok(found),
-            Err(error) if !matches!(error.code, Code::InvalidInput | Code::OpportunityNotFound) => return Err(error),
-            _ => {}
-        }
-    }
-    Err(Error::invalid_request("No opportunity of this project has that URL, nickname or id."))
-}
-
-async fn find_opportunity(request: &PageRequest, argument: &str, value: &str) -> Result<Option<OpportunityView>> {
-    Ok(request.call::<GetOpportunity>(json!({ argument: value, "limit": 1 })).await?.opportunity)
+    Ok(request.call::<CurrentExperiments>(json!({ "limit": MAX_EXPERIMENTS })).await?.experiments)
 }

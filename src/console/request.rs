@@ -99,6 +99,13 @@ impl PageRequest {
         self.query.get("limit").parse().unwrap_or(ROWS).clamp(1, ROWS)
     }
 
+    /// One page of a list that was read whole, and the cursor of the next page. The cursor is an index into the list.
+    pub fn page_of<'l, T>(&self, list: &'l [T], size: usize) -> (&'l [T], Option<String>) {
+        let start = self.query.get("cursor").parse().unwrap_or(0).min(list.len());
+        let end = list.len().min(start + size);
+        (&list[start..end], (end < list.len()).then(|| end.to_string()))
+    }
+
     /// This page in `project`, with those of its parameters that are named.
     pub fn address(&self, keeps: &[&str], project: &str) -> String {
         let mut parameters: Vec<_> = keeps.iter().map(|name| (*name, self.query.get(name))).collect();

@@ -4,6 +4,7 @@
 use super::fields::{Fields, fingerprint};
 use super::notice::Notice;
 use super::paths;
+use super::sent::Setback;
 use super::words::{self, Calendar};
 use crate::calls::views::{ActionView, Brief, ExperimentView, LinkView, OpportunityView};
 use crate::domain::experiment::Status;
@@ -15,9 +16,13 @@ use crate::web::explain;
 
 // The values that no field edits. Every other value has the name of its field.
 pub const STAGE: &str = "current_stage";
-pub const FOLLOWUP: &str = "current_followup";
-pub const WAIT: &str = "current_wait";
+const FOLLOWUP: &str = "current_followup";
+const WAIT: &str = "current_wait";
 pub const CLOSED: &str = "closed";
+
+/// What a form guards if it sets a stage or a follow-up. A new stage also sets a follow-up, a follow-up contradicts a
+/// stage that has closed since, and either can end the wait of a message that the page did not show.
+pub const STANDING: [&str; 3] = [STAGE, FOLLOWUP, WAIT];
 
 /// How much of someone else's text is quoted when a form is refused for it.
 const LONGEST_QUOTE: usize = 2000;
@@ -130,6 +135,16 @@ impl Snapshot {
         Notice::new(headline, &self.name).linking(&self.path)
     }
 
+    /// For a form that was sent with no field edited.
+    pub fn nothing_to_save(&self) -> Notice {
+        self.notice("Nothing to save").saying("No field was edited.")
+    }
+
+    /// Turns a form back because of `changes`, which are from [`Self::changes_since`].
+    pub fn stale(&self, changes: Vec<String>) -> Setback {
+        Setback::Stale(Box::new(Notice { hints: changes, ..self.notice("Nothing was recorded") }))
+    }
+
     /// What the field with this name holds before anyone edits it.
     pub fn initial(&self, name: &str) -> Option<&str> {
         match self.values.iter().find(|(own, _)| *own == name) {
@@ -186,7 +201,7 @@ impl Value {
             Self::Text(text) => format!("“{label}” is now: {}", excerpt(text, LONGEST_QUOTE)),
             Self::Reference(_) => format!("“{label}” is now another one."),
             Self::Stage(stage) => format!("Its stage is now {}.", words::stage(*stage)),
-            Self::Followup(Some(due)) => format!("Its follow-up is now {}.", calendar.moment(*due)),
+            Self::Followup(Some(due)) => format!("Its follow-up is now {}.", calendar.moment_in_sentence(*due)),
             Self::Followup(None) => "It has no follow-up now.".into(),
             Self::Wait(Some(_)) => "They have written, and wait for our answer.".into(),
             Self::Wait(None) => "No message of theirs waits for an answer now.".into(),

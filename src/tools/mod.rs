@@ -4,6 +4,7 @@ pub mod claim;
 pub mod dismiss;
 pub mod forget;
 pub mod get_briefing;
+pub mod get_due_warnings;
 pub mod get_opportunity;
 pub mod get_overview;
 pub mod get_playbook;
@@ -13,6 +14,7 @@ pub mod lift_do_not_contact;
 pub mod list_actions;
 pub mod list_experiments;
 pub mod list_inbox;
+pub mod list_link_outcomes;
 pub mod list_links;
 pub mod list_opportunities;
 pub mod list_projects;
@@ -64,9 +66,11 @@ pub static TOOLS: [Entry; 23] = [
 ];
 
 /// These are for people, so agents are not offered them. Only [`invoke`] reaches them.
-static CONSOLE_TOOLS: [Entry; 5] = [
+static CONSOLE_TOOLS: [Entry; 7] = [
     Entry::of::<unlisted::GetRecord>(),
     Entry::of::<unlisted::CurrentExperiments>(),
+    Entry::of::<get_due_warnings::GetDueWarnings>(),
+    Entry::of::<list_link_outcomes::ListLinkOutcomes>(),
     Entry::of::<get_overview::GetOverview>(),
     Entry::of::<get_playbook::GetPlaybook>(),
     Entry::of::<lift_do_not_contact::LiftDoNotContact>(),

@@ -15,7 +15,8 @@ use crate::domain::opportunity::Opportunity;
 use crate::error::{Error, Result};
 use crate::store::{Records, Want};
 
-const fn spec(name: &'static str) -> Spec {
+/// For a query that only the console calls, which needs no words for agents.
+pub(super) const fn spec(name: &'static str) -> Spec {
     Spec { name, title: "", description: "", effect: Effect::Reads, pack: Pack::Core }
 }
 

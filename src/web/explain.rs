@@ -20,6 +20,7 @@ const LABELS: &[(&str, &str)] = &[
     ("community", "Community"),
     ("contact", "Nickname"),
     ("cursor", "The page’s address"),
+    ("customer", "Customer"),
     ("days", "Days"),
     ("deadline", "Deadline"),
     ("do_not_contact", "Do not contact"),

@@ -1,7 +1,7 @@
 //! The forms of a workspace's admin.
 
 use super::done::{ALREADY, Done, FormResult};
-use crate::accounts::NewKey;
+use crate::accounts::{Identity, NewKey};
 use crate::console::fields::Fields;
 use crate::console::frame;
 use crate::console::notice::Notice;
@@ -34,11 +34,14 @@ pub async fn revoke(request: &PageRequest, form: &Fields) -> Result<Done> {
     Ok(Done::at(frame::SETTINGS.path, notice))
 }
 
-pub async fn create_project(request: &PageRequest, form: &Fields) -> Result<Done> {
+pub async fn create_project(request: &PageRequest, identity: &Identity, form: &Fields) -> Result<Done> {
     let slug = slug_of(form.get("slug"));
-    let is_new = request.admin().await?.create_project(&slug, timezone(form.get("timezone"))?).await?;
-    let notice = Notice::new(if is_new { "Project made" } else { ALREADY }, &slug);
-    Ok(Done::at(HOME, notice).in_project(&slug))
+    request.admin().await?.create_project(&slug, timezone(form.get("timezone"))?).await?;
+    // Projects are in the order of their making. One that came after the page's is the first click's of a double click.
+    let shown = form.seen("projects").and_then(|count| count.parse().ok()).unwrap_or(usize::MAX);
+    let was_shown = identity.workspace.projects.iter().take(shown).any(|project| project.slug == slug);
+    let headline = if was_shown { "You have this project already" } else { "Project made" };
+    Ok(Done::at(HOME, Notice::new(headline, &slug)).in_project(&slug))
 }
 
 pub async fn set_zone(request: &PageRequest, form: &Fields) -> Result<Done> {

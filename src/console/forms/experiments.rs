@@ -28,10 +28,7 @@ pub async fn start(sent: &Submission<'_>) -> Result<Done, Setback> {
 
 pub async fn edit(sent: &Submission<'_>) -> Result<Done, Setback> {
     let fields = ["name", "target"];
-    if let Some(emptied) = fields.into_iter().find(|name| sent.form.is_edited(name) && sent.form.given(name).is_none())
-    {
-        return Err(Error::invalid_input(emptied, "can’t be empty").into());
-    }
+    sent.require_kept(&fields)?;
     sent.save::<ExperimentView>(&fields, sent.edits(&fields)).await
 }
 

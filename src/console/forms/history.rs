@@ -9,6 +9,7 @@ use crate::console::notice::Notice;
 use crate::console::sent::Setback;
 use crate::console::{frame, paths, records, words};
 use crate::domain::ids::RecordId;
+use crate::error::Error;
 use crate::tools::forget::{Forget, Output as Forgotten};
 use crate::tools::undo_action::UndoAction;
 
@@ -18,18 +19,22 @@ pub async fn undo(sent: &Submission<'_>) -> Result<Done, Setback> {
         return Ok(Done::here(Notice::new("Undone", watch.watched.name())));
     }
     let found = records::find(sent.request, sent.id()).await?;
-    let mut notice = records::snapshot(&found)?.notice("Undone").with_hints(&undone.hints);
+    let was_a_merge = found.action.is_none() && found.correction.is_none();
+    let headline = if was_a_merge { "Unmerged" } else { "Undone" };
+    let mut notice = records::snapshot(&found)?.notice(headline).with_hints(&undone.hints);
     if let Some(opportunity) = &undone.opportunity {
         let brief = &opportunity.brief;
         notice.detail = sent.standing(brief.stage, brief.next_followup_at);
         if found.action.is_some() {
             notice.detail = format!("It was on “{}”. {}", words::quoted(&brief.named), notice.detail);
+        } else if was_a_merge {
+            notice.detail = format!("The two are separate opportunities again. {}", notice.detail);
         }
     }
     Ok(Done::here(notice))
 }
 
-/// Its notice alone names nothing, since erased text must not live on in a cookie. The question has just named it.
+/// Its notice names nothing, since erased text must not live on in a cookie. The question has just named it.
 pub async fn forget(sent: &Submission<'_>) -> Result<Done, Setback> {
     let record = RecordId::parse(sent.id());
     let (argument, what) = match &record {
@@ -45,6 +50,13 @@ pub async fn forget(sent: &Submission<'_>) -> Result<Done, Setback> {
     };
     let notice = Notice::new("Erased for good", "").saying(what).with_hints(&about_links(&forgotten));
     Ok(Done::at(&page_after_erasing(&record), notice))
+}
+
+pub async fn forget_customer(sent: &Submission<'_>) -> Result<Done, Setback> {
+    let customer = sent.form.given("customer").ok_or_else(|| Error::invalid_input("customer", "is required"))?;
+    sent.request.call::<Forget>(json!({ "customer": customer })).await?;
+    let notice = Notice::new("Erased for good", "").saying("The customer is gone, with all their outcomes.");
+    Ok(Done::at(frame::ACTIVITY.path, notice))
 }
 
 fn about_links(forgotten: &Forgotten) -> Vec<String> {

@@ -1,12 +1,12 @@
 //! The forms that correct, import and discard an uploaded sheet.
 
-use super::done::{ALREADY, Done};
+use super::done::Done;
 use crate::accounts::Identity;
 use crate::console::fields::Fields;
 use crate::console::notice::Notice;
 use crate::console::request::PageRequest;
 use crate::console::words;
-use crate::domain::upload::Status;
+use crate::domain::upload::{Status, Upload};
 use crate::error::{Error, Result};
 use crate::files::sheet::{Choices, DateOrder};
 
@@ -14,24 +14,31 @@ use crate::files::sheet::{Choices, DateOrder};
 pub async fn check_or_import(request: &PageRequest, identity: &Identity, form: &Fields) -> Result<Done> {
     let project_upload = request.upload(identity)?;
     let is_check = form.get("then") == "check";
-    if !is_check && project_upload.find().await?.is_some_and(|upload| upload.status == Status::Imported) {
-        return Ok(Done::here(Notice::new(ALREADY, "")));
+    // The first click of a double click may have finished the import.
+    if !is_check && let Some(notice) = imported(project_upload.find().await?) {
+        return Ok(Done::here(notice));
     }
     let upload = project_upload.choose(form.get("id"), |choices| apply(form, choices)).await?;
     if is_check {
         return Ok(Done::here(Notice::new("Checked again", "").saying("Nothing has been imported yet.")));
     }
     project_upload.import(&upload, form.given("skip_problems").is_some()).await?;
-    Ok(Done::here(match project_upload.find().await? {
-        Some(upload) if upload.status == Status::Imported => {
-            Notice::new("Imported", &words::counted(upload.counts.to_import, "row"))
-        }
-        _ => Notice::new("Part of the sheet is imported", ""),
-    }))
+    let notice = imported(project_upload.find().await?);
+    Ok(Done::here(notice.unwrap_or_else(|| Notice::new("Part of the sheet is imported", ""))))
+}
+
+/// The notice for an upload whose import has ended well.
+fn imported(upload: Option<Upload>) -> Option<Notice> {
+    let upload = upload.filter(|upload| upload.status == Status::Imported)?;
+    Some(Notice::new("Imported", &words::counted(upload.counts.to_import, "row")))
 }
 
 pub async fn discard(request: &PageRequest, identity: &Identity, form: &Fields) -> Result<Done> {
-    request.upload(identity)?.discard(form.get("id")).await?;
+    let project_upload = request.upload(identity)?;
+    // The first click of a double click may have discarded it.
+    if project_upload.find().await?.is_none_or(|upload| upload.status != Status::Discarded) {
+        project_upload.discard(form.get("id")).await?;
+    }
     Ok(Done::here(Notice::new("The file is deleted", "")))
 }
 

@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 use super::done::Done;
 use super::submission::Submission;
 use crate::calls::views::LinkView;
-use crate::console::records::{self, Record};
+use crate::console::naming;
+use crate::console::records::Record;
 use crate::console::sent::Setback;
 use crate::console::snapshot::CLOSED;
 use crate::error::{Error, Result};
@@ -25,11 +26,11 @@ pub async fn edit(sent: &Submission<'_>) -> Result<Done, Setback> {
     sent.save::<LinkView>(&fields, edits).await
 }
 
-/// A person may name the opportunity by its URL or nickname, and the tool takes only its id.
+/// A person may name the opportunity in several ways, and the tool takes only its id.
 async fn with_opportunity_id(sent: &Submission<'_>, mut arguments: Value) -> Result<Value> {
     if let Some(name) = arguments["opportunity_id"].as_str() {
-        let opportunity = records::opportunity_named(sent.request, name).await?;
-        arguments["opportunity_id"] = json!(opportunity.brief.named.id);
+        let opportunity = naming::find(sent.request, name, None).await?.into_one()?;
+        arguments["opportunity_id"] = json!(opportunity.id);
     }
     Ok(arguments)
 }

@@ -5,11 +5,14 @@
 
 mod account;
 mod actions;
+mod buttons;
 mod done;
 mod experiments;
 mod history;
 mod import;
 mod links;
+mod logged;
+mod merge;
 mod notifications;
 mod opportunities;
 mod people;
@@ -32,16 +35,17 @@ pub async fn submit(request: &PageRequest, form: &Fields) -> Result<FormResult, 
         return Err(Setback::Repeated);
     }
     let identity = request.identify().await?;
-    let calendar = Calendar { zone: request.project_of(&identity)?.timezone, now: request.visit.app.now() };
-    let sent = &Submission { request, form, calendar };
+    let project = request.project_of(&identity)?;
+    let calendar = Calendar { zone: project.timezone, now: request.visit.app.now() };
+    let sent = &Submission { request, form, project, calendar };
     let done = match form.get(JOB) {
         "log" => actions::log(sent).await?,
         "outcome" => actions::log_outcome(sent).await?,
-        "followed-up" => actions::followed_up(sent).await?,
-        "answered" => actions::answered(sent).await?,
-        "replied" => actions::replied(sent).await?,
-        "drop" => actions::drop(sent).await?,
-        "restage" => actions::restage(sent).await?,
+        "followed-up" => buttons::followed_up(sent).await?,
+        "answered" => buttons::answered(sent).await?,
+        "replied" => buttons::replied(sent).await?,
+        "drop" => buttons::drop(sent).await?,
+        "restage" => buttons::restage(sent).await?,
         "edit-action" => actions::edit(sent).await?,
 
         "opportunity" => opportunities::add(sent).await?,
@@ -50,7 +54,7 @@ pub async fn submit(request: &PageRequest, form: &Fields) -> Result<FormResult, 
         "unschedule" => opportunities::clear_followup(sent).await?,
         "edit" => opportunities::edit(sent).await?,
         "join" => opportunities::join_experiment(sent).await?,
-        "merge" => opportunities::merge(sent).await?,
+        "merge" => merge::merge(sent).await?,
 
         "claim" => people::claim(sent).await?,
         "dismiss" => people::dismiss(sent).await?,
@@ -80,13 +84,14 @@ pub async fn submit(request: &PageRequest, form: &Fields) -> Result<FormResult, 
 
         "undo" => history::undo(sent).await?,
         "forget" => history::forget(sent).await?,
+        "forget-customer" => history::forget_customer(sent).await?,
 
         "import" => import::check_or_import(request, &identity, form).await?,
         "discard-upload" => import::discard(request, &identity, form).await?,
 
         "key" => return Ok(account::create_key(request, form).await?),
         "revoke" => account::revoke(request, form).await?,
-        "project" => account::create_project(request, form).await?,
+        "project" => account::create_project(request, &identity, form).await?,
         "zone" => account::set_zone(request, form).await?,
         "default" => account::make_default(request).await?,
         "pack-on" => account::switch_pack(request, form, true).await?,

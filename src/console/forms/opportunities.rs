@@ -1,18 +1,16 @@
-//! The forms that add, correct or merge an opportunity, and log no action.
+//! The forms that add or correct an opportunity, and log no action.
 
 use chrono::TimeDelta;
 use serde_json::{Value, json};
 
-use super::done::{ALREADY, Done};
+use super::done::Done;
 use super::submission::Submission;
 use crate::calls::views::{OpportunityView, Stamp};
 use crate::console::notice::Notice;
-use crate::console::records::{self, Record};
+use crate::console::records::Record;
 use crate::console::sent::Setback;
-use crate::console::snapshot::{FOLLOWUP, STAGE, WAIT};
-use crate::console::words;
+use crate::console::snapshot::STANDING;
 use crate::error::{Error, Result};
-use crate::tools::merge_opportunities::MergeOpportunities;
 use crate::tools::track::{Output as Tracked, Track};
 
 const SNOOZE: TimeDelta = TimeDelta::days(3);
@@ -55,7 +53,7 @@ async fn set_followup(
     followup: impl Fn(&OpportunityView) -> Value + Sync,
 ) -> Result<Done, Setback> {
     let arguments = |opportunity: &OpportunityView| json!({ "id": sent.id(), "next_followup": followup(opportunity) });
-    let (_, mut tracked) = sent.change::<_, Track>(&[STAGE, FOLLOWUP, WAIT], arguments).await?;
+    let (_, mut tracked) = sent.change::<_, Track>(&STANDING, arguments).await?;
     if tracked.duplicate {
         // The second click of a double click counts from the new follow-up, and the tool remarks on the difference.
         tracked.hints.clear();
@@ -82,22 +80,4 @@ pub async fn edit(sent: &Submission<'_>) -> Result<Done, Setback> {
 pub async fn join_experiment(sent: &Submission<'_>) -> Result<Done, Setback> {
     let arguments = sent.form.arguments(&["experiment_id"]);
     sent.correct::<OpportunityView>("Added to the experiment", &[], arguments).await
-}
-
-pub async fn merge(sent: &Submission<'_>) -> Result<Done, Setback> {
-    let duplicate = records::opportunity_named(sent.request, sent.form.get("from")).await?;
-    let duplicate_id = &duplicate.brief.named.id;
-    if duplicate_id.0 == sent.id() {
-        return Ok(Done::here(duplicate.snapshot().notice(ALREADY).saying("That one is part of it.")));
-    }
-    let arguments = json!({ "from_id": duplicate_id, "into_id": sent.id() });
-    let merged = sent.request.call::<MergeOpportunities>(arguments).await?;
-    let joined = &merged.opportunity;
-    let detail = format!(
-        "It has one history with “{}”. {}",
-        words::quoted(&duplicate.brief.named),
-        sent.standing(joined.brief.stage, joined.brief.next_followup_at)
-    );
-    let notice = joined.snapshot().notice("Merged").saying(detail);
-    Ok(Done::here(notice.with_hints(&merged.hints).undoable(Some(merged.action_id))))
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::done::{ALREADY, Done};
+use super::done::Done;
 use super::submission::{ATTEMPTS, Submission};
 use crate::console::notes::{self, PlaybookNote};
 use crate::console::notice::Notice;
@@ -36,7 +36,7 @@ pub async fn edit(sent: &Submission<'_>) -> Result<Done, Setback> {
     let guarded: Vec<_> = FIELDS.into_iter().filter(|name| sent.form.is_edited(name)).collect();
     if guarded.is_empty() {
         let unchanged = notes::read(sent.request, sent.id()).await?.snapshot();
-        return Ok(Done::here(unchanged.notice("Nothing to save").saying("No field was edited.")));
+        return Ok(Done::here(unchanged.nothing_to_save()));
     }
     change(sent, "Saved", &guarded, |note| edited(sent, note.content())).await
 }
@@ -76,12 +76,12 @@ async fn change(
         let content = wanted(&note)?;
         let snapshot = note.snapshot();
         if content == note.content() {
-            return Ok(Done::here(snapshot.notice(ALREADY)));
+            // It is as the person wants it, as after the first click of a double click.
+            return Ok(Done::here(snapshot.notice(headline).saying(effect_of(&content))));
         }
         let changes = snapshot.changes_since(sent.form, guarded, &sent.calendar);
         if !changes.is_empty() {
-            let notice = Notice { hints: changes, ..snapshot.notice("Nothing was recorded") };
-            return Err(Setback::Stale(Box::new(notice)));
+            return Err(snapshot.stale(changes));
         }
         match write(sent, headline, &note.about, note.version, &content).await {
             Err(error) if error.code == Code::Conflict => continue,
@@ -134,11 +134,15 @@ async fn write(
     }
     arguments["clear"] = json!(emptied);
     let remembered = sent.call_without_key::<Remember>(Some(version), arguments).await?;
-    let detail = match remembered.note {
-        Some(_) => "Agents are told from now on.",
-        None => "Agents no longer see it. You can put back an earlier version.",
-    };
-    Ok(Snapshot::of_note(about, content).notice(headline).saying(detail).with_hints(&remembered.hints))
+    Ok(Snapshot::of_note(about, content).notice(headline).saying(effect_of(content)).with_hints(&remembered.hints))
+}
+
+fn effect_of(content: &Content) -> &'static str {
+    if content.is_empty() {
+        "Agents no longer see it. You can put back an earlier version."
+    } else {
+        "Agents are told from now on."
+    }
 }
 
 fn naming(about: &About) -> Value {

@@ -3,16 +3,18 @@
 use serde_json::{Value, json};
 
 use super::done::Done;
-use crate::calls::views::Stamp;
+use crate::calls::views::{ActionView, Stamp};
 use crate::calls::{Request, Tool};
 use crate::console::fields::Fields;
 use crate::console::records::{self, Record};
 use crate::console::request::PageRequest;
 use crate::console::sent::Setback;
 use crate::console::words::{self, Calendar};
+use crate::domain::access::workspace::Project;
 use crate::domain::opportunity::stage::Stage;
 use crate::error::{Code, Error, Result};
 use crate::tools;
+use crate::tools::log_action::LogAction;
 use crate::tools::track::Track;
 
 /// How often a form is tried on a record that keeps changing in ways that don't concern it, as when sign-ups arrive.
@@ -22,6 +24,7 @@ const NO_VERSION: u32 = u32::MAX;
 pub struct Submission<'a> {
     pub request: &'a PageRequest,
     pub form: &'a Fields,
+    pub project: &'a Project,
     pub calendar: Calendar,
 }
 
@@ -39,6 +42,14 @@ impl Submission<'_> {
     /// With a `version`, the tool answers `conflict` unless the record that the call names has that one.
     async fn call_at<T: Tool>(&self, version: Option<u32>, mut arguments: Value) -> Result<T::Output> {
         arguments["idempotency_key"] = self.form.idempotency_key().into();
+        let error = match self.call_without_key::<T>(version, arguments.clone()).await {
+            Ok(output) => return Ok(output),
+            Err(error) => error,
+        };
+        let Some(first) = action_that_used_the_key::<T>(&error) else { return Err(error) };
+        // A form can work out its stage from the one that the opportunity has, which the first click of a double click
+        // has changed. Given the first click's stage, the tool replays that call.
+        arguments["stage"] = json!(records::read::<ActionView>(self.request, first).await?.stage);
         self.call_without_key::<T>(version, arguments).await
     }
 
@@ -56,8 +67,18 @@ impl Submission<'_> {
         guarded: &[&str],
         arguments: impl Fn(&R) -> Value + Sync,
     ) -> Result<(R, T::Output), Setback> {
+        self.change_record::<R, T>(self.id(), guarded, arguments).await
+    }
+
+    /// As [`Self::change`], for a form that names its record in some other way than by its id.
+    pub async fn change_record<R: Record, T: Tool>(
+        &self,
+        id: &str,
+        guarded: &[&str],
+        arguments: impl Fn(&R) -> Value + Sync,
+    ) -> Result<(R, T::Output), Setback> {
         for _ in 0..ATTEMPTS {
-            let record = records::read::<R>(self.request, self.id()).await?;
+            let record = records::read::<R>(self.request, id).await?;
             let snapshot = record.snapshot();
             let changes = snapshot.changes_since(self.form, guarded, &self.calendar);
             if !changes.is_empty() {
@@ -66,11 +87,7 @@ impl Submission<'_> {
                 return match self.call_at::<T>(Some(NO_VERSION), arguments(&record)).await {
                     Ok(output) => Ok((record, output)),
                     Err(error) if !matches!(error.code, Code::Conflict | Code::InvalidRequest) => Err(error.into()),
-                    Err(_) => {
-                        let mut notice = snapshot.notice("Nothing was recorded");
-                        notice.hints = changes;
-                        Err(Setback::Stale(Box::new(notice)))
-                    }
+                    Err(_) => Err(snapshot.stale(changes)),
                 };
             }
             let version = (!guarded.is_empty()).then(|| record.version());
@@ -93,6 +110,14 @@ impl Submission<'_> {
         arguments
     }
 
+    /// Refuses a form in which the person emptied one of `fields`.
+    pub fn require_kept(&self, fields: &[&str]) -> Result<()> {
+        match self.edited(fields).into_iter().find(|name| self.form.given(name).is_none()) {
+            Some(emptied) => Err(Error::invalid_input(emptied, "can’t be empty")),
+            None => Ok(()),
+        }
+    }
+
     fn edited<'f>(&self, fields: &[&'f str]) -> Vec<&'f str> {
         fields.iter().copied().filter(|name| self.form.is_edited(name)).collect()
     }
@@ -102,7 +127,7 @@ impl Submission<'_> {
         let edited = self.edited(fields);
         if edited.is_empty() {
             let unchanged = records::read::<R>(self.request, self.id()).await?.snapshot();
-            return Ok(Done::here(unchanged.notice("Nothing to save").saying("No field was edited.")));
+            return Ok(Done::here(unchanged.nothing_to_save()));
         }
         self.correct::<R>("Saved", &edited, edits).await
     }
@@ -125,4 +150,12 @@ impl Submission<'_> {
         let followup = followup.map_or_else(|| "No follow-up".into(), |due| self.calendar.due(due.0));
         format!("Stage: {}. {followup}.", words::stage(stage))
     }
+}
+
+/// The id of the action that `log_action` names when it refuses an idempotency key as used for another call.
+fn action_that_used_the_key<T: Tool>(error: &Error) -> Option<&str> {
+    if T::SPEC.name != LogAction::SPEC.name {
+        return None;
+    }
+    error.details.get("action_id")?.as_str()
 }

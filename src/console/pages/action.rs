@@ -6,6 +6,7 @@ use crate::calls::views::{ActionView, Named};
 use crate::console::frame::{self, Section};
 use crate::console::page::Page;
 use crate::console::parts::{self, actions, corrections};
+use crate::console::paths;
 use crate::console::records::{self, Record};
 use crate::console::request::PageRequest;
 use crate::console::view::View;
@@ -33,14 +34,23 @@ impl Page for Action {
                 section.card.stack.undone[action.undone] {
                     (actions::description(view, action, opportunity.as_ref()))
                     div.row {
-                        (actions::undo_button(view, action))
+                        (parts::undo_button(view, &action.id, action.undone))
                         (parts::erase_link(view, &action.id.0, "Erase…", "button slim quiet"))
+                        (forget_customer(view, action))
                     }
                 }
                 @if view.may(Scope::Write) { (edit(view, action)) }
                 (corrections::card(view, &action.corrections))
             }
         }
+    }
+}
+
+fn forget_customer(view: &View, action: &ActionView) -> Markup {
+    let has_customer = action.outcome.as_ref().is_some_and(|outcome| outcome.customer.is_some());
+    let question = view.link(paths::FORGET_CUSTOMER, &[("action", &action.id.0)]);
+    html! {
+        @if has_customer && view.may(Scope::Admin) { a.button.slim.quiet href=(question) { "Forget this customer…" } }
     }
 }
 

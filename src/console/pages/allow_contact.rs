@@ -10,7 +10,6 @@ use crate::console::parts::{self, advice, opportunities};
 use crate::console::paths;
 use crate::console::request::PageRequest;
 use crate::console::view::View;
-use crate::domain::access::credential::Scope;
 use crate::domain::people::advice::Verdict;
 use crate::error::{Error, Result};
 use crate::tools::get_opportunity::{GetOpportunity, Output};
@@ -36,20 +35,13 @@ impl Page for AllowContact {
                 @if found.advice.verdict != Verdict::DoNotContact {
                     p { "No request to stop holds for them. " a href=(way_back) { "Back to the opportunity" } }
                 } @else {
-                    p {
-                        "They asked us to stop. This lifts that for all their threads, so agents may write to them "
-                        "again, and their follow-ups come back."
-                    }
-                    p { strong { "Do it only if they have said that we may, or if it was recorded by mistake." } }
+                    (advice::what_lifting_does())
                     @if let Some(person) = &found.person {
                         (advice::person_heading(view, Some(person)))
                         (advice::threads(view, person, Some(named)))
                     }
-                    @if view.may(Scope::Admin) {
-                        (view.form("allow-contact", &named.id.0).around(parts::answers("Allow contact", &way_back)))
-                    } @else {
-                        p.muted { "Only an admin can do this." }
-                    }
+                    @let answers = parts::answers("Allow contact", &way_back);
+                    (parts::for_admin(view, view.form("allow-contact", &named.id.0).around(answers)))
                 }
             }
         }

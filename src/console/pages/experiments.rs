@@ -85,9 +85,8 @@ async fn one_page(request: &PageRequest) -> Result<(Vec<ExperimentView>, Option<
         return Ok((list.experiments, list.next_cursor));
     }
     let current = records::current_experiments(request).await?;
-    let start = request.query.get("cursor").parse().unwrap_or(0).min(current.len());
-    let next_cursor = (start + ROWS < current.len()).then(|| (start + ROWS).to_string());
-    Ok((current.into_iter().skip(start).take(ROWS).collect(), next_cursor))
+    let (shown, next_cursor) = request.page_of(&current, ROWS);
+    Ok((shown.to_vec(), next_cursor))
 }
 
 fn metrics(view: &View, outcome_types: &[String]) -> Vec<Choice> {

@@ -9,7 +9,6 @@ use crate::console::request::PageRequest;
 use crate::console::snapshot::Snapshot;
 use crate::console::view::View;
 use crate::console::{records, words};
-use crate::domain::access::credential::Scope;
 use crate::error::{Code, Error, Result};
 use crate::tools::unlisted::FoundRecord;
 
@@ -32,13 +31,8 @@ impl Page for Forget {
     fn render(view: &View, (found, record): &Self::Data) -> Markup {
         let (title, button, what_goes) = wording(view, found);
         let consequences = html! { (what_goes) p { "Backups and earlier downloads keep their copies." } };
-        let form = html! {
-            @if view.may(Scope::Admin) {
-                (view.form("forget", view.request.id()).around(parts::answers(button, &view.link(&record.path, &[]))))
-            } @else {
-                p.muted { "Only an admin can do this." }
-            }
-        };
+        let answers = parts::answers(button, &view.link(&record.path, &[]));
+        let form = parts::for_admin(view, view.form("forget", view.request.id()).around(answers));
         parts::question(title, &record.name, consequences, form)
     }
 }

@@ -57,13 +57,13 @@ fn nothing(inbox: &Output) -> Markup {
 
 fn row(view: &View, item: &InboxItemView) -> Markup {
     let title = if item.title.is_empty() { words::url(&item.url) } else { item.title.clone() };
+    let post = html! { (hidden("url", &item.url)) (hidden("title", &view.text(&item.title))) };
     let keep = html! {
-        (hidden("url", &item.url))
-        (hidden("title", &view.text(&item.title)))
+        (post)
         @if let Some(author) = &item.author { (hidden("author", author)) }
         button.primary.slim { "Keep" }
     };
-    let dismiss = html! { (hidden("url", &item.url)) button.slim { "Dismiss" } };
+    let dismiss = html! { (post) button.slim { "Dismiss" } };
     html! {
         li {
             p.name { (view.text(&title)) }

@@ -7,6 +7,7 @@ use crate::calls::views::{ExperimentView, LinkView};
 use crate::console::controls::hidden;
 use crate::console::frame::{self, Section};
 use crate::console::page::Page;
+use crate::console::parts::log_form::customer_field;
 use crate::console::parts::{self, corrections, links};
 use crate::console::records::{self, Record};
 use crate::console::request::PageRequest;
@@ -39,7 +40,7 @@ impl Page for Link {
             @if view.request.notice().is_none() { (links::redirect_warning(view)) }
             div.split {
                 div.stack {
-                    section.card.stack { (links::figures(link)) div.what { (links::addresses(view, link)) } }
+                    section.card.stack { (links::figures(view, link)) div.what { (links::addresses(view, link)) } }
                     @if let Some(experiment) = its_experiment {
                         section.card {
                             div.top { h2 { "Its experiment" } }
@@ -73,6 +74,11 @@ fn log_outcome(view: &View, link: &LinkView, experiment: Option<&ExperimentView>
                     (form.field("Outcome", "type").initial(kind).required().text(OutcomeType::LIMIT))
                     (form.field("Value", "value").number())
                     (form.field("Unit", "unit").initial(unit).example("usd").text(Unit::LIMIT))
+                }
+                div.fields { (customer_field(&form)) (form.field("Date, if not today", "occurred_at").date()) }
+                p.muted.small {
+                    "The customer is your own id for the buyer, and is stored as you type it. "
+                    "Their later outcomes that name no link are credited to this one, if it was their first."
                 }
                 (form.field("What happened", "summary").example("Optional. No personal data.").text(Note::LIMIT))
                 div { button.primary { "Log outcome" } }

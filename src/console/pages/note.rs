@@ -106,14 +106,8 @@ impl Page for ForgetNote {
             }
             p { "Backups and earlier downloads keep their copies." }
         };
-        let form = html! {
-            @if view.may(Scope::Admin) {
-                @let answers = parts::answers("Erase for good", &view.link(&note.path(), &[]));
-                (view.form("forget-note", view.request.id()).around(answers))
-            } @else {
-                p.muted { "Only an admin can do this." }
-            }
-        };
+        let answers = parts::answers("Erase for good", &view.link(&note.path(), &[]));
+        let form = parts::for_admin(view, view.form("forget-note", view.request.id()).around(answers));
         parts::question("Erase this note?", note.about.name(), consequences, form)
     }
 }

@@ -1,6 +1,6 @@
 //! All opportunities, with filters and search.
 
-use futures_util::future::try_join;
+use futures_util::future::try_join3;
 use maud::{Markup, html};
 
 use crate::calls::views::{ExperimentView, OpportunityView};
@@ -16,6 +16,7 @@ use crate::domain::access::credential::Scope;
 use crate::domain::limits::{ChannelName, Nickname, Note, Title};
 use crate::domain::time::days_after;
 use crate::error::Result;
+use crate::tools::get_due_warnings::{DueWarnings, GetDueWarnings};
 use crate::tools::list_opportunities::{ListOpportunities, Output};
 
 pub struct Opportunities;
@@ -23,14 +24,14 @@ pub struct Opportunities;
 impl Page for Opportunities {
     const SECTION: Section = frame::OPPORTUNITIES;
     const KEEPS: &[&str] = &["query", "stage", "channel", "experiment_id", "due_before", "cursor"];
-    type Data = (Output, Vec<ExperimentView>);
+    type Data = (Output, Vec<ExperimentView>, DueWarnings);
 
     async fn read(request: &PageRequest) -> Result<Self::Data> {
         let list = request.call::<ListOpportunities>(request.listing(Self::KEEPS));
-        try_join(list, records::current_experiments(request)).await
+        try_join3(list, records::current_experiments(request), due_warnings(request)).await
     }
 
-    fn render(view: &View, (list, experiments): &Self::Data) -> Markup {
+    fn render(view: &View, (list, experiments, warnings): &Self::Data) -> Markup {
         let is_narrowed = Self::KEEPS.iter().any(|name| view.request.query.given(name).is_some());
         let is_work_list = view.request.query.given("due_before").is_some();
         html! {
@@ -41,7 +42,7 @@ impl Page for Opportunities {
                 ul.rows {
                     @for opportunity in &list.opportunities {
                         @if is_work_list {
-                            (opportunities::row_with_buttons(view, &opportunity.brief))
+                            (opportunities::row_with_buttons(view, &opportunity.brief, warnings))
                         } @else {
                             (row(view, opportunity))
                         }
@@ -55,6 +56,13 @@ impl Page for Opportunities {
             }
         }
     }
+}
+
+async fn due_warnings(request: &PageRequest) -> Result<DueWarnings> {
+    if request.query.given("due_before").is_none() {
+        return Ok(DueWarnings::default());
+    }
+    request.call::<GetDueWarnings>(request.query.arguments(&["due_before"])).await
 }
 
 /// The value of `due_before` for all that is due within this many days after today.

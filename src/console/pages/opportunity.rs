@@ -1,22 +1,20 @@
-//! One opportunity: its timeline, and the ways to mend it.
+//! One opportunity: the advice on it, its timeline, its person and its details.
 
 use futures_util::future::try_join;
 use maud::{Markup, html};
 
-use crate::calls::views::{ExperimentView, OpportunityView};
-use crate::console::choices::{self, Choices};
-use crate::console::controls::hidden;
+use crate::calls::views::{ExperimentView, LinkView, OpportunityView};
+use crate::console::choices::{Choices, LATEST_LINKS};
 use crate::console::frame::{self, Section};
 use crate::console::page::Page;
-use crate::console::parts::advice::{self, Subject};
-use crate::console::parts::log_form::{author_field, log_form};
-use crate::console::parts::{self, actions, corrections, experiments, links, opportunities};
+use crate::console::parts::advice::{self, AdviceOn};
+use crate::console::parts::log_form::log_form;
+use crate::console::parts::{self, actions, corrections, experiments, links, opportunities, opportunity_forms};
 use crate::console::request::PageRequest;
 use crate::console::snapshot::Snapshot;
 use crate::console::view::View;
 use crate::console::words;
 use crate::domain::access::credential::Scope;
-use crate::domain::limits::{ChannelName, Note, Title};
 use crate::domain::people::advice::Verdict;
 use crate::error::{Error, Result};
 use crate::tools::get_opportunity::{GetOpportunity, Merged, Output};
@@ -51,17 +49,18 @@ impl Page for Opportunity {
             }
             div.split {
                 div.stack {
-                    section.card.stack.tight { (advice::advice(view, &found.advice, Subject::Opportunity(&brief.named))) }
+                    section.card.stack.tight { (advice::advice(view, &found.advice, AdviceOn::Opportunity(&brief.named))) }
                     @if view.may(Scope::Write) {
                         section.card.stack { h2 { "Log an action" } (log_form(view, Some(&standing), choices)) }
                     }
                     (timeline(view, opportunity, found))
+                    (its_links(view, opportunity, found, &choices.links))
                     (corrections::card(view, &found.corrections))
                 }
                 div.stack {
                     (person(view, opportunity, found))
                     (details(view, opportunity, &choices.experiments))
-                    @if view.may(Scope::Write) { (changes(view, opportunity, &choices.experiments)) }
+                    @if view.may(Scope::Write) { (opportunity_forms::card(view, opportunity, &choices.experiments)) }
                     @if !found.merged.is_empty() { (merged(view, view.first_of(&found.merged))) }
                     @if !found.related.is_empty() {
                         section.card {
@@ -82,6 +81,25 @@ fn timeline(view: &View, opportunity: &OpportunityView, found: &Output) -> Marku
             @if found.actions.is_empty() { (parts::empty("No actions yet", "What is logged on it appears here.")) }
             ol.rows.timeline { @for action in &found.actions { (actions::row(view, action, None)) } }
             (parts::pager(view, found.next_cursor.as_deref(), "Older"))
+        }
+    }
+}
+
+/// Those of the project's `latest` links that are credited to it. Nothing, if there are none.
+fn its_links(view: &View, opportunity: &OpportunityView, found: &Output, latest: &[LinkView]) -> Markup {
+    let mut family = vec![&opportunity.brief.named.id];
+    family.extend(found.merged.iter().map(|side| &side.named.id));
+    let is_own = |link: &&LinkView| link.opportunity_id.as_ref().is_some_and(|id| family.contains(&id));
+    let own: Vec<_> = latest.iter().filter(is_own).collect();
+    html! {
+        @if !own.is_empty() {
+            section.card {
+                div.top { h2 { "Its links" } a href=(view.link(frame::LINKS.path, &[])) { "All links" } }
+                ul.rows { @for link in view.first_of(&own) { (links::row(view, link)) } }
+                @if latest.len() == LATEST_LINKS {
+                    p.muted.small.more { "Only the latest links are shown here. Older ones count all the same." }
+                }
+            }
         }
     }
 }
@@ -113,7 +131,7 @@ fn details(view: &View, opportunity: &OpportunityView, current: &[ExperimentView
                 dt { "Follow-up" }
                 dd { @if let Some(due) = brief.next_followup_at { (view.time(due.0)) } @else { "None" } }
                 @if !opportunity.revenue.is_empty() {
-                    dt { "Earned" } dd { strong { (parts::reports::money(&opportunity.revenue)) } }
+                    dt { "Earned" } dd { strong { (parts::reports::money(view, &opportunity.revenue)) } }
                 }
                 dt { "First seen" } dd { (view.time(opportunity.created_at.0)) }
                 @for experiment in joined { dt { "Experiment" } dd { (experiments::name_link(view, experiment)) } }
@@ -122,91 +140,6 @@ fn details(view: &View, opportunity: &OpportunityView, current: &[ExperimentView
             @if let Some(note) = &opportunity.note { p.note { (view.text(note)) } }
         }
     }
-}
-
-fn changes(view: &View, opportunity: &OpportunityView, experiments: &[ExperimentView]) -> Markup {
-    let id = &opportunity.brief.named.id.0;
-    html! {
-        section.card.stack {
-            h2 { "Change" }
-            (restage(view, opportunity))
-            (reschedule(view, opportunity))
-            (edit(view, opportunity))
-            (join_experiment(view, opportunity, experiments))
-            (links::new_link_form(view, "Make a link to post here", |_| hidden("opportunity_id", id)))
-            (merge(view, id))
-            (parts::erase_link(view, id, "Forget this opportunity…", "danger small"))
-        }
-    }
-}
-
-fn restage(view: &View, opportunity: &OpportunityView) -> Markup {
-    let seen = Snapshot::of_standing(&opportunity.brief);
-    let form = view.form_on("restage", &seen);
-    form.around(html! {
-        div.inline {
-            (form.field("Move to", "stage").initial(opportunity.brief.stage.name()).select(choices::stages(None)))
-            button { "Change stage" }
-        }
-    })
-}
-
-fn reschedule(view: &View, opportunity: &OpportunityView) -> Markup {
-    let seen = Snapshot::of_standing(&opportunity.brief);
-    let form = view.form_on("reschedule", &seen);
-    let due = opportunity.brief.next_followup_at;
-    let day = due.map(|due| view.calendar.iso_date(due.0)).unwrap_or_default();
-    let time = due.map(|due| view.calendar.clock(due.0)).unwrap_or_default();
-    html! {
-        (form.around(html! {
-            div.inline {
-                (form.field("Follow up on", "next_followup").initial(&day).required().date())
-                (form.field("At", "time").initial(&time).time())
-                button { "Reschedule" }
-            }
-        }))
-        @if due.is_some() { (view.form_on("unschedule", &seen).button("Clear the follow-up", "slim")) }
-    }
-}
-
-fn edit(view: &View, opportunity: &OpportunityView) -> Markup {
-    let seen = Snapshot::of_opportunity(opportunity);
-    let form = view.form_on("edit", &seen);
-    let fields = html! {
-        (form.field("Title", "title").text(Title::LIMIT))
-        (author_field(&form))
-        (form.field("Its channel", "channel").text(ChannelName::LIMIT))
-        (form.field("Its note", "note").lines(Note::LIMIT))
-        div { button { "Save" } }
-    };
-    form.folded("Edit title, author, channel or note", fields)
-}
-
-/// Nothing, if there is no experiment that it could join.
-fn join_experiment(view: &View, opportunity: &OpportunityView, current: &[ExperimentView]) -> Markup {
-    let may_join = |experiment: &&ExperimentView| {
-        choices::is_open(view, experiment) && !opportunity.experiment_ids.contains(&experiment.progress.id)
-    };
-    let joinable: Vec<_> = current.iter().filter(may_join).map(|it| choices::experiment(view, it)).collect();
-    if joinable.is_empty() {
-        return html! {};
-    }
-    let form = view.form("join", &opportunity.brief.named.id.0);
-    let fields = html! {
-        (form.field("Which one", "experiment_id").select(view.first_of(&joinable).to_vec()))
-        div { button { "Add to it" } }
-    };
-    form.folded("Add to an experiment", fields)
-}
-
-fn merge(view: &View, id: &str) -> Markup {
-    let form = view.form("merge", id);
-    let fields = html! {
-        (form.field("The duplicate’s URL, nickname or id", "from").required().text(2000))
-        p.muted.small { "The two get one history and count once. You can part them again." }
-        div { button { "Merge" } }
-    };
-    form.folded("Merge a duplicate into this", fields)
 }
 
 fn merged(view: &View, merged: &[Merged]) -> Markup {

@@ -13,6 +13,7 @@ use crate::console::words::{self, float};
 use crate::domain::access::credential::Scope;
 use crate::domain::access::pack::Pack;
 use crate::domain::access::sign_in;
+use crate::domain::amount;
 use crate::domain::place::host::names_loopback;
 use crate::error::Result;
 use crate::tools::TOOLS;
@@ -126,6 +127,6 @@ fn spending(cost: &Number, cap: &Number) -> Markup {
     }
 }
 
-fn dollars(amount: &Number) -> String {
-    words::amount(amount, Some("usd"))
+fn dollars(usd: &Number) -> String {
+    words::dollars(amount::parse(&usd.to_string()).unwrap_or_default())
 }

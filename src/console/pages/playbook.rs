@@ -46,10 +46,7 @@ impl Page for Playbook {
     }
 
     fn render(view: &View, notes: &Self::Data) -> Markup {
-        let start = view.request.query.get("cursor").parse().unwrap_or(0).min(notes.len());
-        let end = notes.len().min(start + NOTES_ON_A_PAGE);
-        let next = (end < notes.len()).then(|| end.to_string());
-        let shown = &notes[start..end];
+        let (shown, next) = view.request.page_of(notes, NOTES_ON_A_PAGE);
         let about = "What every agent is told before it writes. Agents can add to it, so look at who wrote what.";
         html! {
             (parts::heading("Playbook", about, html! {}))

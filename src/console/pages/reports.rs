@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::all_time;
 use crate::console::charts::{self, Week};
-use crate::console::controls::{Field, hidden};
+use crate::console::controls::{Field, project_field};
 use crate::console::frame::{self, Section};
 use crate::console::page::Page;
 use crate::console::parts::{self, reports};
@@ -90,7 +90,7 @@ fn choose_span(view: &View, span: Option<Span>) -> Markup {
                 }
             }
             form.inline action=(frame::REPORTS.path) {
-                @if view.request.project().is_some() { (hidden("project", &view.project.slug)) }
+                (project_field(view))
                 (Field::filter(view, "From", "since").showing(&since).date())
                 (Field::filter(view, "To", "until").showing(&until).date())
                 button { "Show" }
@@ -173,7 +173,7 @@ fn outcome(view: &View, sum: Option<&OutcomeSum>) -> Markup {
     let value = value.as_ref().filter(|value| is_money || words::float(value) != 0.0);
     html! {
         (whole(*count))
-        @if let Some(value) = value { " for " strong { (view.text(&words::amount(value, unit.as_deref()))) } }
+        @if let Some(value) = value { " for " strong { (reports::amount(view, value, unit.as_deref())) } }
     }
 }
 

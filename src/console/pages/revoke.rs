@@ -29,7 +29,7 @@ impl Page for Revoke {
         let consequences = html! {
             p { "Its very next call will fail, and its sign-ins end. What it wrote stays." }
             @if is_in_use { p.notice.warn { "You are signed in with it." } }
-            @if credential.scope == Scope::Admin && view.request.visit.app.settings.has_mail_sign_in {
+            @if credential.scope == Scope::Admin && view.has_members() {
                 p { "Its open invitations lapse. Members who have accepted stay, so look through them in Settings too." }
             }
             @if *untraced_apps > 0 {

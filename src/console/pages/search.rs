@@ -5,10 +5,10 @@ use maud::{Markup, html};
 use serde_json::json;
 
 use crate::calls::views::Named;
-use crate::console::controls::{Field, hidden};
+use crate::console::controls::{Field, hidden, project_field};
 use crate::console::frame::{self, Section};
 use crate::console::page::Page;
-use crate::console::parts::advice::{self, Subject};
+use crate::console::parts::advice::{self, AdviceOn};
 use crate::console::parts::{self, opportunities};
 use crate::console::paths;
 use crate::console::request::PageRequest;
@@ -82,7 +82,7 @@ fn place_in(query: &str) -> Option<Place> {
 }
 
 fn pasted(view: &View, place: &Place, looked_up: &Result<LookedUp>) -> Markup {
-    let subject = Subject::Pasted { url: &place.url, author: view.request.query.get("author") };
+    let subject = AdviceOn::Pasted { url: &place.url, author: view.request.query.get("author") };
     let found = looked_up.as_ref().ok();
     let known = found.and_then(|found| found.opportunity.as_ref()).map(|opportunity| &opportunity.brief);
     let has_author = place.is_profile || place.author_url.is_some() || known.is_some_and(|it| it.author.is_some());
@@ -116,7 +116,7 @@ fn pasted(view: &View, place: &Place, looked_up: &Result<LookedUp>) -> Markup {
 fn author_form(view: &View) -> Markup {
     html! {
         form.inline action=(paths::SEARCH) {
-            @if view.request.project().is_some() { (hidden("project", &view.project.slug)) }
+            (project_field(view))
             (hidden("q", view.request.query.get("q")))
             (Field::filter(view, "Author", "author").example("u/anna, or a URL").text(AuthorName::LIMIT))
             button { "Check the author" }

@@ -6,13 +6,15 @@ use maud::{Markup, html};
 use super::welcome;
 use crate::accounts::notifications::Outlets;
 use crate::accounts::stripe::StripeStatus;
+use crate::console::controls::hidden;
+use crate::console::fields::SEEN;
 use crate::console::frame::{self, Section};
 use crate::console::page::Page;
 use crate::console::parts::notifications;
 use crate::console::request::{PageRequest, ROWS};
 use crate::console::sent::Sent;
 use crate::console::view::View;
-use crate::console::{choices, download, parts};
+use crate::console::{choices, download, parts, paths};
 use crate::domain::access::credential::{Credential, MAX_NAME, Scope, Token};
 use crate::domain::access::member::Member;
 use crate::domain::access::sign_in;
@@ -22,6 +24,7 @@ use crate::web::address::{self, HOME};
 const ABOUT_PROJECT: &str = "Its time zone decides when a day ends, and so what is due.";
 const ABOUT_KEYS: &str = "Give each agent a key of its own, so that you can see who wrote what.";
 const ABOUT_DATA: &str = "JSONL is the whole project, and can be imported elsewhere. CSV opens in a spreadsheet.";
+const ABOUT_CUSTOMERS: &str = "When a buyer asks to be forgotten, erase all that was logged under their id.";
 const ABOUT_IMPORT: &str = "Bring in a sheet that you kept, or an export of your CRM or address book.";
 const ABOUT_PROJECTS: &str = "Each has its own opportunities, experiments and links.";
 
@@ -73,6 +76,7 @@ impl Page for Settings {
                 (group("calendar", "Calendar", notifications::ABOUT_CALENDAR, notifications::calendars(view, outlets)))
                 (group("stripe", "Your sales in Stripe", parts::stripe::ABOUT, parts::stripe::settings(view, stripe)))
                 (group("data", "Download", ABOUT_DATA, download::links(view)))
+                (group("customers", "Customers", ABOUT_CUSTOMERS, forget_customer(view)))
             } @else if view.credential.is_member {
                 p.notice { "Only an admin can change settings, manage keys and members, or download data." }
             } @else {
@@ -92,6 +96,10 @@ impl Page for Settings {
 
 fn group(id: &str, title: &str, about: &str, content: Markup) -> Markup {
     html! { section.group id=(id) { div { h2 { (title) } p.muted.small { (about) } } div.card.stack { (content) } } }
+}
+
+fn forget_customer(view: &View) -> Markup {
+    html! { div.row { a.button href=(view.link(paths::FORGET_CUSTOMER, &[])) { "Forget a customer…" } } }
 }
 
 fn new_key(view: &View, key: &Token) -> Markup {
@@ -130,13 +138,12 @@ fn project(view: &View) -> Markup {
 
 fn keys(view: &View, credentials: &[Credential]) -> Markup {
     let credentials: Vec<_> = credentials.iter().filter(|credential| !credential.is_member).collect();
-    let start = view.request.query.get("cursor").parse().unwrap_or(0).min(credentials.len());
-    let next = (start + ROWS < credentials.len()).then(|| (start + ROWS).to_string());
+    let (shown, next) = view.request.page_of(&credentials, ROWS);
     let form = view.form("key", "");
     let projects = view.projects().map(|project| (project.id.0.as_str(), project.slug.as_str()));
     html! {
         @if credentials.is_empty() { p { "No keys or apps yet." } }
-        ul.rows { @for credential in credentials.iter().skip(start).take(ROWS) { (key(view, credential)) } }
+        ul.rows { @for credential in shown { (key(view, credential)) } }
         (parts::pager(view, next.as_deref(), "Older"))
         h3.parted { "Make a key" }
         (form.around(html! {
@@ -147,7 +154,7 @@ fn keys(view: &View, credentials: &[Credential]) -> Markup {
             }
             div.row.apart {
                 @if view.is_confined() {
-                    input type="hidden" name="only" value="true";
+                    (hidden("only", "true"))
                     p.muted.small { "Like yours, it will be confined to this project." }
                 } @else {
                     (form.field("Confine it to that project", "only").checkbox())
@@ -181,7 +188,7 @@ fn key(view: &View, credential: &Credential) -> Markup {
                     (view.time(credential.created_at))
                 }
             }
-            a.button.slim.danger href=(view.link(&format!("/console/revoke/{}", credential.id), &[])) { "Revoke…" }
+            a.button.slim.danger href=(view.link(&paths::revoke(&credential.id), &[])) { "Revoke…" }
         }
     }
 }
@@ -201,6 +208,7 @@ fn projects(view: &View, is_admin: bool) -> Markup {
         @if is_admin && !view.is_confined() {
             h3.parted { "Make a project" }
             (form.around(html! {
+                (hidden(&format!("{SEEN}projects"), &view.projects().count().to_string()))
                 div.inline {
                     (form.field("Project name", "slug").example("my-product").required().text(50))
                     (form.field("Its zone", "timezone").initial(view.project.timezone.name())

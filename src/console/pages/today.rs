@@ -1,6 +1,6 @@
 //! Today: who waits for our answer, what is due, where things stand, and what was done last.
 
-use futures_util::future::try_join;
+use futures_util::future::try_join3;
 use maud::{Markup, html};
 use serde_json::json;
 
@@ -17,6 +17,7 @@ use crate::domain::figures::Funnel;
 use crate::domain::opportunity::stage::Stage;
 use crate::error::Result;
 use crate::tools::get_briefing::{GetBriefing, Output as Briefing};
+use crate::tools::get_due_warnings::{DueWarnings, GetDueWarnings};
 use crate::tools::list_actions::{ListActions, Row};
 
 /// How many of a list that is not today's work are shown.
@@ -26,15 +27,16 @@ pub struct Today;
 
 impl Page for Today {
     const SECTION: Section = frame::TODAY;
-    type Data = (Briefing, Vec<Row>);
+    type Data = (Briefing, Vec<Row>, DueWarnings);
 
     async fn read(request: &PageRequest) -> Result<Self::Data> {
         let latest = request.call::<ListActions>(json!({ "limit": GLANCE }));
-        let (briefing, latest) = try_join(request.call::<GetBriefing>(json!({})), latest).await?;
-        Ok((briefing, latest.actions))
+        let warnings = request.call::<GetDueWarnings>(json!({}));
+        let (briefing, latest, warnings) = try_join3(request.call::<GetBriefing>(json!({})), latest, warnings).await?;
+        Ok((briefing, latest.actions, warnings))
     }
 
-    fn render(view: &View, (briefing, latest): &Self::Data) -> Markup {
+    fn render(view: &View, (briefing, latest, warnings): &Self::Data) -> Markup {
         let counts = counts(&briefing.funnel);
         let has_no_news = latest.is_empty() && briefing.inbox == 0 && briefing.troubled_watches.is_empty();
         if has_no_news && briefing.experiments.is_empty() && counts.iter().all(|(_, count)| *count == 0) {
@@ -44,8 +46,8 @@ impl Page for Today {
             (parts::heading("Today", &view.calendar.today_in_full(), parts::log_button(view)))
             div.split.today {
                 div.stack {
-                    @if !briefing.unanswered.is_empty() { (unanswered(view, briefing)) }
-                    (due(view, briefing))
+                    @if !briefing.unanswered.is_empty() { (unanswered(view, briefing, warnings)) }
+                    (due(view, briefing, warnings))
                     @if briefing.inbox > 0 { (inbox(view, briefing.inbox)) }
                     @if !briefing.troubled_watches.is_empty() {
                         (watches::troubled_card(view, &briefing.troubled_watches))
@@ -69,20 +71,22 @@ fn count(total: usize) -> Markup {
     html! { span.count { (words::total(total)) } }
 }
 
-fn unanswered(view: &View, briefing: &Briefing) -> Markup {
+fn unanswered(view: &View, briefing: &Briefing, warnings: &DueWarnings) -> Markup {
     html! {
         section.card {
             div.top {
                 h2 { "Waiting for our answer " (count(briefing.totals.unanswered)) }
                 @if briefing.unanswered.len() > 1 { span.muted { "Longest first" } }
             }
-            ul.rows { @for brief in &briefing.unanswered { (opportunities::row_with_buttons(view, brief)) } }
+            ul.rows {
+                @for brief in &briefing.unanswered { (opportunities::row_with_buttons(view, brief, warnings)) }
+            }
             @if briefing.more.unanswered { p.muted.small.more { "The others move up as you deal with these." } }
         }
     }
 }
 
-fn due(view: &View, briefing: &Briefing) -> Markup {
+fn due(view: &View, briefing: &Briefing, warnings: &DueWarnings) -> Markup {
     let tonight = due_within(view, 0.0);
     html! {
         section.card {
@@ -96,7 +100,7 @@ fn due(view: &View, briefing: &Briefing) -> Markup {
             }
             @if briefing.due.is_empty() { (parts::empty("Nothing is due", "Follow-ups appear here on their day.")) }
             ul.rows {
-                @for brief in &briefing.due { (opportunities::row_with_buttons(view, brief)) }
+                @for brief in &briefing.due { (opportunities::row_with_buttons(view, brief, warnings)) }
             }
         }
     }

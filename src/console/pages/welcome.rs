@@ -1,4 +1,4 @@
-//! How to connect an agent: on a project with nothing in it, and beside a new key.
+//! How to start on a project with nothing in it: by hand, or by connecting an agent.
 
 use maud::{Markup, html};
 use serde_json::json;
@@ -6,7 +6,7 @@ use serde_json::json;
 use crate::console::controls::hidden;
 use crate::console::sent::Sent;
 use crate::console::view::View;
-use crate::console::{frame, parts};
+use crate::console::{frame, parts, paths};
 use crate::domain::access::credential::{MAX_NAME, Scope};
 use crate::web::address::HOME;
 
@@ -24,7 +24,7 @@ pub fn first_steps(view: &View) -> Markup {
     let key = new_key.as_deref().unwrap_or("YOUR_KEY");
     // A member has come by e-mail and has no key yet, so one can be made on the spot.
     let offers_key = view.credential.is_member && view.may(Scope::Admin);
-    let about = format!("Nothing is logged in {slug} yet. Two steps, and this page shows what is due.");
+    let about = format!("Nothing is logged in {slug} yet. Once something is, this page shows what is due.");
     html! {
         (parts::heading("Welcome to growthlog", &about, html! {
             div.row { (parts::import_button(view)) (parts::log_button(view)) }
@@ -34,6 +34,7 @@ pub fn first_steps(view: &View) -> Markup {
                 "To see it in use first, " a href={ (HOME) "?project=" (DEMO) } { "open the demo project" } "."
             }
         }
+        @if view.may(Scope::Write) { (by_hand(view)) }
         ol.steps.stack.narrow {
             li.card.stack {
                 h2 { "Connect an agent" }
@@ -64,6 +65,22 @@ pub fn first_steps(view: &View) -> Markup {
                     "  -H 'Authorization: Bearer " (key) "' \\\n"
                     "  -d '" (call) "'"
                 }
+            }
+        }
+    }
+}
+
+fn by_hand(view: &View) -> Markup {
+    html! {
+        section.card.stack.tight.narrow {
+            h2 { "Working alone? You need no agent" }
+            p {
+                "After you write to someone, " a href=(view.link(paths::LOG, &[])) { "log it here" }
+                " and choose “We wrote”. The follow-up comes up on this page on its day."
+            }
+            p {
+                a href=(view.link(frame::INBOX.path, &[])) { "Watch a search or a feed" } " to find new threads, and "
+                a href=(view.link(frame::LINKS.path, &[])) { "make a link" } " to see which of them bring sign-ups."
             }
         }
     }

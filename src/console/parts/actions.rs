@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 
 use super::opportunities;
-use crate::calls::views::{ActionView, Named, OutcomeView};
+use crate::calls::views::{ActionView, Named};
 use crate::console::view::View;
 use crate::console::{frame, paths, words};
 use crate::domain::access::credential::Scope;
@@ -15,7 +15,7 @@ pub fn row(view: &View, action: &ActionView, on: Option<&Named>) -> Markup {
         li.action.entry.undone[action.undone] id=(action.id) {
             (description(view, action, on))
             div.row {
-                (undo_button(view, action))
+                (super::undo_button(view, &action.id, action.undone))
                 @if view.may(Scope::Write) {
                     a.button.slim.quiet href=(view.link(&paths::action(&action.id), &[])) { "Edit" }
                 }
@@ -25,18 +25,8 @@ pub fn row(view: &View, action: &ActionView, on: Option<&Named>) -> Markup {
     }
 }
 
-pub fn undo_button(view: &View, action: &ActionView) -> Markup {
-    html! {
-        @if action.undone {
-            span.tag { "Undone" }
-        } @else if view.may(Scope::Write) {
-            (view.form("undo", &action.id.0).button("Undo", "slim"))
-        }
-    }
-}
-
 pub fn description(view: &View, action: &ActionView, on: Option<&Named>) -> Markup {
-    let channel = action.channel.as_ref().filter(|channel| **channel != action.kind);
+    let customer = action.outcome.as_ref().and_then(|outcome| outcome.customer.as_ref());
     let evidence = action.outcome.as_ref().and_then(|outcome| outcome.evidence.as_ref());
     html! {
         div.what {
@@ -53,21 +43,15 @@ pub fn description(view: &View, action: &ActionView, on: Option<&Named>) -> Mark
                 }
                 @if action.do_not_contact { span.tag.bad { "Do not contact" } }
                 @if let Some(stage) = action.stage { (opportunities::stage(stage)) }
-                @if let Some(outcome) = &action.outcome { span.tag.good { (view.text(&outcome_in_words(outcome))) } }
-                span { (view.text(&action.kind)) @if let Some(channel) = channel { " on " (view.text(channel)) } }
+                @if let Some(outcome) = &action.outcome { span.tag.good { (view.text(&words::outcome(outcome))) } }
+                span { (view.text(&words::kind(action))) }
+                @if let Some(customer) = customer { span { "Customer: " (view.text(customer)) } }
                 @if let Some(author) = &action.author { span { "Author: " (view.text(author)) } }
                 @if let Some(variant) = &action.variant { span { "Variant: " (view.text(variant)) } }
                 @if let Some(code) = &action.link_code { a href=(view.link(&paths::link(code), &[])) { "Its link" } }
                 (byline(view, action))
             }
         }
-    }
-}
-
-fn outcome_in_words(outcome: &OutcomeView) -> String {
-    match &outcome.value {
-        Some(value) => format!("{} {}", outcome.kind, words::amount(value, outcome.unit.as_deref())),
-        None => outcome.kind.clone(),
     }
 }
 

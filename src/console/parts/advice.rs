@@ -14,7 +14,7 @@ use crate::tools::get_opportunity::{AdviceView, CommunityView, PersonView};
 
 /// What the advice is on.
 #[derive(Clone, Copy)]
-pub enum Subject<'a> {
+pub enum AdviceOn<'a> {
     Opportunity(&'a Named),
     /// It need not be known.
     Pasted {
@@ -24,7 +24,7 @@ pub enum Subject<'a> {
 }
 
 /// The verdict with its reason, the community's rules, and the buttons that fit.
-pub fn advice(view: &View, advice: &AdviceView, subject: Subject) -> Markup {
+pub fn advice(view: &View, advice: &AdviceView, subject: AdviceOn) -> Markup {
     let tone = match advice.verdict {
         Verdict::Go => "tag good",
         Verdict::DoNotContact | Verdict::OffLimits => "tag bad",
@@ -63,10 +63,10 @@ fn community(view: &View, community: &CommunityView, verdict: Verdict) -> Markup
     }
 }
 
-fn buttons(view: &View, advice: &AdviceView, subject: Subject) -> Markup {
+fn buttons(view: &View, advice: &AdviceView, subject: AdviceOn) -> Markup {
     let (id, has_url, pasted) = match subject {
-        Subject::Opportunity(named) => (named.id.0.as_str(), named.url.is_some(), html! {}),
-        Subject::Pasted { url, author } => ("", true, html! { (hidden("url", url)) (hidden("author", author)) }),
+        AdviceOn::Opportunity(named) => (named.id.0.as_str(), named.url.is_some(), html! {}),
+        AdviceOn::Pasted { url, author } => ("", true, html! { (hidden("url", url)) (hidden("author", author)) }),
     };
     let dismiss = view.form("dismiss", id);
     html! {
@@ -75,6 +75,10 @@ fn buttons(view: &View, advice: &AdviceView, subject: Subject) -> Markup {
                 (pasted)
                 div.row { button.slim.lead { "Claim" } span.muted.small { "Agents leave it to you while you write." } }
             }))
+        }
+        // An opportunity's own page offers this beside the person.
+        @if advice.verdict == Verdict::DoNotContact && matches!(subject, AdviceOn::Pasted { .. }) {
+            (allow_contact(view, &pasted))
         }
         @if advice.is_dismissed {
             (view.form("restore", id).around(html! { (pasted) div { button.slim { "Restore" } } }))
@@ -85,6 +89,25 @@ fn buttons(view: &View, advice: &AdviceView, subject: Subject) -> Markup {
                 div { button { "Dismiss" } }
             }))
         }
+    }
+}
+
+/// For a pasted URL. Its person may have been forgotten, and then has no other page.
+fn allow_contact(view: &View, pasted: &Markup) -> Markup {
+    if !view.may(Scope::Admin) {
+        return html! { p.muted.small { "Only an admin can lift it." } };
+    }
+    let question = html! { (pasted) (what_lifting_does()) div { button.danger { "Allow contact" } } };
+    view.form("allow-contact", "").folded("Allow contact again…", question)
+}
+
+pub fn what_lifting_does() -> Markup {
+    html! {
+        p {
+            "They asked us to stop. This lifts that for all their threads, so agents may write to them again, "
+            "and their follow-ups come back."
+        }
+        p { strong { "Do it only if they have said that we may, or if it was recorded by mistake." } }
     }
 }
 

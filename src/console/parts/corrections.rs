@@ -6,7 +6,6 @@ use serde_json::Value;
 use crate::calls::views::CorrectionView;
 use crate::console::view::View;
 use crate::console::words;
-use crate::domain::access::credential::Scope;
 use crate::web::explain;
 
 /// Nothing, if there are none.
@@ -33,11 +32,7 @@ fn row(view: &View, correction: &CorrectionView) -> Markup {
                 }
             }
             div.row {
-                @if correction.undone {
-                    span.tag { "Undone" }
-                } @else if view.may(Scope::Write) {
-                    (view.form("undo", id).button("Undo", "slim"))
-                }
+                (super::undo_button(view, &correction.action_id, correction.undone))
                 (super::erase_link(view, id, "Erase…", "button slim quiet"))
             }
         }
@@ -59,7 +54,8 @@ fn change(view: &View, field: &str, value: &Value) -> String {
         ("do_not_contact", Value::Bool(true)) => return "Do not contact".into(),
         ("do_not_contact", _) => return "Contact allowed again".into(),
         (_, Value::Null) => "cleared".into(),
-        ("opportunity_id" | "experiment_id", _) => "set".into(),
+        ("opportunity_id", _) => return "Credited to an opportunity".into(),
+        ("experiment_id", _) => return "Added to an experiment".into(),
         ("next_followup_at", Value::String(time)) => time.parse().map_or(time.clone(), |at| view.calendar.moment(at)),
         ("stage", Value::String(stage)) => stage.parse().map_or(stage.as_str(), |it| words::stage(it)).to_owned(),
         (_, Value::Number(number)) => words::amount(number, None),

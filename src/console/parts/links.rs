@@ -18,7 +18,7 @@ pub fn row(view: &View, link: &LinkView) -> Markup {
                 (addresses(view, link))
                 (meta(view, link))
             }
-            (figures(link))
+            (figures(view, link))
         }
     }
 }
@@ -47,11 +47,20 @@ pub fn meta(view: &View, link: &LinkView) -> Markup {
     }
 }
 
-pub fn figures(link: &LinkView) -> Markup {
+pub fn figures(view: &View, link: &LinkView) -> Markup {
     html! {
         dl.figures {
             div { dt { "Clicks" } dd { (words::whole(link.clicks)) } }
-            div { dt { "Outcomes" } dd { (words::whole(link.outcomes.into())) } }
+            div {
+                dt { "Outcomes" }
+                dd {
+                    @if link.outcomes > 0 {
+                        a href=(view.link(&paths::link_outcomes(&link.code), &[])) { (words::whole(link.outcomes.into())) }
+                    } @else {
+                        "0"
+                    }
+                }
+            }
             div.muted { dt { "Bots" } dd { (words::whole(link.bot_clicks)) } }
         }
     }
@@ -92,7 +101,7 @@ pub fn new_link_form(view: &View, heading: &str, credit: impl Fn(&Form) -> Marku
 pub fn credit_fields(view: &View, form: &Form, experiments: &[ExperimentView]) -> Markup {
     html! {
         div.fields {
-            (form.field("Opportunity", "opportunity_id").example("Its URL, nickname or id").text(2000))
+            (form.field("Opportunity", "opportunity_id").example("Its name, URL or id").text(2000))
             (form.field("Experiment", "experiment_id").select(choices::open_experiments(view, experiments)))
         }
     }

@@ -32,8 +32,12 @@ pub fn log_form(view: &View, opportunity: Option<&Snapshot>, choices: &Choices) 
         div.fields {
             (form.field("Who wrote", "direction").select(DIRECTIONS))
             (form.field("Kind", "kind").example("comment, dm, email").text(50))
-            (form.field("Stage", "stage").select(choices::stages(Some("Unchanged"))))
+            (form.field("Stage", "stage").select(choices::stages_of_an_action()))
             (form.field("Next follow-up", "next_followup").date())
+        }
+        p.muted.small {
+            "By who wrote: our first message makes it Contacted, and their reply to us makes it Replied. "
+            "It never moves back."
         }
         (form.field("They asked not to be contacted again", "do_not_contact").checkbox())
         details.fold open[form.has_come_back()] {
@@ -55,7 +59,7 @@ pub fn log_form(view: &View, opportunity: Option<&Snapshot>, choices: &Choices) 
                     (form.field("Outcome", "type").example("signup, purchase").text(OutcomeType::LIMIT))
                     (form.field("Value", "value").number())
                     (form.field("Unit", "unit").example("usd").text(Unit::LIMIT))
-                    (form.field("Customer", "customer").example("Your own id for them").text(CustomerId::LIMIT))
+                    (customer_field(&form))
                 }
                 (form.field("Evidence", "evidence").example("How the outcome is known").text(Note::LIMIT))
                 (form.field("Note", "note").lines(Note::LIMIT))
@@ -67,4 +71,9 @@ pub fn log_form(view: &View, opportunity: Option<&Snapshot>, choices: &Choices) 
 
 pub fn author_field(form: &Form) -> Markup {
     form.field("Author of the post", "author").example("u/anna, or a URL").text(AuthorName::LIMIT)
+}
+
+/// It is stored with the outcome as it is typed, so it should be no name or address.
+pub fn customer_field(form: &Form) -> Markup {
+    form.field("Customer", "customer").example("An id, not a name").text(CustomerId::LIMIT)
 }

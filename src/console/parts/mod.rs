@@ -11,6 +11,7 @@ pub mod notes;
 pub mod notifications;
 mod operator;
 pub mod opportunities;
+pub mod opportunity_forms;
 pub mod reports;
 pub mod sheet_choices;
 pub mod sheet_findings;
@@ -20,10 +21,11 @@ pub mod watches;
 use maud::{Markup, html};
 
 pub use self::operator::{operator, operator_line};
-use super::controls::hidden;
+use super::controls::project_field;
 use super::paths;
 use super::view::View;
 use crate::domain::access::credential::Scope;
+use crate::domain::ids::ActionId;
 
 pub fn heading(title: &str, about: &str, aside: Markup) -> Markup {
     html! { div.heading { div { h1 { (title) } p.muted { (about) } } (aside) } }
@@ -62,6 +64,22 @@ pub fn answers(go_ahead: &str, way_back: &str) -> Markup {
     html! { div.row { button.danger { (go_ahead) } a.button.quiet href=(way_back) { "Keep it" } } }
 }
 
+/// The form of a [`question`] that only an admin may answer.
+pub fn for_admin(view: &View, form: Markup) -> Markup {
+    html! { @if view.may(Scope::Admin) { (form) } @else { p.muted { "Only an admin can do this." } } }
+}
+
+/// Undo for an action or a correction, or the mark that it is undone.
+pub fn undo_button(view: &View, id: &ActionId, is_undone: bool) -> Markup {
+    html! {
+        @if is_undone {
+            span.tag { "Undone" }
+        } @else if view.may(Scope::Write) {
+            (view.form("undo", &id.0).button("Undo", "slim"))
+        }
+    }
+}
+
 /// A link to the question before `id` is erased, for those who may erase.
 pub fn erase_link(view: &View, id: &str, label: &str, class: &str) -> Markup {
     html! { @if view.may(Scope::Admin) { a class=(class) href=(view.link(&paths::forget(id), &[])) { (label) } } }
@@ -71,7 +89,7 @@ pub fn erase_link(view: &View, id: &str, label: &str, class: &str) -> Markup {
 pub fn filters(view: &View, path: &str, is_narrowed: bool, fields: Markup) -> Markup {
     html! {
         form.filters role="search" action=(path) {
-            @if view.request.project().is_some() { (hidden("project", &view.project.slug)) }
+            (project_field(view))
             (fields)
             div.row {
                 button { "Search" }

@@ -71,12 +71,12 @@ fn row(view: &View, target: &Target) -> Markup {
                     span { (target.destination.kind()) }
                     span { (Vec::from_iter(target.topics.iter().map(|topic| topic_label(*topic))).join(", ")) }
                     span { "by " (view.text(&target.maker.name)) }
-                    @if let Some(time) = health.last_delivered_at { span { "last delivered " (view.time(time)) } }
+                    @if let Some(time) = health.last_delivered_at { span { "Last delivered: " (view.time(time)) } }
                     @if health.given_up > 0 { span { (words::counted(health.given_up as u64, "message")) " given up" } }
                 }
                 @if let (Some(reason), Some(since)) = (&health.reason, health.failing_since) {
                     p.small {
-                        (reason) " Failing since " (view.time(since)) ", with "
+                        (reason) " Failing since " (view.calendar.moment_in_sentence(since)) ", with "
                         (words::counted(target.outbox.count() as u64, "message")) " waiting."
                     }
                 }

@@ -8,6 +8,7 @@ use crate::console::view::View;
 use crate::console::{paths, words};
 use crate::domain::access::credential::Scope;
 use crate::domain::opportunity::stage::Stage;
+use crate::tools::get_due_warnings::DueWarnings;
 
 pub fn stage(stage: Stage) -> Markup {
     html! { span class={ "stage " (stage.name()) } { (words::stage(stage)) } }
@@ -51,11 +52,12 @@ pub fn standing(view: &View, brief: &Brief) -> Markup {
 }
 
 pub fn last_action(view: &View, brief: &Brief) -> Markup {
-    html! {
-        @if let Some(last) = &brief.last_action {
-            p.last.clamp { (view.calendar.day(last.occurred_at.0)) ": " (view.text(&last.summary)) }
-        }
-    }
+    let Some(last) = &brief.last_action else { return html! {} };
+    // Beside "Waiting since", the text would pass for their message, though it may be a sign-up that came after it.
+    let occurred_at = last.occurred_at.0;
+    let came_later = brief.unanswered_since.is_some_and(|since| (occurred_at - since.0).num_milliseconds() > 0);
+    let label = if came_later { "Latest action since they wrote".into() } else { view.calendar.day(occurred_at) };
+    html! { p.last.clamp { (label) ": " (view.text(&last.summary)) } }
 }
 
 pub fn short_list(view: &View, briefs: &[Brief]) -> Markup {
@@ -63,11 +65,14 @@ pub fn short_list(view: &View, briefs: &[Brief]) -> Markup {
 }
 
 /// A row of a list of what is due, or waits for our answer.
-pub fn row_with_buttons(view: &View, brief: &Brief) -> Markup {
+pub fn row_with_buttons(view: &View, brief: &Brief, warnings: &DueWarnings) -> Markup {
     html! {
         li {
             (name_link(view, &brief.named))
             (last_action(view, brief))
+            @if let Some(verdict) = warnings.verdict_on(brief) {
+                p.meta { span.tag.bad { (words::verdict(verdict)) } "The advice is not to write here." }
+            }
             div.row.apart { (standing(view, brief)) (buttons(view, brief)) }
         }
     }
@@ -78,11 +83,14 @@ pub fn buttons(view: &View, brief: &Brief) -> Markup {
     let is_unanswered = brief.unanswered_since.is_some();
     html! {
         @if view.may(Scope::Write) && !brief.do_not_contact {
-            div.row.clicks {
+            div.row.clicks.one-line {
                 @if is_unanswered {
                     (view.form_on("answered", &seen).button("Answered", "slim lead"))
                 } @else {
                     (view.form_on("followed-up", &seen).button("Followed up", "slim lead"))
+                }
+                // A message that waits may not have been counted as a reply yet.
+                @if !is_unanswered || matches!(brief.stage, Stage::Discovered | Stage::Contacted) {
                     (view.form_on("replied", &seen).button("They replied", "slim"))
                 }
                 (view.form_on("snooze", &seen).button("Snooze", "slim"))

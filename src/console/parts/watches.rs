@@ -46,7 +46,7 @@ fn row(view: &View, watch: &WatchView) -> Markup {
                 span.tag { (status(view, watch.status)) }
                 @if !sources.is_empty() { span { (sources.join(", ")) } }
                 @if !exclude.is_empty() { span { "Without " (view.text(&exclude.join(", "))) } }
-                @if let Some(last_run_at) = watch.last_run_at { span { "Ran " (view.time(last_run_at.0)) } }
+                @if let Some(time) = watch.last_run_at { span { "Ran " (view.calendar.moment_in_sentence(time.0)) } }
             }
             @if let Some(note) = &watch.note {
                 p.notice.small.warn[watch.reason.is_some()] { (explain::prose(&view.text(note))) }

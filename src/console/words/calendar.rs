@@ -33,6 +33,12 @@ impl Calendar {
         format!("{}, {}", self.day(time), self.clock(time))
     }
 
+    /// "today, 15:30" or "4 Mar, 15:30", to follow other words.
+    pub fn moment_in_sentence(&self, time: Time) -> String {
+        let is_named_by_a_word = self.days_until(time).abs() <= 1;
+        if is_named_by_a_word { self.moment(time).to_lowercase() } else { self.moment(time) }
+    }
+
     /// "Thursday, 4 March 2027".
     pub fn today_in_full(&self) -> String {
         self.format(self.now, "%A, %-d %B %Y")
@@ -42,8 +48,7 @@ impl Calendar {
     pub fn due(&self, time: Time) -> String {
         match self.days_until(time) {
             days @ ..0 => format!("{} overdue", counted(days.unsigned_abs(), "day")),
-            0 | 1 => format!("Due {}", self.moment(time).to_lowercase()),
-            _ => format!("Due {}", self.moment(time)),
+            _ => format!("Due {}", self.moment_in_sentence(time)),
         }
     }
 
@@ -51,7 +56,7 @@ impl Calendar {
     pub fn waiting(&self, since: Time) -> String {
         match self.days_until(since) {
             days @ ..-1 => format!("Waiting for {}", counted(days.unsigned_abs(), "day")),
-            _ => format!("Waiting since {}", self.moment(since).to_lowercase()),
+            _ => format!("Waiting since {}", self.moment_in_sentence(since)),
         }
     }
 

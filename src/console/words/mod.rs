@@ -7,7 +7,7 @@ mod numbers;
 pub use self::advice::{reason, verdict, weekly_limit};
 pub use self::calendar::Calendar;
 pub use self::numbers::{amount, counted, dollars, float, per_day, percent, whole};
-use crate::calls::views::{ExperimentView, LinkView, Named};
+use crate::calls::views::{ActionView, ExperimentView, LinkView, Named, OutcomeView};
 use crate::domain::experiment::Status;
 use crate::domain::experiment::pace::Outlook;
 use crate::domain::opportunity::stage::Stage;
@@ -16,6 +16,10 @@ use crate::tools::get_briefing::MAX_TOTAL;
 
 /// How much of a URL stands in for a name.
 const URL_AS_NAME: usize = 90;
+
+/// The kinds of the actions that the console logs for a change of stage, and for a request to stop.
+pub const STAGE_KIND: &str = "stage";
+pub const STOP_KIND: &str = "stop";
 
 pub fn stage(stage: Stage) -> &'static str {
     match stage {
@@ -45,6 +49,24 @@ pub fn opportunity(named: &Named) -> String {
 /// An opportunity's name, short enough to stand inside a sentence.
 pub fn quoted(named: &Named) -> String {
     excerpt(&opportunity(named), 60)
+}
+
+/// What sort of action it was, and where: "comment on reddit".
+pub fn kind(action: &ActionView) -> String {
+    match (action.kind.as_str(), &action.channel) {
+        (STAGE_KIND, _) => "change of stage".into(),
+        (STOP_KIND, _) => "request to stop".into(),
+        (kind, Some(channel)) if channel != kind => format!("{kind} on {channel}"),
+        (kind, _) => kind.into(),
+    }
+}
+
+/// "signup", "payment 49.00 USD".
+pub fn outcome(outcome: &OutcomeView) -> String {
+    match &outcome.value {
+        Some(value) => format!("{} {}", outcome.kind, amount(value, outcome.unit.as_deref())),
+        None => outcome.kind.clone(),
+    }
 }
 
 pub fn link(link: &LinkView) -> String {

@@ -3,6 +3,7 @@
 use serde_json::Number;
 
 use crate::domain::amount;
+use crate::domain::billing::terms::written_usd;
 use crate::domain::figures::spelling;
 
 /// Currencies by how many decimals their amounts are written with, at least. Any other unit is written as it was given.
@@ -26,8 +27,9 @@ pub fn amount(value: &Number, unit: Option<&str>) -> String {
     }
 }
 
+/// What growthlog itself costs, written as the command line and the mails write it: "$0.07".
 pub fn dollars(usd: amount::Amount) -> String {
-    amount(&amount::to_json(usd), Some("usd"))
+    written_usd(usd)
 }
 
 /// The number of an [`amount`].

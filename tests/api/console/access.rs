@@ -74,6 +74,8 @@ async fn every_form(app: &TestApp) -> [Vec<Form>; 2] {
         form("forget"),
         form("forget-note").with("id", &note),
         form("allow-contact"),
+        form("allow-contact").with("id", "").with("url", &thread(1)),
+        form("forget-customer").with("id", "").with("customer", "cus_1"),
         form("forget").with("id", &action),
         form("key").with("scope", "read"),
         form("key").with("scope", "read").with("key_project", "acme-crm").with("only", "true"),

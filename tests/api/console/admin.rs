@@ -94,7 +94,9 @@ async fn a_project_is_made_once_and_given_a_zone_and_the_default() {
     let mut browser = Browser::signed_in(&app).await;
     let form = browser.open(SETTINGS).await.form("Create project").with("slug", "Beta");
     browser.submit(&form).await.shows(200, "Nothing is logged in beta");
-    browser.submit(&form).await.shows(200, "done already");
+    browser.submit(&form).await.shows(200, "Project made: beta");
+    let mut later = Browser::signed_in(&app).await;
+    later.press(SETTINGS, "Create project", &[("slug", "beta")]).await.shows(200, "You have this project already");
     browser.submit(&form.with("timezone", "UTC")).await.shows(400, "already");
 
     let settings = format!("{SETTINGS}?project=beta");
@@ -175,6 +177,6 @@ async fn a_cap_that_is_reached_says_so() {
     let app = TestApp::new().await;
     accounts::grant_pack(&app.app, &app.workspace, Pack::Seo, Some(0.into())).await.unwrap();
     let page = Browser::signed_in(&app).await.open("/console/packs").await;
-    page.shows(200, "0.00 USD of a monthly cap of 0.00 USD").shows(200, "The cap is reached");
+    page.shows(200, "$0.00 of a monthly cap of $0.00").shows(200, "The cap is reached");
     assert!(page.response.text.contains("class=\"bar bad\""));
 }

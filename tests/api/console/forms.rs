@@ -21,7 +21,7 @@ fn days_to_followup(app: &TestApp, opportunity: &Value) -> Option<i64> {
 async fn each_one_click_button_takes_it_off_the_due_list_and_records_once() {
     for (stage, button, expected) in [
         ("contacted", "Followed up", ("contacted", Some(3), 2)),
-        ("discovered", "Followed up", ("discovered", Some(3), 2)),
+        ("discovered", "Followed up", ("contacted", Some(3), 2)),
         ("converted", "Followed up", ("converted", None, 2)),
         ("contacted", "They replied", ("replied", Some(2), 2)),
         ("replied", "They replied", ("replied", Some(2), 2)),
@@ -154,23 +154,6 @@ async fn a_person_restages_reschedules_and_edits() {
     );
     browser.press(&page, "Clear the follow-up", &[]).await;
     assert_eq!(opportunity(&app, &id).await["next_followup_at"], Value::Null);
-}
-
-#[tokio::test]
-async fn a_duplicate_is_merged_by_url_nickname_or_id_and_parted_again() {
-    let app = TestApp::new().await;
-    let (id, by_id) = (due(&app, 1, "contacted").await, due(&app, 2, "replied").await);
-    app.log(json!({ "contact": "j.doe.me" })).await;
-    let (page, mut browser) = (page_of(&id), Browser::signed_in(&app).await);
-    for from in [&thread(2), "J.Doe.me", &by_id] {
-        let form = browser.open(&page).await.form("Merge").with("from", from);
-        browser.submit(&form).await.shows(200, "It has one history with");
-        browser.submit(&form).await.shows(200, "done already");
-        assert_eq!(opportunity(&app, &id).await["events"], 2);
-        browser.press(&page, "Unmerge", &[]).await;
-        assert_eq!(opportunity(&app, &id).await["events"], 1);
-    }
-    browser.press(&page, "Merge", &[("from", "nobody")]).await.shows(400, "No opportunity of this project");
 }
 
 #[tokio::test]

@@ -7,16 +7,20 @@ mod budgets;
 mod forms;
 mod gateway;
 mod members;
+mod merging;
 mod notices;
 mod notifications;
+mod outcomes;
 mod pages;
 mod people;
 mod playbook;
 mod records;
 mod reports;
 mod sign_in;
+mod stages;
 mod stale;
 mod upload;
+mod warnings;
 
 use growthlog::accounts;
 use growthlog::domain::access::credential::Scope;
@@ -24,7 +28,7 @@ use serde_json::{Value, json};
 
 use crate::support::{TestApp, thread};
 
-const PAGES: [&str; 12] = [
+const PAGES: [&str; 13] = [
     "/console",
     "/console/opportunities",
     "/console/experiments",
@@ -37,6 +41,7 @@ const PAGES: [&str; 12] = [
     "/console/log",
     "/console/playbook",
     "/console/search",
+    "/console/forget-customer",
 ];
 
 /// Logs on the `n`th thread so that it is due now, and returns its id.
@@ -50,7 +55,7 @@ async fn pages_of_records(app: &TestApp, text: &str) -> Vec<String> {
     let experiment = app.experiment("replied", 3).await;
     let link = json!(app.link(json!({ "experiment_id": experiment })).await);
     let action = app.log(json!({})).await["action_id"].take();
-    let mut pages = Vec::new();
+    let mut pages = vec![format!("/console/link-outcomes/{}", link.as_str().unwrap())];
     for (list, id, field) in
         [("links", link, "title"), ("experiments", experiment, "name"), ("activity", action, "note")]
     {

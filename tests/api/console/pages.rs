@@ -13,6 +13,7 @@ async fn an_empty_project_shows_how_to_start() {
     let app = TestApp::new().await;
     let page = Browser::signed_in(&app).await.open("/console").await;
     page.shows(200, &format!("{BASE_URL}/mcp"));
+    assert_eq!(page.link("log it here").unwrap(), "/console/log");
     let call = page.text.split_once("-d '").unwrap().1.split_once('\'').unwrap().0;
     assert_eq!(app.post("/v1/tools/log_action", &[], call.to_owned()).await.status, 200);
 }

@@ -36,7 +36,7 @@ async fn a_topic_is_added_edited_removed_put_back_and_erased() {
 
     let oldest = removed.forms.iter().rfind(|form| form.button == "Put back").unwrap();
     browser.submit(oldest).await.shows(200, "Put back: Tone.");
-    browser.submit(oldest).await.shows(200, "done already");
+    browser.submit(oldest).await.shows(200, "Put back: Tone.");
     assert_eq!(first_topic(&app).await, "Plain\nwords");
 
     let question = removed.link("Erase…").unwrap();

@@ -19,7 +19,11 @@ async fn an_opportunity_is_added_with_no_action_and_put_in_an_experiment() {
     let values = [("contact", "Ann"), ("title", "Agency"), ("note", "Met at the fair")];
     let page = browser.press("/console/opportunities", "Add", &values).await;
     page.shows(200, "Added: Ann · Agency").shows(200, "No actions yet");
-    browser.submit(&page.form("Add to it")).await.shows(200, "Added to the experiment");
+    browser
+        .submit(&page.form("Add to it"))
+        .await
+        .shows(200, "Added to the experiment")
+        .shows(200, "Added to an experiment");
     let found = &app.ok("get_opportunity", json!({ "contact": "ann" })).await["opportunity"];
     assert_eq!(json!([found["note"], found["experiment_ids"]]), json!(["Met at the fair", [experiment]]));
 

@@ -82,7 +82,7 @@ async fn the_console_downloads_and_published_links_keep_working_and_are_free() {
 
     assert_eq!(settled(&app).await, usd("0"));
     let page = browser.open("/console/credit").await;
-    for shown in ["0.00 USD", "The price is 0.01 USD", "Added by the operator", "Calls: 1", "-0.01 USD"] {
+    for shown in ["$0.00", "The price is $0.01", "Added by the operator", "Calls: 1", "-$0.01"] {
         assert!(page.text.contains(shown), "{shown} in {}", page.text);
     }
     assert!(page.elements.iter().any(|(_, attributes)| attributes.get("href") == Some(&payment_link(&app))));

@@ -181,9 +181,9 @@ async fn the_question_before_a_deletion_shows_what_is_left_or_owed_with_unsettle
     let mut browser = Browser::signed_in(&customer).await;
 
     make_calls(&customer, 3).await;
-    browser.open("/console/delete-workspace").await.shows(200, "still holds 0.07 USD").shows(200, "hello@example.com");
+    browser.open("/console/delete-workspace").await.shows(200, "still holds $0.07").shows(200, "hello@example.com");
     make_calls(&customer, 9).await;
-    browser.open("/console/delete-workspace").await.shows(200, "It owes 0.02 USD");
+    browser.open("/console/delete-workspace").await.shows(200, "It owes $0.02");
 }
 
 #[tokio::test]

@@ -32,7 +32,7 @@ async fn a_column_a_stage_and_the_order_of_dates_are_corrected_before_anything_i
     let ann = app.ok("get_opportunity", json!({ "contact": "<b>Ann</b>" })).await["opportunity"].take();
     assert_eq!(ann["stage"], "converted");
     assert!(ann["last_action_at"].as_str().unwrap().starts_with("2025-02-03"), "{ann}");
-    browser.submit(&form).await.shows(200, "That was done already");
+    browser.submit(&form).await.shows(200, "Imported: 2 rows");
     assert_eq!((opportunities(&app).await.len(), kept(&app).len()), (2, 0));
 }
 
