@@ -207,6 +207,16 @@ impl Table {
 
     /// With no conditions, and not all at once.
     pub async fn delete_all(&self, keys: Vec<Key>) -> Result<()> {
+        // A batch costs half of a transaction, but the embedded engine syncs each item of a batch to disk.
+        #[cfg(feature = "local")]
+        if self.file.is_some() {
+            for keys in keys.chunks(MAX_TRANSACTION_ITEMS) {
+                self.transact(keys.iter().map(|key| Write::Delete(key.clone(), None)).collect()).await?;
+                // That engine answers without waiting, which would keep other calls and timers out until the end.
+                tokio::task::yield_now().await;
+            }
+            return Ok(());
+        }
         let request = |key: Key| types::DeleteRequest::builder().set_key(Some(key.attributes())).build();
         let requests = keys.into_iter().map(|key| Ok(WriteRequest::builder().delete_request(request(key)?).build()));
         self.write_all(requests.collect::<Result<_, _>>().map_err(unbuilt)?).boxed().await

@@ -97,7 +97,7 @@ fn an_import_shows_how_it_read_a_sheet_and_takes_corrections() {
 
 /// Its new opportunities go in side by side. They share authors and channels, and some have a second row.
 #[test]
-fn a_large_sheet_goes_in_whole_and_its_export_restores() {
+fn a_large_sheet_goes_in_whole_and_its_export_restores_and_is_deleted_again() {
     let post = |n: usize| format!("https://x.com/user{}/status/{}", n % 7, 1000 + n);
     let mut sheet = String::from("URL,Stage,Channel,Last contact\n");
     sheet.extend((0..2100).map(|n| format!("{},contacted,list {},2025-01-13\n", post(n), n % 40)));
@@ -105,9 +105,17 @@ fn a_large_sheet_goes_in_whole_and_its_export_restores() {
     let (laptop, copy) = (Laptop::new(), Laptop::new());
     assert!(laptop.ok("import -", &sheet).starts_with("Imported 2200 rows"));
     assert_eq!(laptop.ok("check", ""), "default: no differences.\n");
-    copy.ok("import -", &laptop.ok("export", ""));
-    for store in [laptop, copy] {
-        let briefing: Value = serde_json::from_str(&store.ok("call get_briefing", "")).unwrap();
+    copy.ok("import - --project copy", &laptop.ok("export", ""));
+    for briefing in [laptop.ok("call get_briefing", ""), copy.ok("call get_briefing --project copy", "")] {
+        let briefing: Value = serde_json::from_str(&briefing).unwrap();
         assert_eq!([&briefing["funnel"]["contacted"], &briefing["funnel"]["replied"]], [2000, 100]);
     }
+
+    let holds_posts = || {
+        let file = std::fs::read(copy.0.path().join("growthlog.db")).unwrap();
+        String::from_utf8_lossy(&file).contains("https://x.com/user")
+    };
+    assert!(holds_posts());
+    copy.ok("project delete copy --yes", "");
+    assert!(!holds_posts());
 }
