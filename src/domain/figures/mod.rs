@@ -68,6 +68,12 @@ pub struct Funnel {
     pub dropped: u64,
 }
 
+impl Funnel {
+    pub fn total(&self) -> u64 {
+        self.discovered + self.contacted + self.replied + self.willing_to_talk + self.converted + self.dropped
+    }
+}
+
 impl OutcomeName {
     pub fn new(kind: &str, unit: Option<&str>) -> Self {
         Self { kind: folded(kind), unit: unit.map(folded) }

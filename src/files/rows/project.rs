@@ -24,6 +24,11 @@ pub struct Contents {
 }
 
 pub async fn read(records: &Records, max_bytes: usize, progress: &mut impl Progress) -> Result<Contents> {
+    // The counters show most projects that are too large, at the cost of one query.
+    let counted = records.totals().await?.funnel().total();
+    if counted > (max_bytes / BYTES_EACH) as u64 {
+        return Err(Error::invalid_request(TOO_LARGE));
+    }
     progress.start("Reading the project", None);
     let mut stored: Vec<StoredOpportunity> = Vec::new();
     // Each merged opportunity's place in `stored`, and the place of the one that it was merged into.
