@@ -9,7 +9,7 @@ import time
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
-from parts import contention, files, fuzz, race, reading, scale, schema, soak, ticks, tools
+from parts import contention, files, fuzz, hot_code, race, reading, scale, schema, soak, ticks, tools
 from rig import report
 from rig.bench import Bench
 
@@ -26,12 +26,15 @@ PARTS: dict[str, Callable[[Bench], Awaitable[None]]] = {
     "soak-embedded": soak.on_embedded,
     "schema": schema.run,
     "fuzz": fuzz.run,
+    "hot-code": hot_code.run,
 }
+# `hot-code` measures nothing, and rewrites a file of the project.
+DEFAULT_PARTS = [name for name in PARTS if name != "hot-code"]
 
 
 def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)}; default: all")
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)}; default: all but the last")
     parser.add_argument("--quick", action="store_true", help="run small: enough to check, not to quote")
     parser.add_argument("--binaries", type=Path, metavar="FOLDER", help="use the binaries there, and build none")
     parser.add_argument(
@@ -62,7 +65,7 @@ def main() -> None:
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     print(f"# growthlog benchmarks{' (quick run)' if given.quick else ''}\n\n{report.machine()}")
     failed = []
-    for name in given.parts or PARTS:
+    for name in given.parts or DEFAULT_PARTS:
         # epoll rounds a wait up to whole milliseconds, which would stretch the store's delay. select does not.
         with asyncio.Runner(loop_factory=lambda: asyncio.SelectorEventLoop(selectors.SelectSelector())) as runner:
             if not runner.run(passes(name, given)):
