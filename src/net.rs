@@ -1,4 +1,4 @@
-//! The set-up that every HTTP client starts from.
+//! What every HTTP client shares: its set-up, and the reading of its errors.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -28,4 +28,12 @@ pub fn client() -> reqwest::ClientBuilder {
         .pool_idle_timeout(IDLE_TIMEOUT)
         .redirect(reqwest::redirect::Policy::none())
         .user_agent(concat!("growthlog/", env!("CARGO_PKG_VERSION")))
+}
+
+/// The innermost error, which is the one that says what happened: "Connection refused".
+pub fn root_cause(mut error: &dyn std::error::Error) -> String {
+    while let Some(source) = error.source() {
+        error = source;
+    }
+    error.to_string()
 }

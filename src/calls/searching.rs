@@ -90,7 +90,7 @@ impl Findings {
         };
         let action = match reason {
             Reason::Timeout | Reason::UpstreamError if fallback.is_some() => NextStep::TryOtherTool,
-            Reason::Timeout | Reason::UpstreamError | Reason::RateLimited => NextStep::RetryLater,
+            _ if reason.passes() => NextStep::RetryLater,
             _ => NextStep::GiveUpAndTellUser,
         };
         let tool = fallback.filter(|_| action == NextStep::TryOtherTool);

@@ -20,7 +20,7 @@ pub async fn run(run: &Run<'_>, project: &ProjectId) -> Result<NextRun> {
     let Some(project) = run.project(project) else { return Ok(NextRun::Never) };
     let now = run.app.now();
     let next_hour = NextRun::At(next_slot(&project.id.0, now));
-    if project.needs_rebuild() || project.is_half_restored() {
+    if !project.is_ready() {
         return Ok(next_hour);
     }
     let records = run.app.store.records(project.clone());

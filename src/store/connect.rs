@@ -22,6 +22,7 @@ use tokio::time::timeout;
 use super::reply::{NoReply, Reply};
 use super::{Store, Table};
 use crate::error::{Error, Result};
+use crate::net::root_cause;
 use crate::settings::variable;
 
 /// Shorter than one try of a request, so that a connection that never opens is known to have carried nothing.
@@ -142,14 +143,6 @@ fn never_sent(error: impl std::error::Error) -> NoReply {
 
 fn lost(error: impl std::error::Error) -> NoReply {
     NoReply::Lost(root_cause(&error))
-}
-
-/// The innermost error, which is the one that says what happened: "Connection refused".
-fn root_cause(mut error: &dyn std::error::Error) -> String {
-    while let Some(source) = error.source() {
-        error = source;
-    }
-    error.to_string()
 }
 
 fn connector<Response>(send: impl Fn(HttpRequest) -> Response + Send + Sync + 'static) -> SharedHttpClient

@@ -50,12 +50,9 @@ impl Server {
 }
 
 pub async fn send(request: RequestBuilder) -> Result<Reply, Problem> {
-    let no_answer = |cause: &dyn std::error::Error| {
-        let root = std::iter::successors(Some(cause), |cause| cause.source()).last().unwrap_or(cause);
-        Problem {
-            problem: format!("There was no answer: {root}."),
-            remedy: "Check the address, its DNS record and its certificate, and that the server is running.",
-        }
+    let no_answer = |error: &dyn std::error::Error| Problem {
+        problem: format!("There was no answer: {}.", crate::net::root_cause(error)),
+        remedy: "Check the address, its DNS record and its certificate, and that the server is running.",
     };
     let response = request.header(ACCEPT, "application/json").send().await.map_err(|error| no_answer(&error))?;
     let (status, headers) = (response.status().as_u16(), response.headers().clone());
