@@ -1,0 +1,73 @@
+//! Hints on people, their communities, and who waits for whom.
+
+use crate::domain::figures::catalog::Catalog;
+use crate::domain::opportunity::Opportunity;
+use crate::domain::opportunity::event::{Action, Direction};
+use crate::domain::people::community;
+use crate::domain::personal::seems_personal;
+use crate::domain::place::Place;
+use crate::domain::place::channel::is_platform;
+
+pub fn do_not_contact(opportunity: &Opportunity) -> Option<String> {
+    let hint = "This person asked not to be contacted. This is recorded, but don't write to them.";
+    opportunity.is_do_not_contact().then(|| hint.into())
+}
+
+pub(super) fn off_limits(action: &Action, opportunity: &Opportunity, catalog: &Catalog) -> Option<String> {
+    if catalog.off_limits.is_empty() || action.direction == Some(Direction::In) {
+        return None;
+    }
+    let names = [opportunity.community(), opportunity.state.channel.clone(), action.community.clone()];
+    let is_off_limits = names.iter().flatten().any(|name| catalog.off_limits.contains(&community::key(name)));
+    is_off_limits.then(|| "Its community is off limits. This is recorded, but don't start conversations there.".into())
+}
+
+pub(super) fn other_author(action: &Action, opportunity: &Opportunity, salt: &str) -> Option<String> {
+    let given = action.author.as_ref()?.id(salt);
+    if opportunity.authors().iter().any(|author| author.id(salt) == given) {
+        return None;
+    }
+    let hint = match action.do_not_contact {
+        true => {
+            "It has another author, so the request to stop now holds for both. If only a commenter asked, undo this \
+                 and log it with nothing but their `author`."
+        }
+        false => "It has another author already, and keeps that one. To replace it, call `track` with its `id`.",
+    };
+    Some(hint.into())
+}
+
+/// For a message that did not do to the wait for our answer what its caller will have expected.
+pub(super) fn waiting(action: &Action, before: &Opportunity, after: &Opportunity) -> Option<String> {
+    let was_waiting = before.unanswered_since().is_some();
+    let is_waiting = after.unanswered_since().is_some();
+    let is_closed = after.is_do_not_contact() || action.stage.is_some_and(|stage| !stage.is_open());
+    let hint = match action.direction {
+        Some(Direction::In) if !is_waiting && !is_closed => {
+            "This is dated before our latest answer, so it is not listed as unanswered. If it came after that, undo it \
+             and give its time of day in `action.occurred_at`."
+        }
+        Some(Direction::Out) if is_waiting => "This is dated before their latest message, so that is still unanswered.",
+        None if is_waiting && action.outcome.is_none() => {
+            "Their message is still unanswered. If this was our answer, undo it and give `action.direction: out`."
+        }
+        None if was_waiting && action.url.is_some() => {
+            "This counts as our answer, since it has an `action.url`. If they wrote it, undo it and give \
+             `action.direction: in`."
+        }
+        _ => return None,
+    };
+    Some(hint.into())
+}
+
+/// For a rule that was set by the URL of a group or a server, on a platform that has no communities of its own.
+pub fn whole_channel(given: &str, community: &str) -> Option<String> {
+    let is_narrower = Place::parse(given).is_ok_and(|place| place.url.trim_end_matches('/').matches('/').count() > 2);
+    (is_narrower && is_platform(community))
+        .then(|| format!("This note holds for all of {community}, since its groups can't be told apart."))
+}
+
+pub fn personal_data<const N: usize>(texts: [Option<&str>; N]) -> Option<String> {
+    let hint = "The text seems to hold an email address or phone number. Leave those out; `forget` erases them.";
+    texts.into_iter().flatten().any(seems_personal).then(|| hint.into())
+}
