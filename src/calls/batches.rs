@@ -17,7 +17,7 @@ use crate::store::{Attempt, Records, StagedRecords};
 /// Items are dated this far apart. Times have milliseconds, and which of two actions came later can decide a state.
 const STEP: TimeDelta = TimeDelta::milliseconds(1);
 
-pub struct Batch<'a, T: Command> {
+pub struct CommandBatch<'a, T: Command> {
     /// The argument that holds the items, for refusals to name.
     pub field: &'static str,
     /// If the batch has an idempotency key, each item must have one of its own.
@@ -39,7 +39,7 @@ struct Decided<Output> {
     last_at: Time,
 }
 
-impl<T: Command> Batch<'_, T> {
+impl<T: Command> CommandBatch<'_, T> {
     pub async fn run(&self, call: &Call<'_>) -> Result<Results<T::Output>> {
         let race = Race::new(call.app.settings.conflict_retries);
         let results = call.app.store.retry(race, |race| self.attempt(call, race)).await?;

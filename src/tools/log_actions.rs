@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::log_action::{self, LogAction};
 use crate::calls::arguments::schema;
-use crate::calls::batches::Batch;
+use crate::calls::batches::CommandBatch;
 use crate::calls::{AsService, Call, Effect, Service, Spec, Tool};
 use crate::domain::access::pack::Pack;
 use crate::domain::digest::{self, digest};
@@ -80,7 +80,7 @@ impl Tool for LogActions {
 
 impl Service for LogActions {
     async fn serve(call: &Call<'_>, args: &Args) -> Result<Output> {
-        let batch = Batch::<LogAction> {
+        let batch = CommandBatch::<LogAction> {
             field: "actions",
             items: &args.actions,
             receipt_id: args.receipt_id.clone(),

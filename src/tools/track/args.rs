@@ -1,4 +1,4 @@
-//! What `track` takes, and which arguments go with which job.
+//! What `track` takes, and which arguments go with which intent.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -98,7 +98,7 @@ enum Kind {
 
 /// What a call asks for.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Job {
+pub enum Intent {
     NewOpportunity,
     NewExperiment,
     NewLink,
@@ -106,7 +106,7 @@ pub enum Job {
     Correct(RecordId),
 }
 
-impl Job {
+impl Intent {
     /// What a refusal calls it, the arguments that it takes, and the fields that it can clear.
     fn rules(&self) -> (&'static str, &'static str, &'static str) {
         match self {
@@ -147,14 +147,14 @@ impl Job {
 }
 
 impl Args {
-    /// Refuses an argument that the job would otherwise ignore.
-    pub fn job(&self) -> Result<Job> {
-        let job = match (&self.id, self.kind) {
-            (Some(id), kind) => Job::Correct(record_id(id, kind)),
-            (None, Some(Kind::Opportunity)) => Job::NewOpportunity,
-            (None, Some(Kind::Experiment)) => Job::NewExperiment,
-            (None, Some(Kind::Link)) => Job::NewLink,
-            (None, Some(Kind::Watch)) => Job::NewWatch,
+    /// Refuses an argument that the intent would otherwise ignore.
+    pub fn intent(&self) -> Result<Intent> {
+        let intent = match (&self.id, self.kind) {
+            (Some(id), kind) => Intent::Correct(record_id(id, kind)),
+            (None, Some(Kind::Opportunity)) => Intent::NewOpportunity,
+            (None, Some(Kind::Experiment)) => Intent::NewExperiment,
+            (None, Some(Kind::Link)) => Intent::NewLink,
+            (None, Some(Kind::Watch)) => Intent::NewWatch,
             (None, None) => {
                 return Err(Error::invalid_input(
                     "type",
@@ -162,7 +162,7 @@ impl Args {
                 ));
             }
         };
-        let (what, takes, clears) = job.rules();
+        let (what, takes, clears) = intent.rules();
         let is_among = |list: &str, name: &str| list.split(", ").any(|listed| listed == name);
         // A client that fills in every field sends `next_followup: null` with everything.
         let sets_followup = self.next_followup.as_ref().is_some_and(NextFollowup::sets_a_time);
@@ -183,7 +183,7 @@ impl Args {
         if self.closed && self.reopen {
             return Err(Error::invalid_request("Give `closed` or `reopen`, not both."));
         }
-        Ok(job)
+        Ok(intent)
     }
 
     /// The post or profile of a new opportunity.
@@ -227,13 +227,13 @@ impl Args {
         self.idempotency_key.as_ref().map(|key| Receipt::id_for("track", key))
     }
 
-    pub fn marks(&self, job: &Job) -> Marks {
+    pub fn marks(&self, intent: &Intent) -> Marks {
         let mut fields = self.given();
-        if let (Job::NewOpportunity, Ok(Some(place))) = (job, self.place()) {
+        if let (Intent::NewOpportunity, Ok(Some(place))) = (intent, self.place()) {
             fields.retain(|(name, _)| *name != "url");
             fields.push(("url", Some(place.identity())));
         }
-        fields.push(("type", Some(job.type_mark().into())));
+        fields.push(("type", Some(intent.type_mark().into())));
         fields.push(("id", self.id.clone()));
         Marks::new(self.idempotency_key.as_deref().unwrap_or_default(), fields)
     }

@@ -13,7 +13,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use self::args::Args;
-use self::args::Job;
+use self::args::Intent;
 use crate::calls::correcting::{Correctable, Shown};
 use crate::calls::views::OpportunityView;
 use crate::calls::{AsCommand, Call, Command, Decision, Effect, Reading, Spec, Tool, schedule};
@@ -54,7 +54,7 @@ pub enum Input {
     Correction(RecordId, Correctable, Box<link::Named>),
 }
 
-/// What one of the jobs decided.
+/// What was decided, whatever the intent.
 struct Decided {
     change: Change,
     record: RecordId,
@@ -82,15 +82,15 @@ impl Command for Track {
 
     async fn read(reading: &Reading<'_>, args: &Args) -> Result<Input> {
         let Reading { records, now, .. } = *reading;
-        let job = args.job()?;
+        let intent = args.intent()?;
         let receipt = async {
             let Some(id) = args.receipt_id() else { return Ok(None) };
             records.receipt(&id).await
         };
         // A replay must work even if what the call names is gone by now, so a failure to read that is held back.
-        let (receipt, input) = try_join(receipt, async { Ok(read_job(records, args, &job, now).await) }).await?;
+        let (receipt, input) = try_join(receipt, async { Ok(read_input(records, args, &intent, now).await) }).await?;
         match receipt {
-            Some(receipt) => Ok(Input::Replay(Box::new(replay::read(records, args, &job, &receipt, now).await?))),
+            Some(receipt) => Ok(Input::Replay(Box::new(replay::read(records, args, &intent, &receipt, now).await?))),
             None => input,
         }
     }
@@ -117,17 +117,19 @@ impl Command for Track {
     }
 }
 
-async fn read_job(records: &Records, args: &Args, job: &Job, now: Time) -> Result<Input> {
+async fn read_input(records: &Records, args: &Args, intent: &Intent, now: Time) -> Result<Input> {
     let of_opportunity = |input| Input::Opportunity(Box::new(input));
-    Ok(match job {
-        Job::NewOpportunity => of_opportunity(opportunity::read(records, args, &args.new_opportunity()?, now).await?),
-        Job::Correct(RecordId::Opportunity(id)) => {
+    Ok(match intent {
+        Intent::NewOpportunity => {
+            of_opportunity(opportunity::read(records, args, &args.new_opportunity()?, now).await?)
+        }
+        Intent::Correct(RecordId::Opportunity(id)) => {
             of_opportunity(opportunity::read(records, args, &Target::Id(id.clone()), now).await?)
         }
-        Job::NewExperiment => Input::NewExperiment,
-        Job::NewLink => Input::NewLink(Box::new(link::read(records, args).await?)),
-        Job::NewWatch => Input::NewWatch(Box::new(watch::read(records, args).await?)),
-        Job::Correct(id) => {
+        Intent::NewExperiment => Input::NewExperiment,
+        Intent::NewLink => Input::NewLink(Box::new(link::read(records, args).await?)),
+        Intent::NewWatch => Input::NewWatch(Box::new(watch::read(records, args).await?)),
+        Intent::Correct(id) => {
             let (record, named) = try_join(Correctable::read(records, id), link::read_named(records, args)).await?;
             Input::Correction(id.clone(), record, Box::new(named))
         }

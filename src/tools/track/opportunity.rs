@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use futures_util::future::try_join;
 
-use super::args::Job;
+use super::args::Intent;
 use super::{Args, Decided, Output};
 use crate::calls::Call;
 use crate::calls::views::OpportunityView;
@@ -72,7 +72,7 @@ pub fn decide(call: &Call, args: &Args, Input { catalog, loaded, author, scorebo
     };
     // An agent that finds a thread again must not overwrite what someone wrote about it.
     let mut kept = Vec::new();
-    if args.job()? == Job::NewOpportunity && known.has_events() {
+    if args.intent()? == Intent::NewOpportunity && known.has_events() {
         for (field, given, known) in [("title", &mut edit.title, &known.title), ("note", &mut edit.note, &known.note)] {
             if given.is_some() && known.is_some() && given != known {
                 *given = None;

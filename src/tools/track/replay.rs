@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::args::Job;
+use super::args::Intent;
 use super::{Args, Output};
 use crate::calls::correcting::Correctable;
 use crate::calls::views::OpportunityView;
@@ -40,14 +40,14 @@ pub fn receipt(args: &Args, record: RecordId, output: &Output, now: Time) -> Res
     let Some(id) = args.receipt_id() else { return Ok(None) };
     let first =
         First { record, created: output.created, hints: output.hints.clone(), action_id: output.action_id.clone() };
-    Ok(Some(Receipt::new(id, args.marks(&args.job()?), &first, now)))
+    Ok(Some(Receipt::new(id, args.marks(&args.intent()?), &first, now)))
 }
 
-pub async fn read(records: &Records, args: &Args, job: &Job, receipt: &Receipt, now: Time) -> Result<Replay> {
+pub async fn read(records: &Records, args: &Args, intent: &Intent, receipt: &Receipt, now: Time) -> Result<Replay> {
     let mut first: First = receipt.result()?;
-    let marks = args.marks(job);
+    let marks = args.marks(intent);
     let mut differences = receipt.marks.differences(&marks);
-    if let (Job::NewOpportunity, RecordId::Opportunity(first)) = (job, &first.record)
+    if let (Intent::NewOpportunity, RecordId::Opportunity(first)) = (intent, &first.record)
         && differences.contains(&"url")
         && !differences.contains(&"contact")
     {
