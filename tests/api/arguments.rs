@@ -141,6 +141,15 @@ async fn a_refusal_names_the_field_and_changes_nothing() {
         ("log_action", action(json!({ "link_code": "c".repeat(33) })), vec!["`link_code`", "32"]),
         ("log_action", action(json!({ "action": { "url": "ftp://example.com" } })), vec!["`action.url`"]),
         ("log_action", action(json!({ "action": { "occurred_at": "2999-01-01" } })), vec!["`action.occurred_at`"]),
+        ("log_action", action(json!({ "action": { "occurred_at": "yesterday" } })), vec!["like 2027-03-04"]),
+        ("log_action", action(json!({ "next_followup": "in 5 days" })), vec![r#"{"in_days": 5}"#]),
+        ("log_action", action(json!({ "outcome": { "type": "x", "value": "$120.00" } })), vec!["`outcome.unit`"]),
+        ("log_action", action(json!({ "outcome": { "type": "x", "amount": 120 } })), vec!["mean `outcome.value`"]),
+        ("log_action", action(json!({ "stage": "Won" })), vec!["send `converted`"]),
+        ("list_opportunities", json!({ "stage": "closed lost" }), vec!["send `dropped`"]),
+        ("get_report", json!({ "days": 30 }), vec!["mean `since`"]),
+        ("get_opportunity", json!({ "id": "opp_x" }), vec!["mean `opportunity_id`"]),
+        ("undo_action", json!({ "id": "act_x" }), vec!["mean `action_id`"]),
         ("list_actions", json!({ "limit": 1.5 }), vec!["`limit`", "whole"]),
         ("list_actions", json!({ "limit": 101 }), vec!["`limit`", "100"]),
         ("list_actions", json!({ "cursor": "abc" }), vec!["`cursor`"]),
@@ -154,6 +163,14 @@ async fn a_refusal_names_the_field_and_changes_nothing() {
         assert!(parts.iter().all(|part| refusal.json["message"].as_str().unwrap().contains(part)), "{}", refusal.text);
     }
     assert_eq!(app.wire.items().len(), items);
+}
+
+#[tokio::test]
+async fn closing_an_opportunity_with_track_is_refused_with_the_stage_to_log() {
+    let app = TestApp::new().await;
+    let id = app.log(json!({ "url": thread(1) })).await["opportunity"]["id"].take();
+    let refusal = app.call("track", json!({ "id": id, "closed": true })).await;
+    assert!(refusal.json["message"].as_str().unwrap().contains(r#"`stage: "dropped"`"#), "{}", refusal.text);
 }
 
 #[tokio::test]

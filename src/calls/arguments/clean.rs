@@ -200,7 +200,7 @@ fn string(rule: &Value, given: Value) -> Result<Value, String> {
         {
             return Ok(chosen.into());
         }
-        let mend = marked(rule, marks::MISPLACED, &text).map(|mend| format!(". {mend}")).unwrap_or_default();
+        let mend = marked(rule, marks::MISTAKES, &text).map(|mend| format!(". {mend}")).unwrap_or_default();
         return Err(format!("must be one of {}{mend}", choices().collect::<Vec<_>>().join(", ")));
     }
     let length = text.chars().count() as u64;
@@ -223,6 +223,9 @@ fn number(rule: &Value, given: &Value) -> Result<Value, String> {
     match to_amount(given).filter(is_in_range) {
         Some(number) if !is_whole => Ok(number.to_string().into()),
         Some(number) if number.is_integer() => Ok(amount::to_json(number).into()),
-        _ => Err(format!("must be a {}number from {low} to {high}", if is_whole { "whole " } else { "" })),
+        _ => match rule[marks::HOW_TO_WRITE].as_str() {
+            Some(how) if to_amount(given).is_none() => Err(format!("must be a number. {how}")),
+            _ => Err(format!("must be a {}number from {low} to {high}", if is_whole { "whole " } else { "" })),
+        },
     }
 }

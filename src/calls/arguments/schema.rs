@@ -10,8 +10,10 @@ pub mod marks {
     pub const SHORTHAND: &str = "x-shorthand";
     /// On a choice: other words that are taken, each with the choice that it means.
     pub const SYNONYMS: &str = "x-synonyms";
-    /// On a choice: words that belong in another argument, each with what to send instead.
-    pub const MISPLACED: &str = "x-misplaced";
+    /// On a choice: words that are refused, each with what to send instead.
+    pub const MISTAKES: &str = "x-mistakes";
+    /// On a number: how to write it, for a caller who has sent text that is no number.
+    pub const HOW_TO_WRITE: &str = "x-how-to-write";
     /// On a text: a whole number is taken too, as sites send their own row ids.
     pub const MAY_BE_A_NUMBER: &str = "x-may-be-a-number";
     /// What `null` stands for, where it does not mean absent.

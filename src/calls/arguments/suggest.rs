@@ -6,6 +6,23 @@ use crate::domain::text::excerpt;
 use crate::error::Error;
 
 const MIN_LIKENESS: f64 = 0.6;
+/// Keys that callers guess, each with one of ours that means the same and is spelled nothing like it.
+const GUESSES: [(&str, &str); 12] = [
+    ("amount", "value"),
+    ("community", "channel"),
+    ("currency", "unit"),
+    ("date", "occurred_at"),
+    ("days", "since"),
+    ("from", "since"),
+    ("group_by", "by"),
+    ("id", "action_id"),
+    ("id", "opportunity_id"),
+    ("search", "query"),
+    ("status", "stage"),
+    ("to", "until"),
+];
+/// A guess loses only to a key that is spelled almost the same.
+const GUESS_LIKENESS: f64 = 0.9;
 
 /// The refusal of the key `name` in the object at `parent`, whose schema is `rule`. The key that was meant may be
 /// anywhere in `scope`, the schema of the object at `scope_path`.
@@ -47,6 +64,9 @@ fn paths(rule: &Value) -> Vec<String> {
 
 /// From 0 to 1, whatever the case and the separators. A name that is part of the other is fairly like it.
 fn likeness(a: &str, b: &str) -> f64 {
+    if GUESSES.contains(&(a, b)) {
+        return GUESS_LIKENESS;
+    }
     let [a, b] = [a, b].map(|name| name.to_lowercase().replace(['_', '-', '.', ' '], ""));
     let is_part = a.len().min(b.len()) >= 3 && (a.contains(&b) || b.contains(&a));
     let closeness = strsim::normalized_damerau_levenshtein(&a, &b);

@@ -59,7 +59,9 @@ struct DueTime(When);
 
 impl DueTime {
     fn parse(text: &str) -> Result<Self, String> {
-        let mend = r#"For a number of days from now, send `next_followup: {"in_days": 3}`"#;
+        let number = text.split_whitespace().find_map(|word| word.parse::<u16>().ok());
+        let days = number.filter(|_| text.contains("day")).unwrap_or(3);
+        let mend = format!(r#"For a number of days from now, send `next_followup: {{"in_days": {days}}}`"#);
         text.parse().map(Self).map_err(|problem| format!("{problem}. {mend}"))
     }
 }
@@ -102,6 +104,24 @@ pub struct NextFollowup {
     /// True removes it.
     #[serde(default)]
     clear: bool,
+}
+
+/// Other products' words for stages. They are refused, since each means a little more or less than our stage.
+pub fn mark_stage(schema: &mut Schema) {
+    let mends = [
+        (&["new", "lead"][..], "For that, send `discovered`"),
+        (&["sent", "messaged"], "For that, send `contacted`"),
+        (&["responded", "answered"], "For that, send `replied`"),
+        (&["interested", "qualified"], "For that, send `willing_to_talk`"),
+        (&["won", "closed_won", "paid", "customer"], "For that, send `converted`"),
+        (&["lost", "closed_lost", "not_interested"], "For that, send `dropped`"),
+        (
+            &["unsubscribed", "unsubscribe", "do_not_contact", "opted_out"],
+            "If they asked us to stop, log that with no `stage` and with `do_not_contact: true`",
+        ),
+    ];
+    let by_word = mends.into_iter().flat_map(|(words, mend)| words.iter().map(move |word| (*word, mend)));
+    schema.insert(marks::MISTAKES.into(), by_word.collect());
 }
 
 pub fn mark_customer(schema: &mut Schema) {

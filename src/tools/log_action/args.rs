@@ -5,7 +5,7 @@ use schemars::{JsonSchema, Schema};
 use serde::Deserialize;
 
 use crate::calls::arguments::schema::marks;
-use crate::calls::arguments::types::{self, Decimal, NextFollowup, WebUrl, mark_customer};
+use crate::calls::arguments::types::{self, Decimal, NextFollowup, WebUrl, mark_customer, mark_stage};
 use crate::domain::ids::{ExperimentId, LinkCode, OpportunityId};
 use crate::domain::limits::{
     AuthorName, ChannelName, CustomerId, IdempotencyKey, Nickname, Note, OutcomeType, Title, Unit, Variant, owned,
@@ -35,7 +35,7 @@ pub struct Args {
     pub author: Option<AuthorName>,
     /// What was done or seen.
     pub action: ActionArgs,
-    /// Only when it is known to have changed.
+    /// When it changed, as by a first message.
     #[schemars(extend("enum" = ["discovered", "contacted", "replied", "willing_to_talk", "converted", "dropped", "unchanged"]))]
     #[schemars(transform = mark_stage)]
     stage: Option<String>,
@@ -97,12 +97,6 @@ pub struct OutcomeArgs {
     pub customer: Option<CustomerId>,
 }
 
-fn mark_stage(schema: &mut Schema) {
-    let mend = "If they asked us to stop, leave out `stage` and send `do_not_contact: true`";
-    let words = ["unsubscribed", "unsubscribe", "do_not_contact", "opted_out"];
-    schema.insert(marks::MISPLACED.into(), words.into_iter().map(|word| (word, mend)).collect());
-}
-
 fn mark_direction(schema: &mut Schema) {
     let synonyms = [("inbound", "in"), ("incoming", "in"), ("outbound", "out"), ("outgoing", "out")];
     schema.insert(marks::SYNONYMS.into(), synonyms.into_iter().collect());
@@ -110,6 +104,7 @@ fn mark_direction(schema: &mut Schema) {
 
 fn mark_value(schema: &mut Schema) {
     schema.insert(marks::ZERO_COUNTS.into(), true.into());
+    schema.insert(marks::HOW_TO_WRITE.into(), "Write it like 1200.5, and give its currency in `outcome.unit`".into());
 }
 
 impl Args {

@@ -134,6 +134,20 @@ impl Intent {
         }
     }
 
+    /// A sentence to add to the refusal of an argument, if another tool does what was meant.
+    fn other_way(&self, argument: &str) -> &'static str {
+        match (self, argument) {
+            (Self::Correct(RecordId::Opportunity(_)), "closed") => {
+                r#" To close it, call `log_action` with `stage: "dropped"`, or `"converted"` if it was won."#
+            }
+            (Self::Correct(RecordId::Opportunity(_)), "reopen") => {
+                " To open it again, call `log_action` with a `stage`."
+            }
+            (Self::Correct(RecordId::Action(_)), "closed") => " To take it back, call `undo_action`.",
+            _ => "",
+        }
+    }
+
     /// As receipts hash it, quotes included.
     fn type_mark(&self) -> &'static str {
         match self {
@@ -169,7 +183,8 @@ impl Args {
         let given: Vec<_> = self.given().into_iter().filter_map(|(name, value)| value.map(|_| name)).collect();
         for name in given.iter().filter(|name| **name != "next_followup" || sets_followup) {
             if !is_among(takes, name) {
-                return Err(Error::invalid_request(format!("{what} takes no `{name}`, only: {takes}.")));
+                let mend = intent.other_way(name);
+                return Err(Error::invalid_request(format!("{what} takes no `{name}`, only: {takes}.{mend}")));
             }
         }
         for name in self.clear.iter().map(|field| field.name()) {
