@@ -4,6 +4,7 @@ use futures_util::future::{try_join, try_join_all};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::calls::arguments::types::mark_stage;
 use crate::calls::finding::{self, Ranking};
 use crate::calls::paging::{self, Filtering, Listing, MAX_READ, Page, Paging};
 use crate::calls::views::OpportunityView;
@@ -12,6 +13,7 @@ use crate::domain::access::pack::Pack;
 use crate::domain::ids::ExperimentId;
 use crate::domain::opportunity::Opportunity;
 use crate::domain::opportunity::stage::Stage;
+use crate::domain::people::community;
 use crate::domain::place::channel;
 use crate::domain::time::{self, Time, When};
 use crate::error::Result;
@@ -22,8 +24,9 @@ pub struct ListOpportunities;
 #[derive(Debug, Deserialize, JsonSchema)]
 pub struct Args {
     /// At this stage now.
+    #[schemars(transform = mark_stage)]
     stage: Option<Stage>,
-    /// Of this channel.
+    /// Like x or r/freelance.
     #[schemars(length(max = 100))]
     channel: Option<String>,
     /// In this experiment. Each says whether it counted.
@@ -46,6 +49,7 @@ pub struct Output {
 struct Filter<'a> {
     stage: Option<Stage>,
     channel: Option<String>,
+    community: Option<String>,
     experiment: Option<&'a ExperimentId>,
     due_before: Option<Time>,
 }
@@ -77,6 +81,7 @@ impl Query for ListOpportunities {
         let filter = Filter {
             stage: args.stage,
             channel: args.channel.as_deref().map(channel::canonical),
+            community: args.channel.as_deref().and_then(community_within_channel),
             experiment: args.experiment_id.as_ref(),
             due_before: args.due_before.map(|when| when.resolve(records.project.timezone)),
         };
@@ -84,6 +89,11 @@ impl Query for ListOpportunities {
         let (page, _) = try_join(page(records, &filter, args), exists).await?;
         Ok(Output { opportunities: page.rows, next_cursor: page.next_cursor })
     }
+}
+
+/// For `r/freelance` or `github.com/owner/repo`. A bare host is only another name of its channel.
+fn community_within_channel(given: &str) -> Option<String> {
+    community::read(given).filter(|name| name.contains('/') && *name != channel::canonical(given))
 }
 
 async fn page(records: &Records, filter: &Filter<'_>, args: &Args) -> Result<Page<OpportunityView>> {
@@ -142,7 +152,8 @@ impl Filter<'_> {
             && self.stage.is_none_or(|stage| stage == state.stage)
             && self.experiment.is_some() == progress.is_some()
             && self.due_before.is_none_or(|before| opportunity.followup().is_some_and(|due| due <= before))
-            && (self.channel.is_none() || self.channel == state.channel);
+            && (self.channel.is_none() || self.channel == state.channel)
+            && (self.community.is_none() || self.community == opportunity.community());
         let counted = progress.map(|progress| !progress.is_zero());
         passes.then(|| OpportunityView { counted, ..OpportunityView::of(opportunity) })
     }

@@ -107,3 +107,28 @@ async fn a_stage_with_thousands_of_followups_is_listed_whole_in_parts() {
     let ids: BTreeSet<_> = rows.iter().map(|row| row["id"].to_string()).collect();
     assert_eq!((rows.len(), ids.len(), &rows[0]["next_followup_at"]), (2202, 2202, &Value::Null));
 }
+
+#[tokio::test]
+async fn a_subreddit_or_a_repository_as_the_channel_lists_only_that_community() {
+    let app = TestApp::new().await;
+    let freelance = "https://www.reddit.com/r/freelance/comments/1zq4k7m/which_crm/";
+    for url in [&thread(1), freelance, "https://github.com/acme/crm/issues/1", "https://github.com/acme/docs/issues/1"]
+    {
+        app.log(json!({ "url": url })).await;
+    }
+    app.log(json!({ "contact": "Anna", "action": { "channel": "r/freelance" } })).await;
+    app.log(json!({ "contact": "Bo", "action": { "channel": "fair/berlin" } })).await;
+    for (channel, count) in [
+        ("reddit", 3),
+        ("reddit.com", 3),
+        ("/r/Freelance", 2),
+        ("https://www.reddit.com/r/freelance/", 2),
+        ("r/design", 0),
+        ("github.com", 2),
+        ("github.com/Acme/crm", 1),
+        ("fair/berlin", 1),
+    ] {
+        let rows = app.all("list_opportunities", "opportunities", json!({ "channel": channel })).await;
+        assert_eq!(rows.len(), count, "{channel}");
+    }
+}

@@ -22,6 +22,7 @@ pub struct ActionView {
     pub url: Option<String>,
     pub occurred_at: Stamp,
     pub recorded_at: Stamp,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub direction: Option<Direction>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub author: Option<String>,

@@ -92,6 +92,7 @@ pub struct OpportunityView {
     /// Of its last action, or the last contact that a sheet gave.
     pub last_action_at: Option<Stamp>,
     pub note: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub variant: Option<String>,
     pub experiment_ids: Vec<ExperimentId>,
     /// The sum of its outcomes in each currency.
