@@ -54,6 +54,9 @@ enum Field {
 pub struct Output {
     /// As it now is. Null if nothing is left of it.
     pub note: Option<NoteView>,
+    /// The text that the note had, if this call replaced or removed it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub replaced_text: Option<String>,
     pub hints: Vec<String>,
 }
 
@@ -103,7 +106,8 @@ impl Command for Remember {
         }
         let mut hints = Vec::from_iter(hints::personal_data([args.text.as_deref()]));
         hints.extend(args.community.as_deref().and_then(|given| hints::whole_channel(given, history.about.name())));
-        let output = |history: &NoteHistory| Output { note: history.current().map(NoteView::of), hints: hints.clone() };
+        let replaced_text = old.text.clone().filter(|_| new.text != old.text);
+        let output = |history: &NoteHistory| Output { note: history.current().map(NoteView::of), replaced_text, hints };
         if new == old {
             return Ok(Decision::Answer(output(&history)));
         }

@@ -82,3 +82,18 @@ async fn what_is_past_a_limit_or_names_no_community_is_refused() {
         "trade fair"
     );
 }
+
+#[tokio::test]
+async fn text_that_is_replaced_or_removed_comes_back_in_the_result() {
+    let app = TestApp::new().await;
+    for (arguments, replaced) in [
+        (json!({ "topic": "Product", "text": "A CRM" }), None),
+        (json!({ "topic": "product", "text": "Invoices" }), Some("A CRM")),
+        (json!({ "topic": "product", "text": "Invoices" }), None),
+        (json!({ "topic": "product", "remove": true }), Some("Invoices")),
+        (json!({ "community": "r/saas", "text": "No links" }), None),
+        (json!({ "community": "r/saas", "max_per_week": 2 }), None),
+    ] {
+        assert_eq!(app.ok("remember", arguments).await["replaced_text"].as_str(), replaced);
+    }
+}
