@@ -62,7 +62,7 @@ impl Tool for Recall {
     const SPEC: Spec = Spec {
         name: "recall",
         title: "Recall what was said",
-        description: "Find what was said or noted, in titles, names, URLs, notes and actions. If `complete` is false, \
+        description: "Find words in opportunities and actions, not in the playbook. If `complete` is false, \
             follow `next_cursor`.",
         effect: Effect::Reads,
         pack: Pack::Core,

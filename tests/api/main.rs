@@ -20,6 +20,7 @@ mod figures;
 mod files;
 mod fillers;
 mod forgetting;
+mod hints;
 mod idempotency;
 mod jobs;
 mod lambda;

@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::domain::amount::{self, Amount};
 use crate::domain::ids::{ExperimentId, LinkCode, OpportunityId};
+use crate::domain::opportunity::event::Outcome;
 use crate::domain::opportunity::stage::Stage;
 use crate::domain::text::folded;
 
@@ -75,8 +76,10 @@ impl Funnel {
 }
 
 impl OutcomeName {
-    pub fn new(kind: &str, unit: Option<&str>) -> Self {
-        Self { kind: folded(kind), unit: unit.map(folded) }
+    /// A unit with no value measures nothing, so such an outcome counts with those that have neither.
+    pub fn of(outcome: &Outcome) -> Self {
+        let unit = outcome.unit.as_deref().filter(|_| outcome.value.is_some());
+        Self { kind: folded(&outcome.kind), unit: unit.map(folded) }
     }
 
     /// Stands for outcomes whose names were too many to read. No outcome has an empty type.

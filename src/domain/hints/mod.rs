@@ -23,34 +23,30 @@ pub const NOTHING_TICKS: &str = "Nothing has run watches here lately, so this on
 
 pub fn for_action(input: &LogActionInput, logged: &Logged, place: Option<&Place>, now: Time) -> Vec<String> {
     let Some(action) = logged.event.action() else { return Vec::new() };
-    let mut hints = Vec::new();
-    if let (Some(before), Some(after)) = (&input.opportunity, &logged.opportunity) {
+    let mut hints = Vec::from_iter(stages::wrong_year(action, now));
+    if let (Some(loaded), Some(after)) = (&input.opportunity, &logged.opportunity) {
+        let before = &loaded.opportunity;
         hints.extend(stages::outcome_names_stage(action, &after.state));
-        hints.extend(stages::stage_move(action, &before.opportunity.state));
+        hints.extend(stages::stage_move(action, &before.state));
         // Neither someone who refused nor someone who waits for our answer needs a follow-up.
         let needs_followup = !after.is_do_not_contact() && after.unanswered_since().is_none();
         let of_state = stages::missing_or_overdue_followup(&after.state, now).filter(|_| needs_followup);
         hints.extend(stages::past_followup(action.followup, now).or(of_state));
         hints.extend(people::do_not_contact(after).filter(|_| !action.do_not_contact));
-        hints.extend(repeats::repeated_reply(action, &before.opportunity).or(people::waiting(
-            action,
-            &before.opportunity,
-            after,
-        )));
+        hints.extend(repeats::repeated_reply(action, before).or(people::waiting(action, before, after)));
         hints.extend(people::off_limits(action, after, &input.catalog));
         hints.extend(people::other_author(action, after, &input.salt));
         hints.extend(input.in_same_thread.as_ref().map(urls::same_thread));
+        hints.extend(repeats::repeated_action(action, &before.state));
+        hints.extend(stages::missing_stage(action, after));
     } else {
         hints.extend(no_opportunity(action));
     }
     hints.extend(outcomes::positive_refund(action));
+    hints.extend(outcomes::not_counted(action, logged, input.link.as_ref()).or(outcomes::incomplete_money(action)));
     let evidence = action.outcome.as_ref().and_then(|outcome| outcome.evidence.as_deref());
-    hints.extend(people::personal_data([
-        Some(&*action.summary),
-        action.note.as_deref(),
-        action.title.as_deref(),
-        evidence,
-    ]));
+    let texts = [Some(&*action.summary), action.note.as_deref(), action.title.as_deref(), evidence];
+    hints.extend(people::personal_data(texts));
     if let (Some(_), Some(named)) = (&action.experiment, &logged.experiment) {
         hints.extend(outcomes::ended(named, now));
     }

@@ -1,10 +1,14 @@
-//! Hints on stages and follow-ups.
+//! Hints on stages, dates and follow-ups.
+
+use chrono::Datelike;
 
 use crate::domain::opportunity::Opportunity;
-use crate::domain::opportunity::event::{Action, Followup};
+use crate::domain::opportunity::event::{Action, Direction, Followup};
 use crate::domain::opportunity::stage::Stage;
 use crate::domain::opportunity::state::State;
-use crate::domain::time::Time;
+use crate::domain::time::{self, Time};
+
+const DAYS_IN_YEAR: f64 = 365.25;
 
 pub(super) fn outcome_names_stage(action: &Action, state: &State) -> Option<String> {
     let stage: Stage = action.outcome.as_ref()?.kind.parse().ok()?;
@@ -30,6 +34,41 @@ pub(super) fn stage_move(action: &Action, before: &State) -> Option<String> {
     } else {
         None
     }
+}
+
+/// For a first message, or a first answer, that came with no stage. Only a stage is counted, and none is inferred.
+pub(super) fn missing_stage(action: &Action, after: &Opportunity) -> Option<String> {
+    let state = &after.state;
+    if action.stage.is_some() || after.is_do_not_contact() || state.exchange.is_repeated_by(action) {
+        return None;
+    }
+    let follows_contact = state.milestones.first_contact().is_some_and(|contact| contact <= action.occurred_at);
+    let (stage, condition) = match (action.direction?, state.stage) {
+        (Direction::Out, Stage::Discovered) => (Stage::Contacted, "we reached out"),
+        (Direction::In, Stage::Contacted) if follows_contact => (Stage::Replied, "they answered us"),
+        _ => return None,
+    };
+    state.milestones.first_reaching(stage).is_none().then(|| {
+        format!(
+            "The stage stays {}, so reports and experiments don't count it as {stage}. If {condition}, take this back \
+             with `undo_action`, and log it again with `stage` set to {stage}.",
+            state.stage
+        )
+    })
+}
+
+/// For a date that would be a recent one, but for its year. Models often take an earlier year for the present one.
+pub(super) fn wrong_year(action: &Action, now: Time) -> Option<String> {
+    let age = time::days_between(action.occurred_at, now);
+    let years = (age / DAYS_IN_YEAR).round();
+    let age_in_right_year = age - years * DAYS_IN_YEAR;
+    (years >= 1.0 && (-14.0..=31.0).contains(&age_in_right_year)).then(|| {
+        format!(
+            "`action.occurred_at` may have the wrong year: it is now {}. If so, take this back with `undo_action`, \
+             and log it again.",
+            now.year()
+        )
+    })
 }
 
 /// For a follow-up that the call itself gave.

@@ -172,7 +172,7 @@ impl Event {
     pub fn contribution(&self) -> Figures {
         let mut figures = Figures::default();
         let (Some(action), Some(outcome)) = (self.action(), self.counted_outcome()) else { return figures };
-        let name = OutcomeName::new(&outcome.kind, outcome.unit.as_deref());
+        let name = OutcomeName::of(outcome);
         let count = u8::from(!outcome.takes_back());
         figures.add(Counter::OutcomeCount(name.clone(), self.attribution()), count);
         figures.add(Counter::OutcomeValue(name, self.attribution()), outcome.value.unwrap_or_default());

@@ -35,7 +35,7 @@ impl Exchange {
     /// Notes an action of theirs, which then waits for our answer.
     pub fn receive(&mut self, action: &Action, sent_at: Time) {
         if action.is_noticed {
-            self.remember(permalink_mark(action).map(|mark| (mark, false)));
+            self.remember(noticed_mark(action).map(|mark| (mark, false)));
             if let Some(waits_from) = action.waits_from {
                 self.hear(waits_from);
             }
@@ -55,7 +55,7 @@ impl Exchange {
         if action.direction != Some(Direction::In) || action.is_noticed || self.noticed.is_empty() {
             return None;
         }
-        let mark = permalink_mark(action)?;
+        let mark = permalink_mark(action.url.as_deref()?)?;
         self.noticed.iter().position(|(noticed, _)| *noticed == mark)
     }
 
@@ -120,6 +120,11 @@ impl Exchange {
         self.heard_at.first().copied()
     }
 
+    /// Whether a message of theirs from this very time waits for our answer.
+    pub fn was_heard_at(&self, at: Time) -> bool {
+        self.heard_at.contains(&at.trunc_subsecs(3))
+    }
+
     pub fn answered_at(&self) -> Option<Time> {
         self.answered_at
     }
@@ -131,11 +136,11 @@ impl Exchange {
 
 /// The digest of its permalink, if the watch has logged the action.
 pub fn noticed_mark(action: &Action) -> Option<String> {
-    if action.is_noticed { permalink_mark(action) } else { None }
+    if action.is_noticed { permalink_mark(action.url.as_deref()?) } else { None }
 }
 
-/// The same for every spelling of the action's URL.
-fn permalink_mark(action: &Action) -> Option<String> {
-    let place = Place::parse(action.url.as_deref()?).ok()?;
+/// The same for every spelling of an action's URL.
+pub fn permalink_mark(url: &str) -> Option<String> {
+    let place = Place::parse(url).ok()?;
     Some(digest(&[&place.identity()], MARK_WIDTH))
 }

@@ -5,6 +5,7 @@ pub mod counts;
 pub mod event;
 pub mod exchange;
 pub mod history;
+pub mod last_action;
 pub mod loaded;
 mod merging;
 pub mod milestones;

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::counts::Counts;
 use super::event::{Action, Body, Direction, Edit, Event, Followup};
 use super::exchange::Exchange;
+use super::last_action::LastAction;
 use super::milestones::{Milestone, Milestones};
 use super::stage::Stage;
 use crate::domain::amount::Amount;
@@ -15,10 +16,8 @@ use crate::domain::digest::digest;
 use crate::domain::experiment::{Experiments, Metric};
 use crate::domain::ids::{ActionId, ExperimentId, OpportunityId};
 use crate::domain::people::author::Author;
-use crate::domain::text::excerpt;
 use crate::domain::time::Time;
 
-const SUMMARY_EXCERPT: usize = 100;
 const CLAIM_WIDTH: usize = 6;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -67,14 +66,6 @@ pub struct State {
     pub row_claims: BTreeSet<String>,
     /// The sum of [`Event::checksum`] over its history. A query can see half a transaction, and this shows it.
     pub checksum: u32,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct LastAction {
-    pub id: ActionId,
-    pub kind: String,
-    pub summary: String,
-    pub occurred_at: Time,
 }
 
 /// Stands for a stage that a sheet gave. A row that comes again with another cell changed must not give it anew,
@@ -143,12 +134,14 @@ impl State {
             self.exchange.write(sent_at);
         }
         self.end_wait(action.stage, action.followup.filter(|_| !is_theirs), sent_at);
-        self.note_action(LastAction {
-            id: event.id.clone(),
-            kind: action.kind.clone(),
-            summary: excerpt(&action.summary, SUMMARY_EXCERPT),
-            occurred_at: action.occurred_at,
-        });
+        let mut last = LastAction::of(&event.id, action);
+        // An agent's action takes the place of the watch's for the same reply, even if the agent dates it earlier.
+        if self.exchange.is_repeated_by(action)
+            && let Some(noticed) = self.last_action.as_ref().filter(|known| known.has_permalink_of(action))
+        {
+            last.occurred_at = last.occurred_at.max(noticed.occurred_at);
+        }
+        self.note_action(last);
     }
 
     fn shape_by_edit(&mut self, event: &Event, edit: &Edit) {

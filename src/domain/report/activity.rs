@@ -100,7 +100,7 @@ impl Activity {
             link: action.link.clone(),
             experiment: action.experiment.clone(),
             outcome: action.outcome.as_ref().map(|outcome| ReportedOutcome {
-                name: OutcomeName::new(&outcome.kind, outcome.unit.as_deref()),
+                name: OutcomeName::of(outcome),
                 value: outcome.value.unwrap_or_default(),
                 is_counted: !outcome.takes_back(),
                 customer: outcome.customer.clone(),

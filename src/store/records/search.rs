@@ -43,6 +43,8 @@ pub struct Hit {
     long_note: Option<String>,
     is_alias: bool,
     members: Vec<OpportunityId>,
+    /// The noticed replies that an agent has logged too. The watch's actions for them are not searched.
+    replaced_marks: Vec<String>,
 }
 
 impl Hit {
@@ -75,7 +77,7 @@ impl Records {
             if scan.bytes >= search.max_bytes {
                 break Some(hash);
             }
-            let Some(hit) = look_at(&mut scan, &hash, search).await? else { continue };
+            let Some(hit) = look_at(&mut scan, &hash, search, &[]).await? else { continue };
             if hit.is_alias {
                 aliases.insert(OpportunityId(hit.id), hit.findings);
             } else if hit.members.is_empty() {
@@ -86,11 +88,16 @@ impl Records {
         };
         drop(scan);
 
-        let unread: Vec<_> =
-            roots.iter().flat_map(|root| &root.members).filter(|id| !aliases.contains_key(id)).cloned().collect();
-        for ids in unread.chunks(MEMBERS_AT_ONCE) {
-            let reads: Vec<_> = ids.iter().map(|id| self.findings_on(id, search)).collect();
-            aliases.extend(ids.iter().cloned().zip(try_join_all(reads).await?));
+        let mut unread = Vec::new();
+        for root in &roots {
+            // The scan could not know which of a member's replies have been replaced since the merge.
+            let members = root.members.iter().filter(|id| !aliases.contains_key(id) || !root.replaced_marks.is_empty());
+            unread.extend(members.map(|id| (id.clone(), root.replaced_marks.clone())));
+        }
+        for members in unread.chunks(MEMBERS_AT_ONCE) {
+            let reads: Vec<_> = members.iter().map(|(id, marks)| self.findings_on(id, search, marks)).collect();
+            let findings = try_join_all(reads).await?;
+            aliases.extend(members.iter().map(|(id, _)| id.clone()).zip(findings));
         }
         for mut root in roots {
             for findings in root.members.iter().filter_map(|id| aliases.remove(id)) {
@@ -108,16 +115,26 @@ impl Records {
         Ok(self.find(&id).await?.root.map(|root| root.id))
     }
 
-    async fn findings_on(&self, id: &OpportunityId, search: &Search<'_>) -> Result<Findings> {
+    async fn findings_on(
+        &self,
+        id: &OpportunityId,
+        search: &Search<'_>,
+        replaced_in_root: &[String],
+    ) -> Result<Findings> {
         let hash = owner_hash(&id.0);
         let mut scan = Scan::new(self, hash, Some(&format!("{hash}~")));
         scan.next_hash().await?;
-        Ok(look_at(&mut scan, hash, search).await?.map(|hit| hit.findings).unwrap_or_default())
+        Ok(look_at(&mut scan, hash, search, replaced_in_root).await?.map(|hit| hit.findings).unwrap_or_default())
     }
 }
 
 /// Takes all that has this hash from the scan. `None` if that is forgotten, or is searched under another hash.
-async fn look_at(scan: &mut Scan<'_>, hash: &str, search: &Search<'_>) -> Result<Option<Hit>> {
+async fn look_at(
+    scan: &mut Scan<'_>,
+    hash: &str,
+    search: &Search<'_>,
+    replaced_in_root: &[String],
+) -> Result<Option<Hit>> {
     let mut hit = None;
     let mut erased_through = 0;
     let mut edit_with_note = None;
@@ -137,6 +154,7 @@ async fn look_at(scan: &mut Scan<'_>, hash: &str, search: &Search<'_>) -> Result
                 item: Some(item),
                 long_note: None,
                 is_alias: own.merged_into.is_some(),
+                replaced_marks: [own.replaced_marks().as_slice(), replaced_in_root].concat(),
                 members: own.members.into_keys().collect(),
             });
         }
@@ -150,7 +168,9 @@ async fn look_at(scan: &mut Scan<'_>, hash: &str, search: &Search<'_>) -> Result
                     hit.long_note = event.body.edit.as_ref().and_then(|edit| edit.note.clone());
                     hit.findings.look_in(search.words, &[hit.long_note.as_deref()], || None);
                 }
-                look_in_event(&mut hit.findings, id, &event, search);
+                if !event.body.action.as_ref().is_some_and(|action| action.is_replaced(&hit.replaced_marks)) {
+                    look_in_event(&mut hit.findings, id, &event, search);
+                }
             }
             (Some(_), _) => {}
             (None, _) => {

@@ -10,6 +10,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::codec::{self, PACKED};
 use crate::domain::ids::OpportunityId;
+use crate::domain::opportunity::exchange::permalink_mark;
 use crate::domain::time::Time;
 use crate::error::Result;
 use crate::store::item::{self, Item};
@@ -36,6 +37,15 @@ pub struct OpportunityTexts {
     pub members: BTreeMap<OpportunityId, IgnoredAny>,
     #[serde(rename = "er")]
     pub erased: Erased,
+    #[serde(rename = "e")]
+    exchange: Exchange,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Exchange {
+    #[serde(rename = "nt")]
+    noticed: Vec<(String, bool)>,
 }
 
 #[derive(Default, Deserialize)]
@@ -97,6 +107,8 @@ pub struct ActionTexts {
     url: Option<String>,
     #[serde(rename = "oc")]
     outcome: Outcome,
+    #[serde(rename = "in")]
+    is_noticed: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -121,6 +133,11 @@ pub fn read<Texts: DeserializeOwned>(item: &Item) -> Result<Texts> {
 }
 
 impl OpportunityTexts {
+    /// The marks of the noticed replies whose place an agent's action has taken.
+    pub fn replaced_marks(&self) -> Vec<String> {
+        self.exchange.noticed.iter().filter(|(_, is_replaced)| *is_replaced).map(|(mark, _)| mark.clone()).collect()
+    }
+
     /// `item` is the one that these were read from, which has the other texts as attributes of their own.
     pub fn all<'a>(&'a self, item: &'a Item) -> [Option<&'a str>; 5] {
         let author = self.author.profile.as_deref().or(self.author.named.name.as_deref());
@@ -129,6 +146,11 @@ impl OpportunityTexts {
 }
 
 impl ActionTexts {
+    /// Whether it is the watch's action for a reply with one of these marks.
+    pub fn is_replaced(&self, marks: &[String]) -> bool {
+        self.is_noticed && self.url.as_deref().and_then(permalink_mark).is_some_and(|mark| marks.contains(&mark))
+    }
+
     /// On an opportunity, the title that counts is the opportunity's, which may have been corrected since.
     pub fn all(&self, is_loose: bool) -> [Option<&str>; 5] {
         let title = self.title.as_deref().filter(|_| is_loose);

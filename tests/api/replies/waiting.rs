@@ -132,3 +132,33 @@ async fn a_message_that_was_logged_with_no_url_stands_for_one_reply_that_was_the
     sites.comment(4, 2, "bob", "");
     assert_eq!(watching.look().await[0], item(4));
 }
+
+#[tokio::test]
+async fn a_noticed_reply_that_an_agent_has_replaced_is_neither_recalled_nor_the_last_action() {
+    for is_merged in [false, true] {
+        let watching = Watching::new().await;
+        let Watching { app, sites } = &watching;
+        sites.post(1, "op");
+        sites.comment(2, 1, "us", "");
+        sites.comment(9, 2, "ann", "");
+        let ours = json!({ "direction": "out", "url": item(2), "occurred_at": sites.time_of(2) });
+        let contacted = app.log(json!({ "url": item(1), "stage": "contacted", "action": ours })).await;
+        assert_eq!(watching.look().await, [item(9)]);
+        if is_merged {
+            let into = app.ok("track", json!({ "type": "opportunity", "contact": "Lee" })).await["opportunity"].take();
+            let merge = json!({ "from_id": contacted["opportunity"]["id"], "into_id": into["id"] });
+            app.ok("merge_opportunities", merge).await;
+        }
+        let recalled = async || app.all("recall", "matches", json!({ "query": "ann hacker" })).await.len();
+        assert_eq!(recalled().await, 1);
+
+        let theirs = json!({ "direction": "in", "url": item(9), "occurred_at": sites.time_of(5) });
+        let logged = app.log(json!({ "url": item(1), "action": theirs })).await;
+
+        assert_eq!(logged["hints"].as_array().unwrap().len(), 1, "{logged}");
+        assert_eq!(recalled().await, 0);
+        let found = app.ok("get_opportunity", json!({ "url": item(1) })).await;
+        assert_eq!(found["opportunity"]["last_action"]["id"], logged["action_id"]);
+        assert_eq!(app.differences().await, [""; 0]);
+    }
+}
