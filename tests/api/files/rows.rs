@@ -2,6 +2,7 @@
 
 use super::*;
 use growthlog::accounts;
+use growthlog::files::sheet;
 
 async fn opportunity(app: &TestApp, url: &str) -> Value {
     app.ok("get_opportunity", json!({ "url": url })).await["opportunity"].take()
@@ -141,4 +142,25 @@ async fn imports_and_calls_that_race_lose_nothing() {
     let funnel = app.briefing().await["funnel"].take();
     assert_eq!([&funnel["discovered"], &funnel["contacted"], &funnel["replied"]], [0, 30, 30]);
     assert_eq!(export(&app, Format::Jsonl).await.matches("\"type\":\"event\"").count(), 60 + 12);
+}
+
+#[tokio::test]
+async fn a_project_that_is_too_large_to_compare_with_is_refused_unread() {
+    let app = TestApp::new().await;
+    import(&app, &sheet_of(5)).await;
+    let options = sheet::Options {
+        zone: chrono_tz::UTC,
+        now: app.app.now(),
+        choices: sheet::Choices::default(),
+        interface: sheet::Interface::Console,
+        is_lenient: false,
+    };
+    let draft = sheet::read_bytes(sheet_of(1).into(), &options).unwrap();
+    let records = records(&app, "acme-crm").await;
+    app.wire.take_tally();
+    let room_for_four = 4 << 10;
+    let checked = growthlog::files::rows::check(&records, draft, room_for_four, options.now, &mut Quiet).await;
+    assert!(checked.err().unwrap().message.contains("too large to compare"));
+    let tally = app.wire.take_tally();
+    assert_eq!((tally.operations, tally.read_units), (vec!["Query".to_owned()], 1.0));
 }
