@@ -60,13 +60,13 @@ impl<'a> Admin<'a> {
         self.workspace.project_for(Some(&self.credential), name)
     }
 
-    /// Returns false if a project with this slug and zone exists already, as after a double click.
-    pub async fn create_project(&self, slug: &str, zone: Tz) -> Result<bool> {
+    /// It is no error if a project with this slug and zone exists already, as after a double click.
+    pub async fn create_project(&self, slug: &str, zone: Tz) -> Result<()> {
         self.require_whole_workspace()?;
-        let Err(error) = create_project(self.app, &self.workspace.id, slug, zone).await else { return Ok(true) };
+        let Err(error) = create_project(self.app, &self.workspace.id, slug, zone).await else { return Ok(()) };
         let workspace = self.app.store.workspace(&self.workspace.id).await?;
         let is_there_already = workspace.project(slug, None).is_ok_and(|project| project.timezone == zone);
-        if is_there_already { Ok(false) } else { Err(error) }
+        if is_there_already { Ok(()) } else { Err(error) }
     }
 
     pub async fn set_zone(&self, project: &Project, zone: Tz) -> Result<()> {

@@ -9,7 +9,7 @@ use crate::app::App;
 use crate::domain::access::credential::{SECRET_WIDTH, Scope, Token};
 use crate::domain::access::oauth::Refusal;
 use crate::domain::access::oauth::client::Client;
-use crate::domain::access::oauth::code::{self, Claim, Consent};
+use crate::domain::access::oauth::code::{self, Consent, Redemption};
 use crate::domain::access::oauth::connection::{self, Age, OpenConnection, RefreshToken, Tokens};
 use crate::domain::access::oauth::document::{self, ClientCopy, FetchFailure};
 use crate::domain::access::oauth::request::{AuthorizationRequest, Callback};
@@ -92,14 +92,14 @@ pub async fn allow(app: &App, base_url: &str, request: &ConsentRequest, project:
 }
 
 /// The app's credential is made only now, so a consent that no app comes for takes none of the workspace's places.
-pub async fn redeem(app: &App, base_url: &str, code: &str, claim: &Claim<'_>) -> Result<Tokens, Refusal> {
+pub async fn redeem(app: &App, base_url: &str, code: &str, redemption: &Redemption<'_>) -> Result<Tokens, Refusal> {
     let store = &app.store;
     let code = Token::parse(code, Some(&code::audience(base_url))).ok_or_else(code::unknown)?;
     let signer = store.credential(&code.workspace, &code.key);
     let (consent, signer, workspace) =
         try_join3(store.consent(&code), signer, store.find_workspace(&code.workspace)).await?;
     let consent = consent.ok_or_else(code::unknown)?;
-    consent.check(claim, app.now())?;
+    consent.check(redemption, app.now())?;
     if signer.is_none_or(|signer| signer.revoked_at.is_some()) {
         return Err(Refusal::invalid_grant("The key that allowed this has been revoked."));
     }
@@ -111,7 +111,7 @@ pub async fn redeem(app: &App, base_url: &str, code: &str, claim: &Claim<'_>) ->
     let salt = random::text(digest::FULL);
     let (mut credential, root) = new_credential(app, &workspace, new)?;
     credential.made_by = Some(code.key);
-    let opened = OpenConnection::begin(credential, root, claim.client_id, salt, base_url);
+    let opened = OpenConnection::begin(credential, root, redemption.client_id, salt, base_url);
     add_dependent(app, &workspace.id, opened.credential()).await?;
     Ok(opened.tokens(app.now()))
 }

@@ -8,7 +8,7 @@ use serde_json::json;
 use super::{client_auth, reply};
 use crate::accounts::connections;
 use crate::domain::access::credential::Scope;
-use crate::domain::access::oauth::code::Claim;
+use crate::domain::access::oauth::code::Redemption;
 use crate::domain::access::oauth::connection::Tokens;
 use crate::domain::access::oauth::request::Parameters;
 use crate::domain::access::oauth::{Refusal, scopes_within};
@@ -48,9 +48,12 @@ async fn answer(visit: &Visit, headers: &HeaderMap, body: Body) -> Result<Respon
 }
 
 async fn redeem(visit: &Visit, form: &Parameters, client_id: &str) -> Result<Tokens, Refusal> {
-    let claim =
-        Claim { client_id, redirect_uri: form.required("redirect_uri")?, verifier: form.required("code_verifier")? };
-    connections::redeem(&visit.app, visit.base_url(), form.required("code")?, &claim).await
+    let redemption = Redemption {
+        client_id,
+        redirect_uri: form.required("redirect_uri")?,
+        verifier: form.required("code_verifier")?,
+    };
+    connections::redeem(&visit.app, visit.base_url(), form.required("code")?, &redemption).await
 }
 
 /// A `scope` in the form is ignored: it stays as the person set it, and the answer says so.

@@ -69,7 +69,7 @@ pub struct Watch {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub failing_since: Option<Time>,
     #[serde(default)]
-    pub position: Position,
+    pub position: SavedPosition,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -83,9 +83,9 @@ pub enum WatchKind {
 /// How far a watch has read. Each kind keeps a type of its own in here, as JSON. It must hold no stranger's text.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
-pub struct Position(String);
+pub struct SavedPosition(String);
 
-impl Position {
+impl SavedPosition {
     pub fn of(position: &impl Serialize) -> Self {
         Self(serde_json::json!(position).to_string())
     }
@@ -150,7 +150,7 @@ impl Watch {
             last_run_at: None,
             problems: Vec::new(),
             failing_since: None,
-            position: Position::default(),
+            position: SavedPosition::default(),
         }
     }
 

@@ -7,7 +7,7 @@ use super::outcome::{Outcome, problem_of};
 use crate::domain::time::Time;
 use crate::domain::watch::health::{Cause, Problem};
 use crate::domain::watch::inbox::KEPT_FOR;
-use crate::domain::watch::{Position, Watch, feed_url};
+use crate::domain::watch::{SavedPosition, Watch, feed_url};
 use crate::jobs::run::Run;
 use crate::sources::feed::{self, Feed, Validators};
 use crate::sources::{Item, Reason};
@@ -54,7 +54,11 @@ pub async fn look(run: &Run<'_>, watch: &Watch, url: &str) -> Outcome {
         problems.push(Problem::new(Cause::TooManyResults, message));
         posts.truncate(MAX_POSTS);
     }
-    Outcome { posts, problems, position: Position::of(&FeedPosition { has_been_read: true, validators, ..position }) }
+    Outcome {
+        posts,
+        problems,
+        position: SavedPosition::of(&FeedPosition { has_been_read: true, validators, ..position }),
+    }
 }
 
 /// The date before which posts are too old to come in. It is `None` if the feed is so short that all of it is taken.

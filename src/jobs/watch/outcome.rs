@@ -4,7 +4,7 @@ use chrono::TimeDelta;
 
 use crate::domain::time::Time;
 use crate::domain::watch::health::{Cause, Problem};
-use crate::domain::watch::{Position, Watch};
+use crate::domain::watch::{SavedPosition, Watch};
 use crate::sources::{Failure, Item};
 
 /// A source that asks for a longer wait is asked again after this.
@@ -16,7 +16,7 @@ pub struct Outcome {
     /// They become the watch's health.
     pub problems: Vec<Problem>,
     /// Where the next run starts.
-    pub position: Position,
+    pub position: SavedPosition,
 }
 
 impl Outcome {

@@ -17,7 +17,7 @@ use crate::domain::replies::rota::Rota;
 use crate::domain::replies::thread::{Finding, Thread};
 use crate::domain::watch::health::{Cause, Problem};
 use crate::domain::watch::quota::Quota;
-use crate::domain::watch::{Position, Signal, Watch};
+use crate::domain::watch::{SavedPosition, Signal, Watch};
 use crate::error::Result;
 use crate::jobs::run::Run;
 use crate::sources::{Permit, Reason};
@@ -62,7 +62,7 @@ pub async fn look(run: &Run<'_>, records: &Records, watch: &Watch) -> Result<Out
             problems.push(problem);
         }
     }
-    Ok(Outcome { posts: Vec::new(), problems, position: Position::of(&rota) })
+    Ok(Outcome { posts: Vec::new(), problems, position: SavedPosition::of(&rota) })
 }
 
 /// How the look at one batch ended.

@@ -10,7 +10,7 @@ use super::quota::within_quota;
 use crate::domain::watch::health::{Cause, Problem};
 use crate::domain::watch::schedule::SHORTEST_REST;
 use crate::domain::watch::search_position::{SearchPosition, Span};
-use crate::domain::watch::{Position, Signal, Watch};
+use crate::domain::watch::{SavedPosition, Signal, Watch};
 use crate::error::Result;
 use crate::jobs::run::Run;
 use crate::sources::{Item, Search};
@@ -37,7 +37,7 @@ pub async fn look(run: &Run<'_>, watch: &Watch, query: &str, sources: &BTreeSet<
         problems.extend(reader.problem);
         positions.insert(reader.source, reader.position);
     }
-    Ok(Outcome { posts, problems, position: Position::of(&positions) })
+    Ok(Outcome { posts, problems, position: SavedPosition::of(&positions) })
 }
 
 /// Reads one source in one run.

@@ -28,7 +28,7 @@ pub struct Consent {
 }
 
 /// What a client shows beside the code.
-pub struct Claim<'a> {
+pub struct Redemption<'a> {
     pub client_id: &'a str,
     pub redirect_uri: &'a str,
     pub verifier: &'a str,
@@ -48,16 +48,16 @@ impl Consent {
         now < self.expires
     }
 
-    pub fn check(&self, claim: &Claim, now: Time) -> Result<(), Refusal> {
+    pub fn check(&self, redemption: &Redemption, now: Time) -> Result<(), Refusal> {
         let problem = if !self.is_open_at(now) {
             return Err(unknown());
-        } else if claim.client_id != self.client_id {
+        } else if redemption.client_id != self.client_id {
             "The code was given to another client."
-        } else if claim.redirect_uri != self.redirect_uri {
+        } else if redemption.redirect_uri != self.redirect_uri {
             "`redirect_uri` is not the one that the code was sent to."
-        } else if !(43..=128).contains(&claim.verifier.len()) {
+        } else if !(43..=128).contains(&redemption.verifier.len()) {
             "`code_verifier` must be 43 to 128 characters."
-        } else if BASE64_URL_SAFE_NO_PAD.encode(Sha256::digest(claim.verifier)) != self.challenge {
+        } else if BASE64_URL_SAFE_NO_PAD.encode(Sha256::digest(redemption.verifier)) != self.challenge {
             "`code_verifier` does not match the challenge."
         } else {
             return Ok(());
