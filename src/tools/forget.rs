@@ -13,6 +13,7 @@ use crate::domain::change::Change;
 use crate::domain::correction::Amendment;
 use crate::domain::customer::Customer;
 use crate::domain::figures::catalog::Catalog;
+use crate::domain::hints;
 use crate::domain::ids::{ActionId, LinkCode, OpportunityId, WatchId};
 use crate::domain::limits::{CustomerId, Text, Topic};
 use crate::domain::link::{Link, tag};
@@ -21,6 +22,9 @@ use crate::domain::opportunity::revision;
 use crate::domain::people::playbook::{self, NoteHistory};
 use crate::error::{Code, Error, Result};
 use crate::store::{Records, Want};
+
+/// How many records of a person are read, to list those that are left.
+const MAX_OF_PERSON: usize = 200;
 
 pub struct Forget;
 
@@ -50,18 +54,24 @@ pub struct Output {
     pub erased_links: Vec<LinkCode>,
     /// The links that had only adopted it. They go on working, and keep their own title and target.
     pub detached_links: Vec<LinkCode>,
+    /// Those of the same person, such as the posts of a profile. They were not erased.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub other_opportunities: Vec<OpportunityId>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub hints: Vec<String>,
 }
 
 pub enum Input {
-    Family(Catalog, Vec<Opportunity>),
+    /// An opportunity with all that is merged into it, and the other opportunities of its person.
+    Family(Catalog, Vec<Opportunity>, Vec<OpportunityId>),
     Event(Box<Erasable>),
     Correction(Correctable, u32),
     Link(Catalog, Box<Link>),
     Note(Catalog, NoteHistory),
     Customer(Catalog, Customer),
     Watch(WatchId),
-    /// An earlier call has made the tombstone.
-    Buried,
+    /// An earlier call has made the tombstone. These opportunities of its person are left.
+    Buried(Vec<OpportunityId>),
     /// There is no such action or watch.
     Missing,
 }
@@ -114,11 +124,12 @@ impl Command for Forget {
     }
 
     fn decide(call: &Call<'_>, _: &Args, input: Input) -> Result<Decision<Output>> {
-        let output = Output { forgotten: true, ..Output::default() };
+        let mut output = Output { forgotten: true, ..Output::default() };
         let change = match input {
-            Input::Buried => return Ok(Decision::Answer(output)),
+            Input::Buried(others) => return Ok(Decision::Answer(Output { other_opportunities: others, ..output })),
             Input::Missing => return Ok(Decision::Answer(Output::default())),
-            Input::Family(catalog, family) => {
+            Input::Family(catalog, family, others) => {
+                output.other_opportunities = others;
                 let mut change = Change::new(catalog);
                 revision::bury(&family, &call.project().salt, &mut change);
                 change
@@ -155,6 +166,7 @@ impl Command for Forget {
             let links = erasing::finish_opportunity(call, id).await?;
             output.erased_links = links.erased;
             output.detached_links = links.detached;
+            output.hints.extend(hints::left_of_person(&output.other_opportunities));
         }
         if let Some(code) = &args.link_code {
             erasing::erase_channel_copies(call, &tag::code_in(code)).await?;
@@ -180,12 +192,15 @@ impl Command for Forget {
 async fn read_family(records: &Records, id: &OpportunityId) -> Result<Input> {
     let batch = records.get(vec![Want::Catalog, Want::Opportunity(id.clone())]).await?;
     let root = records.root(batch.opportunity(id)?).await?.ok_or_else(Error::opportunity_not_found)?;
+    let circles = records.circles_up_to(vec![root.id.clone()], MAX_OF_PERSON).await?;
+    let theirs = circles.opportunities_of(&root.id).into_iter().filter(|it| it.is_counted() && it.id != root.id);
+    let others = theirs.map(|it| it.id.clone()).collect();
     if root.is_forgotten() {
-        return Ok(Input::Buried);
+        return Ok(Input::Buried(others));
     }
     let mut family = records.opportunities(root.state.members.keys().cloned().collect()).await?;
     family.push(root);
-    Ok(Input::Family(batch.catalog()?, family))
+    Ok(Input::Family(batch.catalog()?, family, others))
 }
 
 async fn read_action(records: &Records, id: &ActionId) -> Result<Input> {

@@ -164,3 +164,25 @@ async fn what_was_closed_can_be_reopened() {
     let shown = app.briefing().await["experiments"][0].take();
     assert_eq!(json!([shown["status"], shown["current"]]), json!(["running", 1]));
 }
+
+#[tokio::test]
+async fn a_detached_link_loses_the_channel_that_track_copied_from_the_forgotten() {
+    let app = TestApp::new().await;
+    let anna = app.log(json!({ "contact": "Anna", "action": { "channel": "quell's party" } })).await;
+    let anna = &anna["opportunity"]["id"];
+    let bea = app.log(json!({ "contact": "Bea" })).await["opportunity"]["id"].take();
+    let moved = app.link(json!({ "opportunity_id": anna })).await;
+    app.ok("track", json!({ "id": moved, "opportunity_id": bea })).await;
+    let corrected = app.link(json!({})).await;
+    let with_its_own = app.link(json!({ "channel": "our newsletter" })).await;
+    for code in [&corrected, &with_its_own] {
+        app.ok("track", json!({ "id": code, "opportunity_id": anna })).await;
+    }
+    app.log(json!({ "link_code": moved, "outcome": { "type": "signup" } })).await;
+
+    let forgotten = app.ok("forget", json!({ "opportunity_id": anna })).await;
+    assert_eq!(forgotten["detached_links"].as_array().unwrap().len(), 3);
+    assert!(!json!(app.wire.items()).to_string().contains("quell"));
+    assert_eq!(app.ok("track", json!({ "id": with_its_own, "title": "T" })).await["link"]["channel"], "our newsletter");
+    assert_eq!(app.differences().await, [""; 0]);
+}

@@ -42,12 +42,22 @@ pub(super) async fn erase_copies_of_erased_links(call: &Call<'_>) -> Result<()> 
     Ok(())
 }
 
-/// A link that stays may have its channel from a forgotten opportunity. It loses that when it is detached.
+/// A link that stays may have its channel from a forgotten opportunity, through `track` or through an action. It loses
+/// that when it is detached.
 pub(super) async fn erase_copies_before_detaching(
     call: &Call<'_>,
     link: &Link,
     forgotten: &[OpportunityId],
 ) -> Result<()> {
+    let corrections = link.corrections.kept.iter().map(|correction| &correction.patch);
+    for patch in corrections.chain([&link.corrections.original]) {
+        if let (Some(name), Some(opportunity)) = (&patch.channel, &patch.opportunity)
+            && forgotten.contains(opportunity)
+            && !is_built_in(name)
+        {
+            erase_from_links(call, name, forgotten, &[]).await?;
+        }
+    }
     let Some(name) = link.channel_offered_by(forgotten).filter(|name| !is_built_in(name)) else { return Ok(()) };
     erase(call, Copies { link: &link.code, name: Some(name), passed: &[] }).await
 }

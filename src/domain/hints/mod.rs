@@ -9,7 +9,7 @@ mod stages;
 mod urls;
 
 pub use self::outcomes::{REFUND_OF_ERASED_PAYMENT, ended, for_metric};
-pub use self::people::{do_not_contact, personal_data, whole_channel};
+pub use self::people::{do_not_contact, left_of_person, personal_data, whole_channel};
 pub use self::repeats::{for_kept, for_replay};
 pub use self::stages::{for_merge, left_with_nothing, past_followup};
 pub use self::urls::{no_redirects, replaced_utm_content, share_link, unreachable};
@@ -37,6 +37,8 @@ pub fn for_action(input: &LogActionInput, logged: &Logged, place: Option<&Place>
         hints.extend(people::off_limits(action, after, &input.catalog));
         hints.extend(people::other_author(action, after, &input.salt));
         hints.extend(input.in_same_thread.as_ref().map(urls::same_thread));
+        hints.extend(input.with_same_address.as_ref().map(people::same_address));
+        hints.extend(people::anonymous_refusal(action, after));
         hints.extend(repeats::repeated_action(action, &before.state));
         hints.extend(stages::missing_stage(action, after));
     } else {

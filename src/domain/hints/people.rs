@@ -1,6 +1,7 @@
 //! Hints on people, their communities, and who waits for whom.
 
 use crate::domain::figures::catalog::Catalog;
+use crate::domain::ids::OpportunityId;
 use crate::domain::opportunity::Opportunity;
 use crate::domain::opportunity::event::{Action, Direction};
 use crate::domain::people::community;
@@ -35,6 +36,26 @@ pub(super) fn other_author(action: &Action, opportunity: &Opportunity, salt: &st
         false => "It has another author already, and keeps that one. To replace it, call `track` with its `id`.",
     };
     Some(hint.into())
+}
+
+pub(super) fn same_address(other: &OpportunityId) -> String {
+    format!(
+        "This contact is now an opportunity of its own, and {other} has the same email address. A request to stop holds \
+         for both. Unless they are colleagues who share it, join them with `merge_opportunities`."
+    )
+}
+
+pub(super) fn anonymous_refusal(action: &Action, opportunity: &Opportunity) -> Option<String> {
+    let hint = "No author is known, so the request to stop covers only this post. To cover the person, call `track` \
+                with this opportunity's `id` and their `author`.";
+    (action.do_not_contact && opportunity.is_anonymous()).then(|| hint.into())
+}
+
+/// For a `forget` that left other opportunities of the same person.
+pub fn left_of_person(others: &[OpportunityId]) -> Option<String> {
+    let hint = "`other_opportunities` have the same author or email address, and were not erased. If this person asked \
+                to be forgotten, `forget` each one that is theirs and not a colleague's.";
+    (!others.is_empty()).then(|| hint.into())
 }
 
 /// For a message that did not do to the wait for our answer what its caller will have expected.

@@ -25,22 +25,31 @@ pub struct Exchange {
     pub opened_at: Option<Time>,
     /// Whether one that was merged into it has an action of ours.
     is_opened_elsewhere: bool,
-    /// Replies that the watch has logged, the oldest first: a digest of the permalink, and whether an agent has logged
-    /// that reply too. Of those that no agent has logged, only the latest are kept.
+    /// The oldest first. Of those that are not replaced, only the latest are kept.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    noticed: Vec<(String, bool)>,
+    noticed: Vec<NoticedReply>,
+}
+
+/// A reply that the watch has logged.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct NoticedReply {
+    /// A digest of its permalink.
+    mark: String,
+    /// Whether an agent has logged that reply too.
+    #[serde(default)]
+    is_replaced: bool,
 }
 
 impl Exchange {
     /// Notes an action of theirs, which then waits for our answer.
     pub fn receive(&mut self, action: &Action, sent_at: Time) {
         if action.is_noticed {
-            self.remember(noticed_mark(action).map(|mark| (mark, false)));
+            self.remember(noticed_mark(action).map(|mark| NoticedReply { mark, is_replaced: false }));
             if let Some(waits_from) = action.waits_from {
                 self.hear(waits_from);
             }
         } else if let Some(index) = self.index_of_repeated(action) {
-            self.noticed[index].1 = true;
+            self.noticed[index].is_replaced = true;
         } else {
             self.hear(sent_at);
         }
@@ -56,13 +65,13 @@ impl Exchange {
             return None;
         }
         let mark = permalink_mark(action.url.as_deref()?)?;
-        self.noticed.iter().position(|(noticed, _)| *noticed == mark)
+        self.noticed.iter().position(|reply| reply.mark == mark)
     }
 
     /// The marks of the noticed replies that an agent has logged too. The agent's action takes the place of the
     /// watch's, which stays stored but is neither listed nor counted. So undoing the agent's brings the watch's back.
     pub fn replaced_marks(&self) -> impl Iterator<Item = &String> {
-        self.noticed.iter().filter(|(_, is_replaced)| *is_replaced).map(|(mark, _)| mark)
+        self.noticed.iter().filter(|reply| reply.is_replaced).map(|reply| &reply.mark)
     }
 
     /// Whether the event is the watch's action for one of [`Exchange::replaced_marks`].
@@ -71,10 +80,10 @@ impl Exchange {
         mark.is_some_and(|mark| self.replaced_marks().any(|replaced| *replaced == mark))
     }
 
-    fn remember(&mut self, replies: impl IntoIterator<Item = (String, bool)>) {
+    fn remember(&mut self, replies: impl IntoIterator<Item = NoticedReply>) {
         self.noticed.extend(replies);
         while self.noticed.len() - self.replaced_marks().count() > MAX_NOTICED
-            && let Some(oldest) = self.noticed.iter().position(|(_, is_replaced)| !is_replaced)
+            && let Some(oldest) = self.noticed.iter().position(|reply| !reply.is_replaced)
         {
             self.noticed.remove(oldest);
         }

@@ -33,6 +33,8 @@ pub struct LoadedOpportunity {
     new_people: Vec<OpportunityId>,
     /// Those of [`LoadedOpportunity::people_needed`] that were read. Any other is looked into after the commit.
     pub people: People,
+    /// Its authors as a claim or the inbox gave them. They are read only for a request to stop that names no author.
+    pub reported_authors: Vec<OpportunityId>,
 }
 
 impl LoadedOpportunity {
@@ -44,8 +46,7 @@ impl LoadedOpportunity {
                 let is_itself = *opportunity.stored_under() == id || opportunity.id == id;
                 let mut loaded = Self::of(opportunity, false);
                 if !is_itself {
-                    loaded.named_alias =
-                        target.author().map(|author| author.id(salt)).into_iter().chain([id]).collect();
+                    loaded.named_alias = target.authors().iter().map(|author| author.id(salt)).chain([id]).collect();
                 } else if let Some(seen) = target.place() {
                     loaded.learn_from(seen, salt);
                 }
@@ -69,6 +70,7 @@ impl LoadedOpportunity {
             named_alias: Vec::new(),
             new_people: Vec::new(),
             people: People::new(),
+            reported_authors: Vec::new(),
         }
     }
 
@@ -142,7 +144,8 @@ impl LoadedOpportunity {
         let old = &self.opportunity;
         if body.sets_do_not_contact() {
             let authors = old.authors().into_iter().map(|author| author.id(salt));
-            body.name_refusers(authors.chain(self.named_alias.iter().cloned()).collect(), salt);
+            let others = self.named_alias.iter().chain(&self.reported_authors).cloned();
+            body.name_refusers(authors.chain(others).collect(), salt);
         }
         if let Body::Edit(edit) = body
             && (edit.author.is_some() || edit.clear.contains(&Clearable::Author))

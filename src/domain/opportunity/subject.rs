@@ -37,15 +37,20 @@ impl Subject {
             Self::Contact(_) => true,
         };
         let itself = may_be_a_person.then(|| self.id(salt));
-        self.author().map(|author| author.id(salt)).into_iter().chain(itself).collect()
+        self.authors().iter().map(|author| author.id(salt)).chain(itself).collect()
     }
 
-    /// The author that its URL or its nickname shows.
-    pub fn author(&self) -> Option<Author> {
+    /// The author that its URL shows, or the people in its nickname.
+    pub fn authors(&self) -> Vec<Author> {
         match self {
-            Self::Place(place) => Author::of(place),
-            Self::Contact(nickname) => Author::of_contact(nickname, None),
+            Self::Place(place) => Vec::from_iter(Author::of(place)),
+            Self::Contact(nickname) => Author::in_nickname(nickname, None),
         }
+    }
+
+    /// The first of [`Subject::authors`]. A URL has no more than that.
+    pub fn author(&self) -> Option<Author> {
+        self.authors().into_iter().next()
     }
 
     /// Its id, and its [`Subject::general_id`] if that is another.
@@ -71,10 +76,22 @@ impl Target {
         }
     }
 
-    pub fn author(&self) -> Option<Author> {
+    pub fn authors(&self) -> Vec<Author> {
         match self {
-            Self::Subject(subject) => subject.author(),
-            Self::Id(_) => None,
+            Self::Subject(subject) => subject.authors(),
+            Self::Id(_) => Vec::new(),
+        }
+    }
+
+    /// The first of [`Target::authors`].
+    pub fn author(&self) -> Option<Author> {
+        self.authors().into_iter().next()
+    }
+
+    pub fn nickname(&self) -> Option<&str> {
+        match self {
+            Self::Subject(Subject::Contact(nickname)) => Some(nickname),
+            _ => None,
         }
     }
 

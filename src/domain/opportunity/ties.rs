@@ -6,6 +6,7 @@ use super::Opportunity;
 use super::subject::{Subject, Target};
 use crate::domain::ids::OpportunityId;
 use crate::domain::people::author::Author;
+use crate::domain::people::email;
 use crate::domain::time::Time;
 use crate::error::{Error, Result};
 
@@ -18,11 +19,11 @@ impl Opportunity {
         }
     }
 
-    /// Everyone whose it is: the author that was given, and the one that its URL or its nickname shows.
+    /// Everyone whose it is: the author that was given, and those that its URL or its nickname shows.
     pub fn authors(&self) -> Vec<Author> {
         let shown = match &self.contact {
-            Some(nickname) => Author::of_contact(nickname, self.state.channel.as_deref()),
-            None => self.author_in_url(),
+            Some(nickname) => Author::in_nickname(nickname, self.state.channel.as_deref()),
+            None => Vec::from_iter(self.author_in_url()),
         };
         self.state.author.iter().cloned().chain(shown).collect()
     }
@@ -42,9 +43,10 @@ impl Opportunity {
         self.place().and_then(|place| place.community.clone()).or_else(|| self.state.given_community.clone())
     }
 
-    /// Whether posts can name it as their author.
+    /// Whether other records can name it as their person, as they can a profile or an email address.
     pub fn may_be_an_author(&self) -> bool {
         self.place().is_some_and(|place| place.may_be_a_person())
+            || self.contact.as_deref().is_some_and(email::is_only_an_address)
     }
 
     /// Whether no other record can be the same person's.
@@ -52,6 +54,12 @@ impl Opportunity {
         let is_merged = self.merged_into.is_some() || !self.state.members.is_empty();
         let is_tied = self.refused_elsewhere || !self.forgotten_refusal.is_empty() || !self.state.refusers.is_empty();
         !is_merged && !is_tied && self.authors().is_empty() && !self.may_be_an_author()
+    }
+
+    /// Whether it is a post, and nothing tells whose it is.
+    pub fn is_anonymous(&self) -> bool {
+        let is_a_post = self.place().is_some_and(|place| !place.is_profile);
+        is_a_post && self.authors().is_empty() && self.state.refusers.is_empty() && self.state.members.is_empty()
     }
 
     /// Whether both have the same author, merges and refusal.
@@ -122,5 +130,9 @@ pub fn read_author(
 
 /// For a call that names nothing but an author.
 pub fn target_of(author: &Author, salt: &str) -> Target {
-    author.profile().map_or_else(|| Target::Id(author.id(salt)), |profile| Target::Subject(Subject::Place(profile)))
+    match (author.profile(), author) {
+        (Some(profile), _) => Target::Subject(Subject::Place(profile)),
+        (None, Author::Email(address)) => Target::Subject(Subject::Contact(address.clone())),
+        (None, _) => Target::Id(author.id(salt)),
+    }
 }

@@ -1,6 +1,6 @@
 //! Whether to write. This one rule answers `get_opportunity`, `claim` and the searches.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use chrono::SecondsFormat;
 use schemars::JsonSchema;
@@ -51,16 +51,20 @@ pub struct Facts {
     pub community: Option<String>,
     pub channel: Option<String>,
     pub author: AuthorCheck,
+    /// The stages of its person's other opportunities, if the caller has read those.
+    pub other_stages: BTreeSet<Stage>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum AuthorCheck {
     /// No author was given, and the URL shows none.
     Unchecked,
+    /// It is a contact whose nickname could be anyone's handle on any platform.
+    OnlyANickname,
     Stranger,
     /// We have other opportunities of theirs.
     Known,
-    /// It is a profile or a contact, and so needs no author.
+    /// It is a profile or an email address, and so needs no author.
     IsThePerson,
 }
 
@@ -146,7 +150,7 @@ pub fn advise(facts: &Facts, rules: &Rules, asker: Asker) -> Advice {
     if let Some(reason) = facts.ruled_by().into_iter().find_map(|name| too_often(name, &facts.id, rules)) {
         return advice(Verdict::TooOften, reason);
     }
-    let mut reason = format!("We have not written here.{}", about(facts.author));
+    let mut reason = format!("We have not written here.{}", about_author(facts));
     if facts.community.is_none() && facts.channel.is_some() && facts.author != AuthorCheck::IsThePerson {
         reason += " This URL hides its community, whose rules were not checked: give the post's full URL.";
     }
@@ -171,13 +175,22 @@ fn too_often(name: &str, id: &OpportunityId, rules: &Rules) -> Option<String> {
         .then(|| format!("{name} allows us {most} a week, and {taken} are opened or claimed in the last 7 days."))
 }
 
-fn about(author: AuthorCheck) -> &'static str {
-    match author {
+fn about_author(facts: &Facts) -> String {
+    let text = match facts.author {
         AuthorCheck::Unchecked => " No author was checked: give `author` to be sure that they did not ask us to stop.",
+        AuthorCheck::OnlyANickname => {
+            " No author was checked, only this nickname. If it is a handle, give their profile's URL as `author`, or \
+             ask about a post of theirs with the handle as `author`, to be sure that they did not ask us to stop."
+        }
         AuthorCheck::Stranger => " The author is new to us.",
         AuthorCheck::Known => " We know the author: `get_opportunity` lists their other threads in `person`.",
         AuthorCheck::IsThePerson => "",
+    };
+    let stages: Vec<_> = facts.other_stages.iter().rev().map(|stage| stage.name()).collect();
+    if facts.author == AuthorCheck::Known && !stages.is_empty() {
+        return format!("{text} There they are: {}.", stages.join(", "));
     }
+    text.to_owned()
 }
 
 fn shown(time: Time) -> String {

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::email;
 use crate::domain::ids::OpportunityId;
 use crate::domain::opportunity::subject::Subject;
 use crate::domain::place::{Place, channel};
@@ -34,12 +35,17 @@ pub enum Author {
     Profile(String),
     /// A name from which no URL can be made, as on Discord or a blog. It means one person only on its `site`.
     Named { site: String, name: String },
+    /// An address, in lower case. It is the same person as the contact whose nickname is that address.
+    Email(String),
 }
 
 /// Each message reads on from the name of the field.
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum BadAuthor {
-    #[error("is a handle with no platform. Give the profile's URL, or give it together with the post's `url`")]
+    #[error(
+        "is a handle with no platform. Give the profile's URL, or name the platform: with `action.channel` in \
+         `log_action`, and with the post's `url` in other tools"
+    )]
     NoPlatform,
     #[error("is not the URL of a profile. Give the profile's URL, or a handle such as u/anna or @anna")]
     NotAProfile,
@@ -47,8 +53,8 @@ pub enum BadAuthor {
 
 impl Author {
     /// `platform` is the post's URL, or else the name of its channel. `[deleted]` and the like give `None`.
-    pub fn read(text: &str, platform: Option<&str>) -> Result<Option<Self>, BadAuthor> {
-        let text = &as_handle(text, platform);
+    pub fn read(given: &str, platform: Option<&str>) -> Result<Option<Self>, BadAuthor> {
+        let text = &as_handle(given, platform);
         let name = without_prefix(text);
         if name.is_empty() || NOBODY.contains(&folded(name.trim_matches(['[', ']', '(', ')'])).as_str()) {
             return Ok(None);
@@ -59,7 +65,13 @@ impl Author {
         {
             return Self::at(place).map(Some);
         }
-        let platform = own_platform(text).or(platform).ok_or(BadAuthor::NoPlatform)?;
+        let platform = own_platform(text).or(platform);
+        if let Some(address) = email::addresses_in(given).into_iter().next()
+            && platform.is_none_or(|platform| channel::canonical(platform) == email::CHANNEL)
+        {
+            return Ok(Some(Self::Email(address)));
+        }
+        let platform = platform.ok_or(BadAuthor::NoPlatform)?;
         if let Some(profile) = Place::profile(platform, text) {
             return Ok(Some(Self::Profile(profile.url)));
         }
@@ -85,6 +97,15 @@ impl Author {
         is_a_profile.then_some(author)
     }
 
+    /// Whom a contact's nickname stands for besides itself: the profile that it spells, and the addresses in it.
+    pub fn in_nickname(nickname: &str, channel: Option<&str>) -> Vec<Self> {
+        if email::is_only_an_address(nickname) {
+            return Vec::new();
+        }
+        let addresses = email::addresses_in(nickname).into_iter().map(Self::Email);
+        Self::of_contact(nickname, channel).into_iter().chain(addresses).collect()
+    }
+
     fn at(place: Place) -> Result<Self, BadAuthor> {
         if place.may_be_a_person() {
             return Ok(Self::Profile(place.url));
@@ -95,8 +116,12 @@ impl Author {
     pub fn profile(&self) -> Option<Place> {
         match self {
             Self::Profile(url) => Place::parse(url).ok(),
-            Self::Named { .. } => None,
+            Self::Named { .. } | Self::Email(_) => None,
         }
+    }
+
+    pub fn is_email(&self) -> bool {
+        matches!(self, Self::Email(_))
     }
 
     /// The id that their profile has, or would have, as an opportunity.
@@ -104,6 +129,7 @@ impl Author {
         match (self.profile(), self) {
             (Some(profile), _) => Subject::Place(profile).id(salt),
             (None, Self::Profile(url)) => OpportunityId::new(salt, url, ""),
+            (None, Self::Email(address)) => Subject::Contact(address.clone()).id(salt),
             (None, Self::Named { site, name }) => {
                 OpportunityId::new(salt, &format!("author\n{site}\n{}", folded(name)), "")
             }
@@ -122,7 +148,7 @@ impl Author {
     pub fn name(&self) -> String {
         match (self.profile(), self) {
             (Some(profile), _) => handle(&profile),
-            (None, Self::Profile(name) | Self::Named { name, .. }) => name.clone(),
+            (None, Self::Profile(name) | Self::Email(name) | Self::Named { name, .. }) => name.clone(),
         }
     }
 }

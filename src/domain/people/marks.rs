@@ -16,6 +16,9 @@ pub struct Mark {
     pub version: u32,
     pub claim: Option<Claim>,
     pub dismissal: Option<Dismissal>,
+    /// The hash of the author that `claim` last learnt of, so that a request to stop reaches them. It outlasts the claim.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub author: Option<OpportunityId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -49,7 +52,7 @@ pub struct CommunityClaims {
 
 impl Mark {
     pub fn blank(id: OpportunityId) -> Self {
-        Self { id, version: 0, claim: None, dismissal: None }
+        Self { id, version: 0, claim: None, dismissal: None, author: None }
     }
 }
 

@@ -4,6 +4,7 @@ pub mod advice;
 pub mod author;
 pub mod circle;
 pub mod community;
+pub mod email;
 pub mod marks;
 pub mod pace;
 pub mod person;

@@ -13,7 +13,7 @@ pub const WEEK: TimeDelta = TimeDelta::days(7);
 
 #[derive(Clone, Debug)]
 pub struct CommunityPace {
-    /// The threads in which our first action was in the last 7 days.
+    /// The threads in which we first wrote in the last 7 days.
     opened: BTreeSet<String>,
     /// The claims that have not ended.
     pub claims: CommunityClaims,
@@ -28,7 +28,7 @@ impl CommunityPace {
         now: Time,
     ) -> Self {
         let is_opened_here = |opportunity: &&Opportunity| {
-            opportunity.state.exchange.opened_at.is_some_and(|at| at > now - WEEK) && is_in(opportunity, name)
+            opened_at(opportunity).is_some_and(|at| at > now - WEEK) && is_in(opportunity, name)
         };
         let opened = recent.values().filter(is_opened_here).map(|it| it.stored_under().thread_prefix().to_owned());
         claims.claims.retain(|id, claim| claim.is_live(recent.get(id), now));
@@ -50,6 +50,18 @@ impl CommunityPace {
     pub fn add_claim(&mut self, id: &OpportunityId, claim: &Claim) {
         self.claims.claims.insert(id.clone(), claim.clone());
     }
+}
+
+/// The time of our first action in it, or of an earlier contact that a sheet tells of. An undated one was long ago.
+fn opened_at(opportunity: &Opportunity) -> Option<Time> {
+    let state = &opportunity.state;
+    let first_action = state.exchange.opened_at?;
+    // After a merge, the sheet's dates may be those of a conversation somewhere else.
+    if state.rows.is_empty() || !state.members.is_empty() {
+        return Some(first_action);
+    }
+    let first_contact = state.milestones.clone().with_undated_long_ago().first_contact();
+    first_contact.into_iter().chain(state.last_contact).chain([first_action]).min()
 }
 
 /// Whether this very post is in the community or channel `name`, whatever it was merged with.

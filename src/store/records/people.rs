@@ -8,9 +8,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use futures_util::future::try_join_all;
 
-use super::{Records, Want, codec};
+use super::{Batch, Records, Want, codec};
 use crate::domain::figures::catalog::Catalog;
 use crate::domain::ids::{ActionId, OpportunityId};
+use crate::domain::opportunity::Opportunity;
 use crate::domain::opportunity::event::Event;
 use crate::domain::people::circle::Circles;
 use crate::domain::people::person::{People, Person};
@@ -28,6 +29,34 @@ impl Records {
     /// One for each id, also where nothing is stored.
     pub async fn people(&self, ids: Vec<OpportunityId>) -> Result<People> {
         self.get(ids.iter().cloned().map(Want::Person).collect()).await?.people(&ids)
+    }
+
+    /// Each person's own profile or contact, and the posts in their item. `batch` has both the person and the
+    /// opportunity of each id. It takes a round trip only if one of them has posts.
+    pub async fn opportunities_by_person(
+        &self,
+        batch: &Batch,
+        ids: &[OpportunityId],
+    ) -> Result<BTreeMap<OpportunityId, Vec<Opportunity>>> {
+        let people = batch.people(ids)?;
+        let listed = people.values().flat_map(|person| &person.posts).cloned();
+        let posts = self.get(listed.map(Want::OpportunityWithoutNote).collect()).await?;
+        let mut by_person = BTreeMap::new();
+        for (id, person) in people {
+            let mut theirs = posts.opportunities(&Vec::from_iter(person.posts))?;
+            theirs.retain(|post| post.person_ids(&self.project.salt).contains(&id));
+            theirs.extend(batch.opportunity(&id)?);
+            theirs.retain(|opportunity| !opportunity.is_forgotten() && opportunity.state.has_events());
+            by_person.insert(id, theirs);
+        }
+        Ok(by_person)
+    }
+
+    /// The author of each of these posts that still has an item in the inbox, by the post's id.
+    pub async fn authors_in_inbox(&self, posts: &[OpportunityId]) -> Result<BTreeMap<OpportunityId, OpportunityId>> {
+        let items = self.inbox_items_of(&self.seen(posts.iter()).await?).await?;
+        let salt = &self.project.salt;
+        Ok(items.iter().filter_map(|item| Some((item.id.clone(), item.given_author()?.id(salt)))).collect())
     }
 
     /// Follows merges and authors from `ids`, as far as they lead.

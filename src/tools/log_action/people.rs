@@ -1,5 +1,7 @@
 //! What a `log_action` reads about the post's author and its thread.
 
+use futures_util::future::try_join;
+
 use super::Args;
 use crate::domain::ids::OpportunityId;
 use crate::domain::opportunity::Opportunity;
@@ -7,9 +9,10 @@ use crate::domain::opportunity::loaded::LoadedOpportunity;
 use crate::domain::opportunity::subject::Target;
 use crate::domain::opportunity::ties::read_author;
 use crate::domain::people::author::Author;
+use crate::domain::people::email;
 use crate::domain::place::Place;
 use crate::error::Result;
-use crate::store::{Batch, Records};
+use crate::store::{Batch, Records, Want};
 
 /// Enough to get past the aliases and tombstones that a thread may have.
 const NEIGHBOURS: usize = 5;
@@ -17,8 +20,8 @@ const NEIGHBOURS: usize = 5;
 /// Whether the call reads a person or its thread in its first round trip.
 pub fn reads_more(args: &Args) -> bool {
     let has_more = |place: &Place| place.author_url.is_some() || place.may_be_a_person() || place.part.is_some();
-    let is_handle = args.contact.as_ref().is_some_and(|nickname| Author::of_contact(nickname, None).is_some());
-    args.author.is_some() || is_handle || args.url.as_ref().is_some_and(has_more)
+    let names_someone = args.contact.as_ref().is_some_and(|nickname| !Author::in_nickname(nickname, None).is_empty());
+    args.author.is_some() || names_someone || args.do_not_contact || args.url.as_ref().is_some_and(has_more)
 }
 
 /// The people that the arguments alone point to, so that they can be read along with the opportunity.
@@ -47,7 +50,35 @@ pub async fn read(
     let needed = loaded.people_needed(author.as_ref(), salt);
     let is_read = needed.iter().all(|id| likely.contains(id));
     loaded.people = if is_read { batch.people(&needed)? } else { records.people(needed).await? };
+    if args.do_not_contact && author.is_none() && loaded.opportunity.state.author.is_none() {
+        let mut posts = vec![loaded.opportunity.stored_under().clone()];
+        posts.extend(target.map(|target| target.id(salt)));
+        loaded.reported_authors = reported_authors(records, &posts).await?;
+    }
     Ok(author)
+}
+
+/// The authors of these posts as far as `claim` was told of them, or the inbox shows them.
+async fn reported_authors(records: &Records, posts: &[OpportunityId]) -> Result<Vec<OpportunityId>> {
+    let marks = records.get(posts.iter().cloned().map(Want::Mark).collect());
+    let (marks, in_inbox) = try_join(marks, records.authors_in_inbox(posts)).await?;
+    let mut authors = Vec::from_iter(in_inbox.into_values());
+    for post in posts {
+        authors.extend(marks.mark(post)?.author);
+    }
+    Ok(authors)
+}
+
+/// The ids of the email addresses in the nickname that the call names. They are among [`likely`].
+pub fn addresses(target: Option<&Target>, salt: &str) -> Vec<OpportunityId> {
+    let nickname = target.and_then(Target::nickname).unwrap_or_default();
+    email::addresses_in(nickname).into_iter().map(|address| Author::Email(address).id(salt)).collect()
+}
+
+/// The oldest opportunity that has one of these [`addresses`]. `batch` holds the person and the opportunity of each.
+pub async fn holder_of(records: &Records, batch: &Batch, addresses: &[OpportunityId]) -> Result<Option<OpportunityId>> {
+    let holders = records.opportunities_by_person(batch, addresses).await?.into_values().flatten();
+    Ok(holders.min_by_key(|holder| holder.created_at).map(|holder| holder.merged_into.unwrap_or(holder.id)))
 }
 
 /// If the call names a comment, another opportunity in its thread.

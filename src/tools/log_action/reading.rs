@@ -28,6 +28,8 @@ pub async fn read(records: &Records, args: &Args, now: Time) -> Result<Input> {
     wants.extend(customer_id.clone().map(Want::Customer));
     let likely_people = people::likely(args, target.as_ref(), &records.project.salt);
     wants.extend(likely_people.iter().cloned().map(Want::Person));
+    let addresses = people::addresses(target.as_ref(), &records.project.salt);
+    wants.extend(addresses.iter().cloned().map(Want::OpportunityWithoutNote));
     let neighbour = people::neighbour(records, args, named.as_ref());
     let (batch, mut scoreboard, neighbour) =
         try_join3(records.get(wants), likely_scoreboard(records, args, since), neighbour).await?;
@@ -59,7 +61,9 @@ pub async fn read(records: &Records, args: &Args, now: Time) -> Result<Input> {
         Some(loaded) => people::read(records, args, target.as_ref(), loaded, &batch, &likely_people).await?,
         None => None,
     };
-    let in_same_thread = neighbour.filter(|_| opportunity.as_ref().is_some_and(|loaded| loaded.is_new));
+    let is_new = opportunity.as_ref().is_some_and(|loaded| loaded.is_new);
+    let in_same_thread = neighbour.filter(|_| is_new);
+    let with_same_address = if is_new { people::holder_of(records, &batch, &addresses).await? } else { None };
     if let Some(loaded) = opportunity.as_ref().filter(|_| may_move_experiments(args)) {
         let joined = loaded.opportunity.state.experiments.keys();
         let unread = joined.filter(|id| id.is_open_at(since) && !scoreboard.experiments.contains_key(id));
@@ -82,6 +86,7 @@ pub async fn read(records: &Records, args: &Args, now: Time) -> Result<Input> {
         salt: records.project.salt.clone(),
         author,
         in_same_thread,
+        with_same_address,
         opportunity,
         names_opportunity,
         link,

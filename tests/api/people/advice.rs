@@ -135,3 +135,33 @@ async fn search_items_have_a_verdict_and_only_new_leaves_out_the_rest() {
     app.log(json!({ "url": "https://news.ycombinator.com/item?id=7", "author": author, "do_not_contact": true })).await;
     assert_eq!(search(false).await["items"][2]["verdict"], "do_not_contact");
 }
+
+#[tokio::test]
+async fn a_claim_says_how_far_we_got_with_the_author_and_that_a_nickname_checks_none() {
+    let app = TestApp::new().await;
+    app.log(json!({ "url": thread(1), "author": "anna", "stage": "dropped" })).await;
+    app.log(json!({ "author": "u/bob", "stage": "converted" })).await;
+    for (target, words) in [
+        (json!({ "url": thread(2), "author": "anna" }), "There they are: dropped."),
+        (json!({ "url": thread(3), "author": "bob" }), "There they are: converted."),
+        (json!({ "contact": "anna" }), "No author was checked"),
+        (json!({ "contact": "阿May🌸" }), "No author was checked"),
+    ] {
+        let reason = super::claim_one(&app, target).await["reason"].take();
+        assert!(reason.as_str().unwrap().contains(words), "{reason}");
+    }
+}
+
+#[tokio::test]
+async fn a_follow_up_on_an_imported_lead_opens_no_thread() {
+    let app = TestApp::new().await;
+    app.travel_to("2027-01-04T02:00:00Z");
+    let rows = ["Contacted,2026-12-28", "Contacted,", "Contacted,2027-01-03", ","];
+    let rows: Vec<_> = rows.iter().enumerate().map(|(n, row)| format!("{},{row}\n", thread(n))).collect();
+    crate::files::import(&app, &format!("URL,Status,Last contact\n{}", rows.concat())).await;
+    app.travel_to("2027-01-07T02:00:00Z");
+    for (n, opened) in [0, 0, 1, 2].into_iter().enumerate() {
+        app.log(json!({ "url": thread(n), "action": { "direction": "out" } })).await;
+        assert_eq!(advice(&app, json!({ "url": thread(9) })).await["community"]["posts_last_7_days"], opened);
+    }
+}

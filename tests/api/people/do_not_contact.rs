@@ -195,3 +195,50 @@ async fn a_forgotten_refusal_leaves_no_copy_on_an_opportunity_that_was_merged_aw
     assert_eq!(verdict(&app, &thread(3)).await, "do_not_contact");
     assert_eq!(differences(&app).await, [""; 0]);
 }
+
+#[tokio::test]
+async fn it_reaches_an_author_whom_only_a_claim_named() {
+    for is_claimed_first in [true, false] {
+        let app = TestApp::new().await;
+        if !is_claimed_first {
+            app.log(json!({ "url": thread(1), "stage": "contacted" })).await;
+        }
+        claimed(&app, json!({ "url": thread(1), "author": "Bob_Builder" })).await;
+        assert!(!json!(app.wire.items()).to_string().to_lowercase().contains("bob_builder"));
+        let id = logged_on(&app, json!({ "url": thread(1), "action": { "direction": "out" } })).await;
+        app.advance(chrono::TimeDelta::days(9));
+        claimed(&app, json!({ "url": thread(1) })).await;
+
+        let refused = app.log(json!({ "opportunity_id": id, "do_not_contact": true })).await;
+        assert!(!has_hint(&refused, "only this post"));
+        let elsewhere = json!({ "url": thread(2), "author": "bob_builder" });
+        assert_eq!(claimed(&app, elsewhere.clone()).await, "do_not_contact");
+        assert_eq!(differences(&app).await, [""; 0]);
+        undo(&app, &refused).await;
+        assert_eq!(claimed(&app, elsewhere).await, "go");
+    }
+}
+
+#[tokio::test]
+async fn without_an_author_it_says_how_to_name_one() {
+    let app = TestApp::new().await;
+    let refused = app.log(json!({ "url": thread(1), "do_not_contact": true })).await;
+    assert!(has_hint(&refused, "covers only this post"));
+    app.ok("track", json!({ "id": refused["opportunity"]["id"], "author": "bob" })).await;
+    assert_eq!(claimed(&app, json!({ "url": thread(2), "author": "bob" })).await, "do_not_contact");
+    assert!(!has_hint(&refusal(&app).await, "covers only this post"));
+}
+
+#[tokio::test]
+async fn forgetting_a_profile_names_the_posts_that_are_left() {
+    let app = TestApp::new().await;
+    let post = logged_on(&app, json!({ "url": POST })).await;
+    let profile = logged_on(&app, json!({ "url": PROFILE })).await;
+    for _ in 0..2 {
+        let forgotten = app.ok("forget", json!({ "opportunity_id": profile })).await;
+        assert_eq!(forgotten["other_opportunities"], json!([post]));
+        assert!(has_hint(&forgotten, "were not erased"));
+    }
+    let last = app.ok("forget", json!({ "opportunity_id": post })).await;
+    assert!(last["other_opportunities"].is_null() && last["hints"].is_null());
+}

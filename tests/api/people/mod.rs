@@ -4,6 +4,7 @@ mod advice;
 mod authors;
 mod claims;
 mod do_not_contact;
+mod emails;
 mod playbook;
 mod random;
 mod unanswered;
@@ -22,6 +23,11 @@ async fn advice(app: &TestApp, arguments: Value) -> Value {
 
 async fn verdict(app: &TestApp, url: &str) -> String {
     advice(app, json!({ "url": url })).await["verdict"].as_str().unwrap().to_owned()
+}
+
+/// What `claim` says of one target.
+async fn claim_one(app: &TestApp, target: Value) -> Value {
+    app.ok("claim", json!({ "targets": [target] })).await["targets"][0].take()
 }
 
 async fn opportunity(app: &TestApp, url: &str) -> Value {

@@ -127,3 +127,19 @@ async fn a_run_that_is_killed_at_any_step_loses_nothing() {
         assert_eq!(urls(&app).await.len(), 30, "killed at {step}");
     }
 }
+
+#[tokio::test]
+async fn a_request_to_stop_reaches_the_author_that_the_inbox_showed() {
+    let (app, _site) = watching(threads(0..2)).await;
+    app.tick().await;
+    app.log(json!({ "url": thread(0), "do_not_contact": true })).await;
+    app.ok("claim", json!({ "targets": [{ "url": thread(1) }] })).await;
+    app.log(json!({ "url": thread(1), "stage": "contacted" })).await;
+    next_run(&app).await;
+    assert!(!json!(app.wire.items()).to_string().contains("Words of u/user1"));
+    app.log(json!({ "url": thread(1), "do_not_contact": true })).await;
+
+    for author in ["u/user0", "u/user1"] {
+        assert_eq!(app.ok("get_opportunity", json!({ "author": author })).await["advice"]["verdict"], "do_not_contact");
+    }
+}

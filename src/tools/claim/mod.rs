@@ -1,14 +1,17 @@
 //! `claim`: of the agents that want to write in one place, exactly one is told to go.
 
+mod reading;
+
 use std::collections::BTreeSet;
 
 use chrono::TimeDelta;
 use schemars::{JsonSchema, Schema};
 use serde::{Deserialize, Serialize};
 
+use self::reading::Input;
 use crate::calls::arguments::schema::marks::SHORTHAND;
 use crate::calls::arguments::types;
-use crate::calls::survey::{self, Counting, Inquiry, Survey};
+use crate::calls::survey::Survey;
 use crate::calls::views::Stamp;
 use crate::calls::{AsCommand, Call, Command, Decision, Effect, Reading, Spec, Tool};
 use crate::domain::access::pack::Pack;
@@ -80,8 +83,8 @@ impl Tool for ClaimTargets {
     const SPEC: Spec = Spec {
         name: "claim",
         title: "Claim before writing",
-        description: "Call this before you post or message, and write only where the verdict is `go`. It is then held \
-            for you until you log an action there.",
+        description: "Call this before you post or message, and write only where the verdict is `go`. It is then \
+            yours until anyone logs an action there.",
         effect: Effect::Adds,
         pack: Pack::Core,
     };
@@ -92,36 +95,28 @@ impl Tool for ClaimTargets {
 }
 
 impl Command for ClaimTargets {
-    type Input = Survey;
+    type Input = Input;
 
-    async fn read(reading: &Reading<'_>, args: &Args) -> Result<Survey> {
-        let records = reading.records;
-        let targets = args.targets(&records.project.salt)?;
-        let ids: Vec<_> = targets.iter().map(|target| target.id(&records.project.salt)).collect();
-        let (found, catalog) = survey::find(records, &ids).await?;
-        let mut inquiries = Vec::new();
-        for (index, (target, found)) in targets.iter().zip(&found).enumerate() {
-            let field = format!("targets[{index}].author");
-            let author =
-                read_author(args.targets[index].author.as_deref(), &field, Some(target), found.root.as_ref(), None)?;
-            inquiries.push(Inquiry { target, found, author });
-        }
-        survey::survey(records, &inquiries, &catalog, Counting::Limited, reading.now).await
+    async fn read(reading: &Reading<'_>, args: &Args) -> Result<Input> {
+        reading::read(reading, args).await
     }
 
-    fn decide(
-        call: &Call<'_>,
-        args: &Args,
-        Survey { facts, mut rules, mut marks }: Survey,
-    ) -> Result<Decision<Output>> {
+    fn decide(call: &Call<'_>, args: &Args, Input { survey, authors }: Input) -> Result<Decision<Output>> {
+        let Survey { facts, mut rules, mut marks } = survey;
         let claim_id = args.claim_id(call);
         let until = call.now + TimeDelta::minutes(args.minutes.unwrap_or(DEFAULT_MINUTES).into());
         let asker = Asker { claim_id: Some(&claim_id), tonight: time::tonight(call.now, call.project().timezone) };
         let mut change = Change::default();
         let mut taken = BTreeSet::new();
         let mut paced = BTreeSet::new();
+        let mut changed = BTreeSet::new();
         let mut views = Vec::new();
-        for facts in &facts {
+        for (facts, author) in facts.iter().zip(authors) {
+            let Some(mark) = marks.get_mut(&facts.id) else { return Err(Error::internal("a target has no mark")) };
+            if author.is_some() && author != mark.author {
+                mark.author = author;
+                changed.insert(&facts.id);
+            }
             let advice = advice::advise(facts, &rules, asker);
             let mut view = TargetView {
                 verdict: advice.verdict,
@@ -146,11 +141,13 @@ impl Command for ClaimTargets {
                     if advice.opens_thread {
                         paced.extend(rules.count_claim(facts, &claim));
                     }
-                    change.marks.extend(marks.remove(&facts.id).map(|mark| marks::Mark { claim: Some(claim), ..mark }));
+                    mark.claim = Some(claim);
+                    changed.insert(&facts.id);
                 }
             }
             views.push(view);
         }
+        change.marks = changed.into_iter().filter_map(|id| marks.remove(id)).collect();
         change.community_claims =
             paced.iter().filter_map(|name| rules.paces.remove(name)).map(|it| it.claims).collect();
         Decision::commit(change, Output { claim_id, targets: views })
