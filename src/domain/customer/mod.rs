@@ -98,5 +98,6 @@ impl Customer {
         for (_, action) in self.earliest.iter_mut().filter(|(_, action)| action == from) {
             action.clone_from(to);
         }
+        self.earliest.sort();
     }
 }
