@@ -15,7 +15,8 @@ pub fn do_not_contact(opportunity: &Opportunity) -> Option<String> {
 }
 
 pub(super) fn off_limits(action: &Action, opportunity: &Opportunity, catalog: &Catalog) -> Option<String> {
-    if catalog.off_limits.is_empty() || action.direction == Some(Direction::In) {
+    let is_only_an_outcome = action.outcome.is_some() && !action.is_ours();
+    if catalog.off_limits.is_empty() || action.direction == Some(Direction::In) || is_only_an_outcome {
         return None;
     }
     let names = [opportunity.community(), opportunity.state.channel.clone(), action.community.clone()];

@@ -97,3 +97,13 @@ async fn text_that_is_replaced_or_removed_comes_back_in_the_result() {
         assert_eq!(app.ok("remember", arguments).await["replaced_text"].as_str(), replaced);
     }
 }
+
+#[tokio::test]
+async fn a_payment_from_a_community_that_is_off_limits_gets_no_warning() {
+    let app = TestApp::new().await;
+    app.ok("remember", json!({ "community": "r/saas", "off_limits": true })).await;
+    let warns = |result: Value| result["hints"].to_string().contains("off limits");
+    assert!(warns(app.log(json!({ "url": thread(1), "stage": "contacted" })).await));
+    let payment = json!({ "type": "payment", "value": 9, "unit": "usd" });
+    assert!(!warns(app.log(json!({ "url": thread(1), "outcome": payment })).await));
+}
