@@ -125,6 +125,13 @@ pub struct Spec {
     pub pack: Pack,
 }
 
+impl Spec {
+    /// A query that only the console calls needs no words for agents.
+    pub const fn of_console_query(name: &'static str) -> Self {
+        Self { name, title: "", description: "", effect: Effect::Reads, pack: Pack::Core }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Effect {
     Reads,

@@ -6,7 +6,8 @@ use super::request::PageRequest;
 use super::snapshot::Snapshot;
 use crate::calls::views::{ActionView, ExperimentView, LinkView, OpportunityView};
 use crate::error::{Error, Result};
-use crate::tools::unlisted::{CurrentExperiments, FoundRecord, GetRecord};
+use crate::tools::current_experiments::CurrentExperiments;
+use crate::tools::get_record::{FoundRecord, GetRecord};
 
 const MAX_EXPERIMENTS: usize = 100;
 

@@ -6,7 +6,6 @@ use std::collections::BTreeSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::unlisted::spec;
 use crate::calls::views::Brief;
 use crate::calls::{AsQuery, Query, Reading, Spec, Tool};
 use crate::domain::ids::OpportunityId;
@@ -49,7 +48,7 @@ impl DueWarnings {
 }
 
 impl Tool for GetDueWarnings {
-    const SPEC: Spec = spec("get_due_warnings");
+    const SPEC: Spec = Spec::of_console_query("get_due_warnings");
     type Kind = AsQuery;
     type Args = Args;
     type Output = DueWarnings;

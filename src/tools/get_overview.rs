@@ -4,8 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::get_report::{self, Args};
-use crate::calls::{AsQuery, Effect, Query, Reading, Spec, Tool};
-use crate::domain::access::pack::Pack;
+use crate::calls::{AsQuery, Query, Reading, Spec, Tool};
 use crate::domain::report::rows::{self, Row};
 use crate::domain::report::span::Span;
 use crate::domain::report::{self, Grouping, Totals};
@@ -31,14 +30,7 @@ pub struct Output {
 }
 
 impl Tool for GetOverview {
-    const SPEC: Spec = Spec {
-        name: "get_overview",
-        title: "Get a report in several groupings",
-        description: "A report by channel, community, variant and week.",
-        effect: Effect::Reads,
-        pack: Pack::Core,
-    };
-
+    const SPEC: Spec = Spec::of_console_query("get_overview");
     type Kind = AsQuery;
     type Args = Args;
     type Output = Output;

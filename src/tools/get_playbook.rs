@@ -6,8 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::calls::views::NoteView;
-use crate::calls::{AsQuery, Effect, Query, Reading, Spec, Tool};
-use crate::domain::access::pack::Pack;
+use crate::calls::{AsQuery, Query, Reading, Spec, Tool};
 use crate::error::Result;
 
 /// Removed notes keep their versions too, so there can be more of these than a project has notes.
@@ -34,14 +33,7 @@ pub struct Versions {
 }
 
 impl Tool for GetPlaybook {
-    const SPEC: Spec = Spec {
-        name: "get_playbook",
-        title: "Read the playbook",
-        description: "Every note, with its earlier versions and who wrote them.",
-        effect: Effect::Reads,
-        pack: Pack::Core,
-    };
-
+    const SPEC: Spec = Spec::of_console_query("get_playbook");
     type Kind = AsQuery;
     type Args = Args;
     type Output = Output;

@@ -10,7 +10,7 @@ use crate::calls::{AsQuery, Effect, Query, Reading, Spec, Tool};
 use crate::domain::access::pack::Pack;
 use crate::domain::experiment::links::Attachments;
 use crate::domain::experiment::{Experiment, Scoreboard};
-use crate::domain::ids::ExperimentId;
+use crate::domain::ids::{ExperimentId, LinkCode};
 use crate::domain::opportunity::Opportunity;
 use crate::domain::opportunity::event::Event;
 use crate::domain::time::{LEEWAY, Time, When};
@@ -47,7 +47,9 @@ pub struct Row {
     pub opportunity: Option<Named>,
 }
 
-struct Filter<'a> {
+#[derive(Default)]
+pub(super) struct Filter<'a> {
+    outcomes_of_link: Option<&'a LinkCode>,
     since: Option<Time>,
     until: Option<Time>,
     by: Option<&'a str>,
@@ -78,7 +80,7 @@ impl Query for ListActions {
             since: args.since.map(|when| when.resolve(zone)),
             until: args.until.map(|when| when.as_deadline(zone)),
             by: args.by.as_deref(),
-            experiment: None,
+            ..Filter::default()
         };
         if let Some(id) = &args.experiment_id {
             let (experiment, tallies) = try_join(records.named_experiment(id), records.tallies()).await?;
@@ -93,12 +95,17 @@ impl Query for ListActions {
     }
 }
 
-impl Filter<'_> {
+impl<'a> Filter<'a> {
+    pub(super) fn outcomes_of(link: &'a LinkCode) -> Self {
+        Self { outcomes_of_link: Some(link), ..Self::default() }
+    }
+
     /// `root` is the opportunity that the action counts in.
     fn matches(&self, event: &Event, root: Option<&Opportunity>) -> bool {
         let Some(action) = event.action() else { return false };
         self.since.is_none_or(|since| action.occurred_at >= since)
             && self.until.is_none_or(|until| action.occurred_at <= until)
+            && self.outcomes_of_link.is_none_or(|code| action.outcome.is_some() && event.link() == Some(code))
             && self.by.is_none_or(|by| event.by.to_lowercase() == by.to_lowercase())
             && self.experiment.as_ref().is_none_or(|(experiment, links)| links.is_part_of(experiment, event, root))
     }
@@ -111,7 +118,7 @@ impl Listing for Filter<'_> {
 
     fn filtering(&self) -> Filtering {
         match self {
-            Self { since: None, until: None, by: None, experiment: None } => Filtering::None,
+            Self { since: None, until: None, by: None, experiment: None, outcomes_of_link: None } => Filtering::None,
             _ => Filtering::ByItem,
         }
     }

@@ -1,6 +1,7 @@
 //! The tools, one file each, and the list of them that feeds every edge.
 
 pub mod claim;
+pub mod current_experiments;
 pub mod dismiss;
 pub mod forget;
 pub mod get_briefing;
@@ -8,6 +9,7 @@ pub mod get_due_warnings;
 pub mod get_opportunity;
 pub mod get_overview;
 pub mod get_playbook;
+pub mod get_record;
 pub mod get_report;
 pub mod get_usage;
 pub mod lift_do_not_contact;
@@ -28,7 +30,6 @@ pub mod search_signals;
 pub mod search_web;
 pub mod track;
 pub mod undo_action;
-pub mod unlisted;
 
 use std::time::Instant;
 
@@ -67,8 +68,8 @@ pub static TOOLS: [Entry; 23] = [
 
 /// These are for people, so agents are not offered them. Only [`invoke`] reaches them.
 static CONSOLE_TOOLS: [Entry; 7] = [
-    Entry::of::<unlisted::GetRecord>(),
-    Entry::of::<unlisted::CurrentExperiments>(),
+    Entry::of::<get_record::GetRecord>(),
+    Entry::of::<current_experiments::CurrentExperiments>(),
     Entry::of::<get_due_warnings::GetDueWarnings>(),
     Entry::of::<list_link_outcomes::ListLinkOutcomes>(),
     Entry::of::<get_overview::GetOverview>(),

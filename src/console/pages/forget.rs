@@ -10,7 +10,7 @@ use crate::console::snapshot::Snapshot;
 use crate::console::view::View;
 use crate::console::{records, words};
 use crate::error::{Code, Error, Result};
-use crate::tools::unlisted::FoundRecord;
+use crate::tools::get_record::FoundRecord;
 
 pub struct Forget;
 

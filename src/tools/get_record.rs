@@ -1,26 +1,17 @@
-//! Two queries for the console's pages. They are admitted like any tool, but are not in `TOOLS`: agents get the same
-//! from the lists and the briefing, and every listed tool costs them context.
+//! `get_record`: any one record, by its id. Only the console calls it.
 
 use futures_util::future::try_join;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::get_briefing::{LATELY, recent};
 use crate::calls::correcting::measured;
 use crate::calls::views::{ActionView, CorrectionView, ExperimentView, LinkView, OpportunityView};
-use crate::calls::{AsQuery, Effect, Query, Reading, Spec, Tool};
-use crate::domain::access::pack::Pack;
+use crate::calls::{AsQuery, Query, Reading, Spec, Tool};
 use crate::domain::ids::{ActionId, OpportunityId, RecordId};
 use crate::domain::opportunity::Opportunity;
 use crate::error::{Error, Result};
 use crate::store::{Records, Want};
 
-/// For a query that only the console calls, which needs no words for agents.
-pub(super) const fn spec(name: &'static str) -> Spec {
-    Spec { name, title: "", description: "", effect: Effect::Reads, pack: Pack::Core }
-}
-
-/// Any one record, by its id.
 pub struct GetRecord;
 
 #[derive(Deserialize, JsonSchema)]
@@ -40,7 +31,7 @@ pub struct FoundRecord {
 }
 
 impl Tool for GetRecord {
-    const SPEC: Spec = spec("get_record");
+    const SPEC: Spec = Spec::of_console_query("get_record");
     type Kind = AsQuery;
     type Args = Id;
     type Output = FoundRecord;
@@ -106,41 +97,5 @@ async fn owner(records: &Records, id: Option<OpportunityId>) -> Result<Option<Op
     match id {
         Some(id) => records.opportunity(&id).await,
         None => Ok(None),
-    }
-}
-
-/// The briefing's experiments, without the cost of its other lists.
-pub struct CurrentExperiments;
-
-#[derive(Deserialize, JsonSchema)]
-pub struct Limit {
-    #[schemars(range(min = 1, max = 100))]
-    limit: usize,
-}
-
-#[derive(Serialize, JsonSchema)]
-pub struct Experiments {
-    pub experiments: Vec<ExperimentView>,
-}
-
-impl Tool for CurrentExperiments {
-    const SPEC: Spec = spec("current_experiments");
-    type Kind = AsQuery;
-    type Args = Limit;
-    type Output = Experiments;
-}
-
-impl Query for CurrentExperiments {
-    async fn answer(reading: &Reading<'_>, args: &Limit) -> Result<Experiments> {
-        let records = reading.records;
-        let scoreboard = records.scoreboard_ending_after(reading.now - LATELY);
-        let (mut scoreboard, tallies) = try_join(scoreboard, records.tallies()).await?;
-        records.add_clicks(&mut scoreboard, Some(&tallies)).await?;
-        if tallies.iter().any(|tally| tally.credit.opportunity.is_some()) {
-            records.add_early_outcomes(&mut scoreboard).await?;
-        }
-        let mut experiments = recent(&scoreboard, reading.now);
-        experiments.truncate(args.limit);
-        Ok(Experiments { experiments })
     }
 }
