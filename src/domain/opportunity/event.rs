@@ -47,6 +47,9 @@ pub struct Edit {
     pub channel: Option<String>,
     pub note: Option<String>,
     pub author: Option<Author>,
+    /// The addresses in a sheet's row.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub emails: BTreeSet<String>,
     /// From a channel that was given as `r/freelance`, or from a spelling of the URL that shows it.
     pub community: Option<String>,
     pub do_not_contact: bool,

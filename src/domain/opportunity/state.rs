@@ -31,6 +31,9 @@ pub struct State {
     pub note_edit: Option<u32>,
     /// The author that was given for this very opportunity. Its URL may show one too.
     pub author: Option<Author>,
+    /// The addresses that sheets gave for this very opportunity. Each ties it to a person, as an author does.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub emails: BTreeSet<String>,
     /// The community that was given for this very opportunity, where its URL hides that.
     pub given_community: Option<String>,
     /// The community of an opportunity that was merged into it, if the conversation began there.
@@ -155,6 +158,7 @@ impl State {
         self.channel = corrected(self.channel.take(), &edit.channel, clears(Clearable::Channel));
         self.author = corrected(self.author.take(), &edit.author, clears(Clearable::Author));
         self.given_community = corrected(self.given_community.take(), &edit.community, clears(Clearable::Channel));
+        self.emails.extend(edit.emails.iter().cloned());
         self.refusers.retain(|id| Some(id) != edit.mistaken_author.as_ref());
         self.refusers.extend(edit.refusers.iter().cloned());
         if edit.lifts_refusal {

@@ -19,13 +19,14 @@ impl Opportunity {
         }
     }
 
-    /// Everyone whose it is: the author that was given, and those that its URL or its nickname shows.
+    /// Everyone whose it is: the author that was given, those that its URL or its nickname shows, and its addresses.
     pub fn authors(&self) -> Vec<Author> {
         let shown = match &self.contact {
             Some(nickname) => Author::in_nickname(nickname, self.state.channel.as_deref()),
             None => Vec::from_iter(self.author_in_url()),
         };
-        self.state.author.iter().cloned().chain(shown).collect()
+        let addresses = self.state.emails.iter().cloned().map(Author::Email);
+        self.state.author.iter().cloned().chain(shown).chain(addresses).collect()
     }
 
     fn author_in_url(&self) -> Option<Author> {
@@ -70,6 +71,7 @@ impl Opportunity {
             && self.merged_into == other.merged_into
             && self.forgotten_refusal == other.forgotten_refusal
             && self.state.author == other.state.author
+            && self.state.emails == other.state.emails
             && self.state.members == other.state.members
             && self.state.has_refused == other.state.has_refused
     }

@@ -11,6 +11,8 @@ use crate::domain::opportunity::Opportunity;
 use crate::domain::opportunity::event::{Edit, Followup};
 use crate::domain::opportunity::stage::Stage;
 use crate::domain::opportunity::state::{State, followup_claim, stage_claim};
+use crate::domain::people::author::Author;
+use crate::domain::people::email;
 use crate::domain::place::channel;
 use crate::domain::time::Time;
 use crate::files::sheet::Row;
@@ -80,11 +82,19 @@ pub fn news(row: &Row, opportunity: &Opportunity, project: &Project) -> Option<N
         community: row.channel.as_deref().and_then(channel::subreddit),
         do_not_contact: row.do_not_contact,
         refusers: refusers(row, opportunity, &project.salt),
-        author: row.author.clone().filter(|_| opportunity.authors().is_empty()),
+        author: row.author.clone().filter(|_| opportunity.authors().iter().all(Author::is_email)),
+        emails: new_emails(row, opportunity),
         row: Some(digest),
         ..Edit::default()
     };
     (state.rows.is_empty() || is_stage_behind || adds_to(state, &edit)).then_some(News { edit, is_stage_behind })
+}
+
+/// The row's addresses that neither an earlier row nor the opportunity's nickname has.
+fn new_emails(row: &Row, opportunity: &Opportunity) -> BTreeSet<String> {
+    let in_nickname = email::addresses_in(opportunity.contact.as_deref().unwrap_or_default());
+    let is_new = |address: &&String| !in_nickname.contains(*address) && !opportunity.state.emails.contains(*address);
+    row.aliases.emails.iter().filter(is_new).cloned().collect()
 }
 
 /// Everyone whom the row's request to stop covers, besides the opportunity that records it.
@@ -119,6 +129,7 @@ fn adds_to(state: &State, edit: &Edit) -> bool {
         || (edit.do_not_contact && !state.has_refused)
         || !edit.refusers.is_subset(&state.refusers)
         || edit.author.is_some()
+        || !edit.emails.is_empty()
         || edit.note.is_some()
         || edit.stage.is_some()
         || edit.followup.is_some()

@@ -12,6 +12,7 @@ use crate::domain::change::Change;
 use crate::domain::experiment::Scoreboard;
 use crate::domain::opportunity::Opportunity;
 use crate::domain::opportunity::event::Body;
+use crate::domain::people::author::Author;
 use crate::error::Result;
 use crate::files::sheet::Row;
 use crate::progress::Progress;
@@ -21,6 +22,8 @@ use crate::store::{Attempt, Records, Want, room_in};
 const MAX_ROWS: usize = 45;
 /// Its event and its opportunity, two for its author, and the counters of its old and its new channel.
 const ITEMS_FOR_A_ROW: usize = 6;
+/// The address's own item, and one that lists the opportunity if that is full.
+const ITEMS_FOR_AN_EMAIL: usize = 2;
 /// How many new opportunities are written side by side at a time. A sheet that has this many does not keep its order.
 const ROWS_SIDE_BY_SIDE: usize = MAX_IN_SHEET_ORDER + 1;
 /// While the store commits one lane's transaction, another's is waiting, and the third is being prepared.
@@ -62,7 +65,7 @@ fn may_go_in_any_order(rows: &[Step]) -> bool {
 async fn commit_side_by_side(app: &App, records: &Records, rows: &mut [Step]) -> Result<()> {
     // An author's posts stay together, since each of them writes the author's item.
     let salt = &records.project.salt;
-    rows.sort_by_cached_key(|(_, row)| row.author.clone().or_else(|| row.subject.author()).map(|it| it.id(salt)));
+    rows.sort_by_cached_key(|(_, row)| row.people().next().or_else(|| row.subject.author()).map(|it| it.id(salt)));
     let lanes = rows.chunks(rows.len().div_ceil(LANES));
     try_join_all(lanes.map(|rows| commit_all(app, records, rows))).await?;
     Ok(())
@@ -102,7 +105,7 @@ async fn next_change(app: &App, records: &Records, rows: &[Step], trusts_check: 
     let salt = &records.project.salt;
     let ids: Vec<_> = rows.iter().map(|(_, row)| row.subject.id(salt)).collect();
     let mut people: Vec<_> = rows.iter().flat_map(|(_, row)| row.subject.people(salt)).collect();
-    people.extend(rows.iter().flat_map(|(_, row)| &row.author).map(|author| author.id(salt)));
+    people.extend(rows.iter().flat_map(|(_, row)| row.people()).map(|author| author.id(salt)));
     let mut wants = vec![Want::Catalog];
     let to_read = rows.iter().zip(&ids).filter(|((need, _), _)| !trusts_check || *need != Need::Register);
     wants.extend(to_read.map(|(_, id)| Want::Opportunity(id.clone())));
@@ -114,7 +117,8 @@ async fn next_change(app: &App, records: &Records, rows: &[Step], trusts_check: 
         let stored = stored(records, &batch, id).await?;
         let own_id = stored.as_ref().map_or(id, |stored| &stored.id);
         let is_taken = change.opportunities.iter().any(|taken| taken.id == *own_id);
-        if done > 0 && (is_taken || room_in(&change) < ITEMS_FOR_A_ROW) {
+        let items = ITEMS_FOR_A_ROW + ITEMS_FOR_AN_EMAIL * row.aliases.emails.len();
+        if done > 0 && (is_taken || room_in(&change) < items) {
             return Ok((change, done));
         }
         // It may also have been forgotten, or registered again, since the rows were checked.
@@ -130,6 +134,7 @@ async fn next_change(app: &App, records: &Records, rows: &[Step], trusts_check: 
         let experiments = records.experiments(&opportunity.state.experiments.keys().cloned().collect()).await?;
         let scoreboard = Scoreboard { experiments, ..Scoreboard::default() };
         let mut needed = loaded.people_needed(edit.author.as_ref(), salt);
+        needed.extend(edit.emails.iter().map(|address| Author::Email(address.clone()).id(salt)));
         needed.retain(|id| people.contains(id));
         loaded.people = batch.people(&needed)?;
         loaded.record(Body::Edit(Box::new(edit)), BY, salt, &scoreboard, now, &mut change)?;

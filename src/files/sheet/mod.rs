@@ -57,6 +57,8 @@ pub const MAX_NAMESAKES: usize = 1000;
 /// In characters, as for every note.
 pub const NOTE_LIMIT: usize = 2000;
 
+/// How many of a row's addresses identify its person. Each takes an item in the row's transaction.
+const MAX_EMAILS: usize = 5;
 const URL_LIMIT: usize = 2000;
 const NAME_LIMIT: usize = 100;
 const TITLE_LIMIT: usize = 200;
@@ -104,6 +106,13 @@ pub struct Row {
     pub aliases: Aliases,
 }
 
+impl Row {
+    /// Whose it is, besides what its subject shows: its author and its addresses.
+    pub fn people(&self) -> impl Iterator<Item = Author> {
+        self.author.iter().cloned().chain(self.aliases.emails.iter().cloned().map(Author::Email))
+    }
+}
+
 /// What a row's person is known by, besides the row's subject. Only a row's check needs `urls` and `contacts`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Aliases {
@@ -113,6 +122,8 @@ pub struct Aliases {
     /// The same for names, nicknames and emails. Namesakes may share one.
     #[serde(skip)]
     pub contacts: Vec<String>,
+    /// The row's addresses, as [`Author::Email`] spells them.
+    pub emails: Vec<String>,
     /// The profiles in the row, if it asks us to stop.
     pub profiles: Vec<Author>,
     /// Whatever else its request to stop covers.

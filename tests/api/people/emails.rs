@@ -4,6 +4,7 @@ use growthlog::domain::people::email::addresses_in;
 use serde_json::{Value, json};
 
 use super::{advice, briefed, claim_one, differences, has_hint, logged_on, moved, undo};
+use crate::files::import;
 use crate::support::TestApp;
 
 const SPELLINGS: [&str; 5] = [
@@ -13,6 +14,9 @@ const SPELLINGS: [&str; 5] = [
     "mailto:gina@shop.example",
     "吉娜（gina＠shop.example）",
 ];
+
+const SHEET: &str = "Name,Email,Status\nPia Roth,Pia@roth.example,Contacted\nQuin Fox,quin@fox.example,Contacted\n\
+                     Ann Lee,info@acme.example,Contacted\nBo Kim,info@acme.example,Contacted\n";
 
 async fn verdict(app: &TestApp, contact: &str) -> Value {
     advice(app, json!({ "contact": contact })).await["verdict"].take()
@@ -89,4 +93,56 @@ async fn the_rules_on_email_hold_for_a_first_mail() {
     assert_eq!([&first["verdict"], &first["note"]], ["go", "Plain text only"]);
     assert_eq!(first["reason"], "We have not written here.");
     assert_eq!(claim_one(&app, json!({ "contact": "bo@b.example" })).await["verdict"], "too_often");
+}
+
+#[tokio::test]
+async fn a_stop_goes_from_an_address_to_the_imported_lead_and_back() {
+    let app = TestApp::new().await;
+    assert_eq!(import(&app, SHEET).await["new_opportunities"], 4);
+    let by_address = stop(&app, "pia@roth.example").await;
+    let by_name = stop(&app, "Quin Fox").await;
+    assert_eq!(import(&app, SHEET).await["already_imported"], 4);
+    for app in [&app, &moved(&app).await] {
+        for contact in ["Pia Roth", "quin@fox.example", "Q <quin@fox.example>"] {
+            assert_eq!(verdict(app, contact).await, "do_not_contact", "{contact}");
+        }
+        assert_eq!((briefed(app).await.len(), differences(app).await), (2, Vec::new()));
+    }
+    undo(&app, &by_address).await;
+    assert_eq!(verdict(&app, "Pia Roth").await, "answered");
+
+    app.ok("forget", json!({ "opportunity_id": by_name["opportunity"]["id"] })).await;
+    assert!(!json!(app.wire.items()).to_string().contains("fox.example"));
+    assert!(has_hint(&app.log(json!({ "contact": "quin@fox.example" })).await, "asked not to be contacted"));
+}
+
+#[tokio::test]
+async fn a_sheet_that_comes_after_the_stop_is_covered_and_so_are_colleagues_at_one_address() {
+    let app = TestApp::new().await;
+    stop(&app, "Acme <info@acme.example>").await;
+    import(&app, SHEET).await;
+    assert_eq!([verdict(&app, "Ann Lee").await, verdict(&app, "Bo Kim").await], ["do_not_contact"; 2]);
+    assert_eq!((briefed(&app).await.len(), differences(&app).await), (2, Vec::new()));
+}
+
+#[tokio::test]
+async fn a_mail_to_an_imported_leads_address_names_the_lead_unless_that_is_forgotten() {
+    let app = TestApp::new().await;
+    import(&app, SHEET).await;
+    let pia = logged_on(&app, json!({ "contact": "Pia Roth" })).await;
+    assert!(has_hint(&app.log(json!({ "contact": "pia@roth.example" })).await, pia.as_str().unwrap()));
+
+    let quin = logged_on(&app, json!({ "contact": "Quin Fox" })).await;
+    app.ok("forget", json!({ "opportunity_id": quin })).await;
+    assert!(!has_hint(&app.log(json!({ "contact": "quin@fox.example" })).await, "same email address"));
+}
+
+#[tokio::test]
+async fn more_rows_with_several_addresses_than_a_transaction_holds_are_all_tied() {
+    let app = TestApp::new().await;
+    let rows: Vec<_> = (0..50).map(|n| format!("Lead {n},all@a.example l{n}@a.example l{n}@b.example\n")).collect();
+    assert_eq!(import(&app, &format!("Name,Email\n{}", rows.concat())).await["new_opportunities"], 50);
+    stop(&app, "all@a.example").await;
+    assert_eq!(verdict(&app, "Lead 49").await, "do_not_contact");
+    assert_eq!(differences(&app).await, [""; 0]);
 }
