@@ -115,11 +115,20 @@ impl Args {
         }
         // With nothing else named, the call is about the author.
         let Some(author) = &self.author else { return Ok(None) };
-        let author = Author::read(author, self.action.channel.as_deref());
+        let author = Author::read(author, self.platform());
         Ok(author.map_err(|problem| Error::invalid_input("author", problem))?.map(|author| match author.profile() {
             Some(profile) => Target::Subject(Subject::Place(profile)),
             None => Target::Subject(Subject::Contact(author.name())),
         }))
+    }
+
+    /// Where the action took place, for an `author` that is only a handle. Its URL tells more than its channel, such as
+    /// which forum it is, but the channel decides if the two disagree.
+    pub fn platform(&self) -> Option<&str> {
+        let channel = self.action.channel.as_deref();
+        let Some(url) = self.action.url.as_ref().map(|url| url.0.as_str()) else { return channel };
+        let is_on = |name| Place::parse(url).is_ok_and(|place| place.channel == channel::canonical(name));
+        if channel.is_none_or(is_on) { Some(url) } else { channel }
     }
 
     pub fn direction(&self) -> Option<Direction> {

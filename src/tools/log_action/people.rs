@@ -26,7 +26,7 @@ pub fn reads_more(args: &Args) -> bool {
 
 /// The people that the arguments alone point to, so that they can be read along with the opportunity.
 pub fn likely(args: &Args, target: Option<&Target>, salt: &str) -> Vec<OpportunityId> {
-    let given = read_author(args.author.as_deref(), "author", target, None, args.action.channel.as_deref());
+    let given = read_author(args.author.as_deref(), "author", target, None, args.platform());
     let given = given.ok().flatten();
     let mut likely = Vec::from_iter(given.map(|author| author.id(salt)));
     if let Some(Target::Subject(subject)) = target {
@@ -45,8 +45,7 @@ pub async fn read(
     likely: &[OpportunityId],
 ) -> Result<Option<Author>> {
     let salt = &records.project.salt;
-    let channel = args.action.channel.as_deref();
-    let author = read_author(args.author.as_deref(), "author", target, Some(&loaded.opportunity), channel)?;
+    let author = read_author(args.author.as_deref(), "author", target, Some(&loaded.opportunity), args.platform())?;
     let needed = loaded.people_needed(author.as_ref(), salt);
     let is_read = needed.iter().all(|id| likely.contains(id));
     loaded.people = if is_read { batch.people(&needed)? } else { records.people(needed).await? };

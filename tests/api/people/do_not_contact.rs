@@ -242,3 +242,14 @@ async fn forgetting_a_profile_names_the_posts_that_are_left() {
     let last = app.ok("forget", json!({ "opportunity_id": post })).await;
     assert!(last["other_opportunities"].is_null() && last["hints"].is_null());
 }
+
+#[tokio::test]
+async fn a_commenters_platform_is_that_of_their_permalink() {
+    let app = TestApp::new().await;
+    let mut stop = action(json!({ "author": "grump", "do_not_contact": true, "action": { "direction": "in" } }));
+    super::assert_refused(&app, "log_action", stop.clone(), "author", "`action.channel`").await;
+    stop["action"]["url"] = "https://news.ycombinator.com/item?id=41000002".into();
+    app.ok("log_action", stop).await;
+    let post = json!({ "url": "https://news.ycombinator.com/item?id=41000009", "author": "grump" });
+    assert_eq!(claimed(&app, post).await, "do_not_contact");
+}
