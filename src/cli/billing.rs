@@ -24,9 +24,8 @@ pub enum PackCommand {
         monthly_cap: Option<Amount>,
     },
     /// Withdraw a pack, so that the workspace can't switch it on
-    Disable {
-        pack: Pack,
-    },
+    Disable { pack: Pack },
+    /// List the packs, with this month's cost
     List,
 }
 

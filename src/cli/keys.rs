@@ -16,6 +16,7 @@ use crate::error::{Error, Result};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    /// Make an API key, which is shown only once
     Create {
         /// Shown beside each action that it writes
         #[arg(long, default_value = "agent")]

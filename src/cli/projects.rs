@@ -15,13 +15,16 @@ use crate::error::Result;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    /// Add a project to the workspace
     Create {
         slug: String,
         /// An IANA name, like Asia/Shanghai [default: this machine's]
         #[arg(long, value_parser = workspace::timezone, value_name = "ZONE")]
         timezone: Option<Tz>,
     },
+    /// List the workspace's projects
     List,
+    /// Change its time zone, or make it the default
     Update {
         slug: String,
         #[arg(long, value_parser = workspace::timezone, value_name = "ZONE")]

@@ -26,14 +26,12 @@ pub struct Init {
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    /// List every workspace in the store
     List,
     /// Stop its credentials and links, and keep its data
-    Suspend {
-        id: String,
-    },
-    Resume {
-        id: String,
-    },
+    Suspend { id: String },
+    /// End a suspension
+    Resume { id: String },
     /// Erase all that it has
     Delete {
         id: String,
