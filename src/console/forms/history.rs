@@ -48,7 +48,7 @@ pub async fn forget(sent: &Submission<'_>) -> Result<Done, Setback> {
         Err(error) if error.status == 404 && sent.form.given(NONCE).is_some() => Forgotten::default(),
         Err(error) => return Err(error.into()),
     };
-    let notice = Notice::new("Erased for good", "").saying(what).with_hints(&about_links(&forgotten));
+    let notice = Notice::new("Erased for good", "").saying(what).with_hints(&about_the_rest(&forgotten));
     Ok(Done::at(&page_after_erasing(&record), notice))
 }
 
@@ -59,8 +59,12 @@ pub async fn forget_customer(sent: &Submission<'_>) -> Result<Done, Setback> {
     Ok(Done::at(frame::ACTIVITY.path, notice))
 }
 
-fn about_links(forgotten: &Forgotten) -> Vec<String> {
+fn about_the_rest(forgotten: &Forgotten) -> Vec<String> {
     let mut hints = Vec::new();
+    if !forgotten.other_opportunities.is_empty() {
+        let others = words::counted(forgotten.other_opportunities.len() as u64, "other record");
+        hints.push(format!("The same person still has {others}. To erase all, search for their handle or address."));
+    }
     if !forgotten.erased_links.is_empty() {
         let links = words::counted(forgotten.erased_links.len() as u64, "link");
         hints.push(format!("{links} that had been made for it went with it."));

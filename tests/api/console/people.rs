@@ -240,3 +240,14 @@ async fn a_search_that_is_not_complete_says_so_and_goes_on() {
     first.shows(200, "No match so far").shows(200, "Part of it has not been searched yet.");
     browser.open(&first.link("Search the rest").unwrap()).await.shows(200, "The whole project has been searched.");
 }
+
+#[tokio::test]
+async fn forgetting_a_profile_says_that_its_posts_are_left() {
+    let app = TestApp::new().await;
+    app.log(json!({ "url": "https://x.com/kim/status/1" })).await;
+    let profile = app.log(json!({ "url": "https://x.com/kim" })).await;
+    let mut browser = Browser::signed_in(&app).await;
+    let page = browser.open(&page_of(profile["opportunity"]["id"].as_str().unwrap())).await;
+    let after = browser.press(&page.link("Forget this opportunity…").unwrap(), "Forget for good", &[]).await;
+    after.shows(200, "The same person still has 1 other record.");
+}
