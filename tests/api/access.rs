@@ -8,12 +8,6 @@ use serde_json::{Value, json};
 
 use crate::support::{BASE_URL, TestApp, action, thread};
 
-fn with_token(app: &TestApp, key: String) -> TestApp {
-    let mut app = app.clone();
-    app.key = key;
-    app
-}
-
 #[tokio::test]
 async fn only_the_whole_key_opens_anything_or_moves_a_meter() {
     let app = TestApp::new().await;
@@ -28,7 +22,7 @@ async fn only_the_whole_key_opens_anything_or_moves_a_meter() {
         Token { workspace: other.workspace.clone(), ..own.clone() }.reveal(),
     ] {
         for arguments in [action(json!({ "url": thread(1) })), json!({ "unknown": 1 })] {
-            let refusal = with_token(&app, key.clone()).call("log_action", arguments).await;
+            let refusal = app.holding(&key).call("log_action", arguments).await;
             assert_eq!((refusal.status, &refusal.json["code"]), (401, &json!("unauthorized")));
             let challenge = format!("Bearer resource_metadata=\"{BASE_URL}/.well-known/oauth-protected-resource\"");
             assert_eq!(refusal.header("www-authenticate"), challenge);
@@ -43,8 +37,7 @@ async fn a_revoked_key_fails_on_its_very_next_call() {
     let app = TestApp::new().await;
     let keyed = action(json!({ "idempotency_key": "k" }));
     app.ok("log_action", keyed.clone()).await;
-    let id = Token::parse(&app.key, None).unwrap().key;
-    app.app.store.revoke_credential(&app.workspace, &id, app.app.now()).await.unwrap();
+    app.revoke_credential().await;
     assert_eq!(app.call("log_action", keyed).await.status, 401);
     assert_eq!(app.call("get_briefing", json!({})).await.status, 401);
 }
@@ -70,7 +63,7 @@ async fn the_project_is_the_first_of_argument_header_credential_and_workspace() 
     }
     let workspace = app.app.store.workspace(&app.workspace).await.unwrap();
     let new = NewKey { name: "n".into(), scope: Scope::Write, project: Some("by-key".into()), confined: false };
-    let keyed = with_token(&app, accounts::create_key(&app.app, &workspace, new).await.unwrap().reveal());
+    let keyed = app.holding(&accounts::create_key(&app.app, &workspace, new).await.unwrap().reveal());
     let used = async |app: &TestApp, header, argument: &str| {
         let call = action(json!({ "url": thread(1), "project": argument })).to_string();
         app.post("/v1/tools/log_action", &[("x-growthlog-project", header)], call).await.json

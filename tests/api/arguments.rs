@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
-use crate::support::{TestApp, action, seeded, thread};
+use crate::support::{TestApp, action, runtime, seeded, thread};
 use growthlog::accounts;
 
 #[tokio::test]
@@ -247,7 +247,7 @@ fn any_value(schema: &Value) -> BoxedStrategy<Value> {
 
 #[test]
 fn no_arguments_make_a_tool_fail() {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+    let runtime = runtime();
     let app = runtime.block_on(TestApp::new());
     // The search tools would leave the machine.
     for tool in growthlog::tools::TOOLS.iter().filter(|tool| !tool.spec.name.starts_with("search_")) {

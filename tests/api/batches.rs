@@ -1,19 +1,16 @@
 //! `log_actions`: a batch is all or nothing, and leaves what its calls would leave one by one.
 
-use std::time::Duration;
-
 use chrono::{DateTime, TimeDelta};
 use futures_util::future::join_all;
-use growthlog::files::export::Format;
 use proptest::collection::vec;
 use proptest::option::weighted;
 use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::{Value, json};
 
-use crate::files;
+use crate::files::moved;
 use crate::support::wire::Fault;
-use crate::support::{TestApp, action, seeded, thread};
+use crate::support::{TestApp, action, runtime, seeded, thread};
 
 fn batch(actions: impl IntoIterator<Item = Value>, key: &str) -> Value {
     json!({ "actions": actions.into_iter().map(action).collect::<Vec<_>>(), "idempotency_key": key })
@@ -26,10 +23,6 @@ fn contacts(threads: std::ops::Range<usize>) -> impl Iterator<Item = Value> {
 /// The items of projects and links, without those that count calls.
 fn records(app: &TestApp) -> Vec<Value> {
     app.wire.items().into_iter().filter(|item| !item["pk"]["S"].as_str().unwrap().starts_with("ws_")).collect()
-}
-
-async fn assert_sound(app: &TestApp) {
-    assert_eq!(app.differences().await, [""; 0]);
 }
 
 #[tokio::test]
@@ -87,7 +80,7 @@ async fn a_batch_that_would_outgrow_a_transaction_says_how_many_fit() {
     assert_eq!(app.refused("log_actions", batch((0..=fit).map(large), "k")).await.0, 400);
     assert_eq!(records(&app), before);
     app.ok("log_actions", batch((0..fit).map(large), "k")).await;
-    assert_sound(&app).await;
+    assert_eq!(app.differences().await, [""; 0]);
 }
 
 #[tokio::test]
@@ -103,11 +96,10 @@ async fn the_key_stays_spent_through_undo_forget_and_an_export() {
 
     let project = app.app.store.workspace(&app.workspace).await.unwrap().projects.remove(0);
     let receipts = app.app.store.records(project).receipts_after("", 10).await.unwrap();
-    let stored = format!("{} {:?}", json!(app.wire.items()), receipts[0].parts().unwrap());
+    let stored = format!("{} {:?}", app.table_text(), receipts[0].parts().unwrap());
     assert!(receipts.len() == 1 && !stored.to_uppercase().contains("PRIVATE"));
 
-    let restored = TestApp::new().await;
-    files::import(&restored, &files::export(&app, Format::Jsonl).await).await;
+    let restored = moved(&app).await;
     for app in [app, restored] {
         let before = records(&app);
         let again = app.ok("log_actions", batch(actions(), "k")).await;
@@ -142,7 +134,7 @@ async fn batches_that_race_lose_nothing_and_one_key_counts_once() {
     let (results, _) = tokio::join!(batches, app.log(json!({ "url": thread(0) })));
     assert_eq!(results.iter().filter(|result| result["duplicate"] == true).count(), 1);
     assert_eq!(app.ok("get_opportunity", json!({ "url": thread(0) })).await["opportunity"]["events"], 7);
-    assert_sound(&app).await;
+    assert_eq!(app.differences().await, [""; 0]);
 }
 
 /// A project with something of each kind for actions to meet, and the actions that may be logged in it.
@@ -225,7 +217,7 @@ async fn all_that_shows(app: &TestApp) -> Value {
 
 #[test]
 fn a_batch_leaves_what_its_calls_would_one_by_one_even_if_it_is_killed_at_its_commit() {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+    let runtime = runtime();
     let (app, actions) = runtime.block_on(prepared());
     let kills = select(vec![None, Some(Fault::Hang), Some(Fault::ApplyAndHang)]);
     let case = async |actions: Vec<Value>, kill: Option<Fault>| {
@@ -251,7 +243,7 @@ fn a_batch_leaves_what_its_calls_would_one_by_one_even_if_it_is_killed_at_its_co
         }
         assert_eq!(timeless(result["results"].take()), timeless(expected.into()));
         assert_eq!(all_that_shows(&batched).await, all_that_shows(&one_by_one).await);
-        assert_sound(&batched).await;
+        assert_eq!(batched.differences().await, [""; 0]);
     };
     let run = |(actions, kill)| {
         runtime.block_on(case(actions, kill));
@@ -262,14 +254,9 @@ fn a_batch_leaves_what_its_calls_would_one_by_one_even_if_it_is_killed_at_its_co
 
 async fn kill_at_commit(app: &TestApp, call: &Value, fault: Fault) {
     app.wire.fail_next("TransactWriteItems", &[fault]);
-    let has_committed = async {
-        app.wire.take_tally();
-        while !app.wire.take_tally().operations.contains(&"TransactWriteItems".into()) {
-            tokio::time::sleep(Duration::from_millis(1)).await;
-        }
-    };
+    app.wire.take_tally();
     tokio::select! {
         response = app.call("log_actions", call.clone()) => panic!("{response:?}"),
-        () = has_committed => app.wire.heal(),
+        () = app.wire.wait_for_transaction() => app.wire.heal(),
     }
 }

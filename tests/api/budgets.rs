@@ -1,20 +1,12 @@
 //! What each call may cost, counted at the store: round trips in sequence, and capacity units.
+//! The briefing has `briefing_budgets.rs`.
 
 use chrono::TimeDelta;
 use futures_util::future::join_all;
 use serde_json::{Value, json};
 
 use crate::support::chinese::Chinese;
-use crate::support::wire::Tally;
 use crate::support::{TestApp, action, thread};
-
-async fn cost(app: &TestApp, tool: &str, arguments: Value) -> Tally {
-    app.wire.take_tally();
-    app.ok(tool, arguments).await;
-    let tally = app.wire.take_tally();
-    assert!(!tally.operations.contains(&"Scan".into()));
-    tally
-}
 
 /// With a key, and as much text as a call usually has.
 fn typical(key: &str, mut arguments: Value) -> Value {
@@ -40,11 +32,11 @@ async fn log_action_keeps_to_its_trips_and_write_units() {
         ("a change of stage", json!({ "url": url, "stage": "willing_to_talk" }), 12.0),
         ("new, moving it", json!({ "url": thread(2), "stage": "replied", "experiment_id": experiment }), 13.0),
     ] {
-        let tally = cost(&app, "log_action", typical(what, arguments)).await;
+        let tally = app.cost("log_action", typical(what, arguments)).await;
         assert_eq!((tally.trips, tally.write_units), (2, units), "{what}");
     }
     assert_eq!(
-        cost(&app, "log_action", action(json!({ "url": thread(3), "stage": "contacted" }))).await.write_units,
+        app.cost("log_action", action(json!({ "url": thread(3), "stage": "contacted" }))).await.write_units,
         9.0
     );
 }
@@ -70,7 +62,7 @@ async fn chinese_text_costs_no_more_write_units() {
             if conversation.is_empty() || stage == "converted" {
                 call["outcome"] = json!({ "type": "signup", "evidence": chinese.text(20, 50) });
             }
-            conversation.push(cost(&app, "log_action", call).await.write_units);
+            conversation.push(app.cost("log_action", call).await.write_units);
         }
         units.push(conversation);
     }
@@ -108,7 +100,7 @@ async fn prose_in_other_scripts_and_with_every_argument_costs_no_more_write_unit
                 "action": { "kind": "comment", "summary": summary, "direction": direction },
                 "idempotency_key": chinese.token(36),
             });
-            conversation.push(cost(&app, "log_action", call).await.write_units);
+            conversation.push(app.cost("log_action", call).await.write_units);
         }
         units.push(conversation);
     }
@@ -126,12 +118,12 @@ async fn an_opportunitys_note_adds_nothing_to_an_action() {
         let url = chinese.url();
         app.ok("track", json!({ "type": "opportunity", "url": url, "note": note })).await;
         app.ok("log_action", in_chinese(&mut chinese, &url, "contacted")).await;
-        let tally = cost(&app, "log_action", in_chinese(&mut chinese, &url, "contacted")).await;
+        let tally = app.cost("log_action", in_chinese(&mut chinese, &url, "contacted")).await;
         costs.push((tally.trips, tally.write_units));
-        assert_eq!(cost(&app, "get_opportunity", json!({ "url": url })).await.trips, 2);
+        assert_eq!(app.cost("get_opportunity", json!({ "url": url })).await.trips, 2);
     }
     assert_eq!(costs, [(2, 8.0); 10]);
-    assert_eq!(cost(&app, "get_briefing", json!({})).await.trips, 2);
+    assert_eq!(app.cost("get_briefing", json!({})).await.trips, 2);
 }
 
 /// Dollars for a million requests, at the prices in `docs/performance.md`.
@@ -141,7 +133,7 @@ fn dollars(write_units: f64, read_units: f64) -> f64 {
 
 #[tokio::test]
 async fn an_action_in_a_batch_of_25_costs_half_of_what_the_peer_pays() {
-    // The peer's reads are left out, which only makes it cheaper.
+    // The peer is the function on Powertools in `docs/performance.md`. Leaving out its reads only makes it cheaper.
     let peer = dollars(12.0, 0.0);
     let (app, mut chinese) = (TestApp::new().await, Chinese::seeded(3));
     let mut costs = Vec::new();
@@ -159,7 +151,7 @@ async fn an_action_in_a_batch_of_25_costs_half_of_what_the_peer_pays() {
             action.as_object_mut().unwrap().remove("idempotency_key");
             actions.push(action);
         }
-        let tally = cost(&app, "log_actions", json!({ "actions": actions, "idempotency_key": language })).await;
+        let tally = app.cost("log_actions", json!({ "actions": actions, "idempotency_key": language })).await;
         let each = dollars(tally.write_units, tally.read_units) / 25.0;
         println!("{language}: {} write units, {} read units, ${each:.2}", tally.write_units, tally.read_units);
         costs.push((tally.trips, tally.write_units <= 7.0 * 25.0, tally.read_units <= 30.0, each <= peer / 2.0));
@@ -184,23 +176,23 @@ async fn an_author_or_a_url_outside_the_thread_takes_two_more_units_and_nothing_
         let mut arguments = typical(what, arguments);
         arguments["action"]["direction"] = "out".into();
         arguments["action"]["url"] = published.into();
-        let tally = cost(&app, "log_action", arguments).await;
+        let tally = app.cost("log_action", arguments).await;
         assert_eq!((tally.trips, tally.write_units), (2, units), "{what}");
     }
     for asked in [json!({ "url": thread(1) }), json!({ "url": thread(9), "author": "anna" })] {
-        assert!(cost(&app, "get_opportunity", asked).await.trips <= 3);
+        assert!(app.cost("get_opportunity", asked).await.trips <= 3);
     }
     let targets: Vec<_> = (0..25).map(|n| json!({ "url": thread(n), "author": "anna" })).collect();
-    assert_eq!(cost(&app, "claim", json!({ "targets": targets })).await.trips, 4);
+    assert_eq!(app.cost("claim", json!({ "targets": targets })).await.trips, 4);
 }
 
 #[tokio::test]
 async fn a_cold_function_needs_a_third_trip_only_for_a_project_named_in_the_call() {
     let app = TestApp::new().await;
-    assert_eq!(cost(&app.cold(), "log_action", action(json!({ "url": thread(1) }))).await.trips, 2);
+    assert_eq!(app.cold().cost("log_action", action(json!({ "url": thread(1) }))).await.trips, 2);
     let (cold, named) = (app.cold(), action(json!({ "url": thread(1), "project": "acme-crm" })));
-    assert_eq!(cost(&cold, "log_action", named.clone()).await.trips, 3);
-    assert_eq!(cost(&cold, "log_action", named).await.trips, 2);
+    assert_eq!(cold.cost("log_action", named.clone()).await.trips, 3);
+    assert_eq!(cold.cost("log_action", named).await.trips, 2);
 }
 
 #[tokio::test]
@@ -208,175 +200,8 @@ async fn a_replay_is_one_trip_and_no_transaction() {
     let app = TestApp::new().await;
     let call = typical("k", json!({ "url": thread(1), "stage": "contacted" }));
     app.ok("log_action", call.clone()).await;
-    let tally = cost(&app, "log_action", call).await;
+    let tally = app.cost("log_action", call).await;
     assert_eq!((tally.trips, tally.write_units, tally.operations.len()), (1, 1.0, 2));
-}
-
-#[tokio::test]
-async fn the_briefings_cost_does_not_grow_with_the_project() {
-    let app = TestApp::new().await;
-    let mut costs = Vec::new();
-    for range in [0..330, 330..450] {
-        for n in range {
-            let followup = [json!({ "in_days": 0 }), json!({ "in_days": 9 }), Value::Null];
-            app.log(json!({ "url": thread(n), "stage": "contacted", "next_followup": followup[n % 3] })).await;
-        }
-        let tally = cost(&app, "get_briefing", json!({})).await;
-        costs.push((tally.trips, tally.at_once, tally.read_units));
-    }
-    println!("Trips, requests at once and read units: {costs:?}");
-    assert!(costs.iter().all(|&(trips, at_once, units)| trips == 2 && at_once <= 6 && units <= 49.5), "{costs:?}");
-
-    app.take_in((1000..1140).map(post)).await;
-    assert!(briefing_units(&app, "450 opportunities and 140 posts", 100, 2).await <= 135.0);
-    let largest = cost(&app, "get_briefing", json!({ "limit": 100 })).await;
-    assert_eq!((largest.trips, largest.at_once), (3, 6));
-}
-
-#[tokio::test]
-async fn a_briefing_with_every_list_and_figure_sends_six_requests_at_once_warm_or_cold() {
-    let app = TestApp::new().await;
-    app.ok("remember", json!({ "topic": "product", "text": "A CRM for freelancers" })).await;
-    let experiment = app.experiment("clicks", 5).await;
-    let stages = ["discovered", "contacted", "replied", "willing_to_talk", "converted", "dropped"];
-    for n in 0..18 {
-        let followup = [json!({ "in_days": 0 }), json!({ "in_days": 9 }), Value::Null];
-        app.log(json!({ "url": thread(n), "stage": stages[n / 3], "next_followup": followup[n % 3] })).await;
-    }
-    let reply = json!({ "summary": "Asked for the price", "direction": "in" });
-    app.ok("log_action", json!({ "url": thread(20), "action": reply })).await;
-    app.click(&app.link(json!({ "experiment_id": experiment })).await).await;
-
-    // A cold function first checks the API key, and learns the project's zone.
-    let cold = app.cold();
-    for trips in [3, 2] {
-        let tally = cost(&cold, "get_briefing", json!({})).await;
-        assert_eq!((tally.trips, tally.at_once <= 6), (trips, true), "{tally:?}");
-    }
-    assert_eq!(app.ok("get_briefing", json!({})).await["experiments"][0]["current"], 1);
-}
-
-#[tokio::test]
-async fn a_crowded_agenda_costs_a_briefing_trips_but_no_more_requests_at_once_and_changes_no_list() {
-    let app = TestApp::with([("GROWTHLOG_WRITES_PER_MINUTE", "10000")]).await;
-    let mut actions = Vec::new();
-    for (stage, in_days, count) in [
-        ("discovered", 20, 300),
-        ("contacted", 0, 2),
-        ("contacted", 5, 2),
-        ("replied", 0, 300),
-        ("replied", 4, 2),
-        ("willing_to_talk", 0, 2),
-    ] {
-        for _ in 0..count {
-            let url = thread(actions.len());
-            actions.push(action(json!({ "url": url, "stage": stage, "next_followup": { "in_days": in_days } })));
-        }
-    }
-    actions.push(json!({ "url": thread(999), "action": { "summary": "Asked for the price", "direction": "in" } }));
-    for actions in actions.chunks(25) {
-        app.ok("log_actions", json!({ "actions": actions })).await;
-    }
-
-    let function = app.cold();
-    let mut tallies = Vec::new();
-    for _ in ["cold", "warm"] {
-        app.wire.take_tally();
-        let briefing = function.ok("get_briefing", json!({ "limit": 5 })).await;
-        tallies.push(app.wire.take_tally());
-        let stages = |list: &str| Vec::from_iter(briefing[list].as_array().unwrap().iter().map(|it| &it["stage"]));
-        assert_eq!(stages("due"), ["willing_to_talk", "willing_to_talk", "replied", "replied", "replied"]);
-        assert_eq!(stages("upcoming"), ["replied", "replied", "contacted", "contacted", "discovered"]);
-        assert_eq!(briefing["totals"], json!({ "unanswered": 1, "due": 100, "upcoming": 100, "waiting": 0 }));
-    }
-    let costs: Vec<_> = tallies.iter().map(|tally| (tally.trips, tally.at_once)).collect();
-    assert_eq!(costs, [(5, 6), (4, 6)]);
-
-    app.take_in((1000..1140).map(post)).await;
-    for function in [&app.cold(), &function] {
-        let tally = cost(function, "get_briefing", json!({ "limit": 100 })).await;
-        assert!(tally.at_once <= 6 && tally.trips <= 6, "{tally:?}");
-    }
-}
-
-/// A post for the inbox, with an author of its own.
-fn post(n: usize) -> (String, String) {
-    (thread(n), format!("u/user{n}"))
-}
-
-/// Briefs on a new function and then on a warm one, which may take `trips`. Returns the warm one's read units.
-async fn briefing_units(app: &TestApp, what: &str, inbox: usize, trips: usize) -> f64 {
-    let function = app.cold();
-    let cold = cost(&function, "get_briefing", json!({})).await;
-    assert_eq!(function.briefing().await["inbox"], inbox, "{what}");
-    let warm = app.wire.take_tally();
-    println!("{what}: {} trips, {} requests at once, {} read units", warm.trips, warm.at_once, warm.read_units);
-    assert!(cold.at_once <= 6 && warm.at_once <= 6, "{what}: {cold:?} {warm:?}");
-    assert!(cold.trips <= trips + 1 && warm.trips <= trips, "{what}: {cold:?} {warm:?}");
-    warm.read_units
-}
-
-#[tokio::test]
-async fn a_briefing_keeps_to_six_requests_at_once_and_two_trips_as_the_inbox_fills() {
-    let app = TestApp::new().await;
-    assert!(briefing_units(&app, "an empty inbox", 0, 2).await <= 10.0);
-    app.take_in((0..12).map(post)).await;
-    assert!(briefing_units(&app, "12 posts", 12, 2).await <= 20.0);
-    app.advance(TimeDelta::minutes(1));
-    app.take_in((12..140).map(post)).await;
-    assert!(briefing_units(&app, "140 posts", 100, 2).await < 100.0);
-
-    app.ok("claim", json!({ "targets": [{ "url": thread(20) }, { "url": thread(21) }] })).await;
-    app.ok("dismiss", json!({ "urls": [thread(22)] })).await;
-    app.log(json!({ "url": thread(23), "stage": "contacted" })).await;
-    app.log(json!({ "url": "https://www.reddit.com/user/user24", "do_not_contact": true })).await;
-    app.ok("remember", json!({ "community": "r/startups", "off_limits": true })).await;
-    assert!(briefing_units(&app, "140 posts, some just dealt with", 100, 2).await < 100.0);
-
-    app.ok("remember", json!({ "community": "r/SaaS", "max_per_week": 50 })).await;
-    briefing_units(&app, "140 posts under a max_per_week", 100, 6).await;
-}
-
-#[tokio::test]
-async fn comments_in_the_inbox_cost_a_briefing_the_tops_of_their_threads_too() {
-    let comment = |n| (thread(n) + "c0mment/", format!("u/user{n}"));
-    let app = TestApp::new().await;
-    app.take_in((0..60).map(post).chain((60..140).map(comment))).await;
-    assert!(briefing_units(&app, "60 posts and 80 comments", 100, 2).await <= 135.0);
-    app.advance(TimeDelta::minutes(1));
-    app.take_in((140..260).map(comment)).await;
-    assert!(briefing_units(&app, "comments in 120 threads", 100, 3).await <= 160.0);
-}
-
-#[tokio::test]
-async fn counters_that_crowd_the_inbox_out_of_its_query_change_no_figure() {
-    let app = TestApp::with([("GROWTHLOG_WRITES_PER_MINUTE", "10000")]).await;
-    for n in 0..175 {
-        app.log(json!({ "url": format!("https://site{n}.example/post"), "stage": "contacted" })).await;
-    }
-    briefing_units(&app, "175 websites", 0, 2).await;
-    app.take_in((0..30).map(post)).await;
-    briefing_units(&app, "175 websites and 30 posts", 30, 3).await;
-    assert_eq!(app.briefing().await["funnel"]["contacted"], 175);
-}
-
-#[tokio::test]
-async fn more_claims_and_links_than_a_briefing_reads_together_change_no_figure() {
-    let app = TestApp::new().await;
-    app.take_in((0..5).map(post)).await;
-    app.log(json!({ "url": "https://www.reddit.com/user/user0", "do_not_contact": true })).await;
-    let project = json!({ "S": app.project().await.id });
-    for n in 0..1010 {
-        // Claims sort before refusals, so these keep the refusal above out of the agenda's query.
-        app.wire.put(&json!({ "pk": project, "sk": { "S": format!("M#opp_{n}") }, "ask": { "S": "Dz" } }));
-        let tally = json!({ "S": format!("T#code{n}") });
-        app.wire.put(&json!({ "pk": project, "sk": tally, "channel": { "S": "x" }, "people": { "N": "1" } }));
-    }
-
-    briefing_units(&app, "1,010 claims and links", 4, 4).await;
-    let briefing = app.briefing().await;
-    let channel = briefing["channels"].as_array().unwrap().iter().find(|channel| channel["channel"] == "x");
-    assert_eq!(channel.unwrap()["clicks"], 1010);
 }
 
 #[tokio::test]
@@ -400,7 +225,6 @@ async fn a_credentials_item_does_not_grow_and_its_months_are_kept() {
     let app = TestApp::new().await;
     app.travel_to("2027-01-15T00:00:00Z");
     for _ in 0..90 {
-        app.wire.take_tally();
         app.refused("log_action", json!({})).await;
         app.advance(TimeDelta::days(10));
     }

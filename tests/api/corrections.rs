@@ -4,10 +4,6 @@ use serde_json::{Value, json};
 
 use crate::support::{TestApp, thread};
 
-async fn undo(app: &TestApp, result: &Value) -> Value {
-    app.ok("undo_action", json!({ "action_id": result["action_id"] })).await
-}
-
 async fn look_up(app: &TestApp) -> Value {
     app.ok("get_opportunity", json!({ "url": thread(1) })).await
 }
@@ -25,7 +21,7 @@ async fn what_only_undone_calls_registered_is_neither_counted_nor_listed() {
     let tracked = app.ok("track", json!({ "type": "opportunity", "contact": "Pat" })).await;
     let erased = app.log(json!({ "url": thread(2) })).await;
     for result in [&logged, &tracked] {
-        assert!(undo(&app, result).await["hints"][0].as_str().unwrap().contains("no longer counted"));
+        assert!(app.undo(result).await["hints"][0].as_str().unwrap().contains("no longer counted"));
     }
     app.ok("forget", json!({ "action_id": erased["action_id"] })).await;
     assert_eq!(app.briefing().await, empty);
@@ -43,7 +39,7 @@ async fn a_title_stays_when_its_action_is_undone() {
     let app = TestApp::new().await;
     let first = app.log(json!({ "url": thread(1), "title": "A simple CRM?" })).await;
     app.log(json!({ "url": thread(1), "stage": "contacted" })).await;
-    assert_eq!(undo(&app, &first).await["opportunity"]["title"], "A simple CRM?");
+    assert_eq!(app.undo(&first).await["opportunity"]["title"], "A simple CRM?");
 }
 
 #[tokio::test]
@@ -59,11 +55,11 @@ async fn a_snooze_and_a_cleared_note_are_listed_and_can_be_undone_or_erased() {
     let listed: Vec<_> = listed.as_array().unwrap().iter().map(|it| &it["action_id"]).collect();
     assert_eq!(listed, [&cleared["action_id"], &snoozed["action_id"], &noted["action_id"]]);
 
-    assert_eq!(undo(&app, &snoozed).await["opportunity"]["next_followup_at"], logged["next_followup_at"]);
-    assert_eq!(undo(&app, &cleared).await["opportunity"]["note"], "Her home address");
+    assert_eq!(app.undo(&snoozed).await["opportunity"]["next_followup_at"], logged["next_followup_at"]);
+    assert_eq!(app.undo(&cleared).await["opportunity"]["note"], "Her home address");
     app.ok("forget", json!({ "action_id": noted["action_id"] })).await;
     assert_eq!(look_up(&app).await["opportunity"]["note"], Value::Null);
-    assert!(!json!(app.wire.items()).to_string().contains("home address"));
+    assert!(!app.table_text().contains("home address"));
 }
 
 #[tokio::test]
@@ -85,7 +81,7 @@ async fn a_typo_in_an_action_is_mended_wherever_it_shows() {
         json!([action["summary"], action["note"], found["opportunity"]["last_action"]["summary"]])
     };
     assert_eq!(text(look_up(&app).await), json!(["Sent it", null, "Sent it"]));
-    undo(&app, &mended).await;
+    app.undo(&mended).await;
     assert_eq!(text(look_up(&app).await), json!(["Snet it", "Oops", "Snet it"]));
 }
 
@@ -104,7 +100,7 @@ async fn a_corrected_link_takes_its_clicks_and_outcomes_along() {
     let corrected = app.ok("track", correction).await;
     assert_eq!(corrected["link"]["title"], "Pricing");
     assert_eq!(figures(app.briefing().await), json!(["email", 1, 1, 1]));
-    assert_eq!(undo(&app, &corrected).await["link"]["title"], Value::Null);
+    assert_eq!(app.undo(&corrected).await["link"]["title"], Value::Null);
     assert_eq!(figures(app.briefing().await), json!(["x", 1, 1, 0]));
 }
 
@@ -117,7 +113,7 @@ async fn what_a_link_adopted_can_be_cleared_and_then_stays_empty() {
     let cleared = app.ok("track", json!({ "id": code, "clear": ["opportunity_id", "channel", "experiment_id"] })).await;
     app.log(json!({ "url": thread(2), "link_code": code })).await;
     assert_eq!(credit(&app).await, json!([null, null, null]));
-    undo(&app, &cleared).await;
+    app.undo(&cleared).await;
     assert_eq!(credit(&app).await, json!([posted["opportunity"]["id"], "reddit", experiment]));
 }
 
@@ -128,7 +124,7 @@ async fn a_link_adopts_an_action_once_the_correction_in_its_way_is_undone() {
     let wrong = app.log(json!({ "url": "https://x.com/a/status/1" })).await["opportunity"]["id"].take();
     let mistake = app.ok("track", json!({ "id": code, "opportunity_id": wrong })).await;
     let posted = app.log(json!({ "url": thread(1), "link_code": code })).await;
-    undo(&app, &mistake).await;
+    app.undo(&mistake).await;
     assert_eq!(credit(&app).await, json!([posted["opportunity"]["id"], "reddit", null]));
 }
 
@@ -145,7 +141,7 @@ async fn forgetting_finds_the_links_that_were_corrected_away() {
     let forgotten = app.ok("forget", json!({ "opportunity_id": anna })).await;
     assert_eq!(json!([forgotten["erased_links"], forgotten["detached_links"]]), json!([[cleared], [moved]]));
     assert_eq!(credit(&app).await[0], bea);
-    assert_eq!(undo(&app, &moving).await["link"]["opportunity_id"], Value::Null);
+    assert_eq!(app.undo(&moving).await["link"]["opportunity_id"], Value::Null);
 }
 
 #[tokio::test]
@@ -182,7 +178,7 @@ async fn a_detached_link_loses_the_channel_that_track_copied_from_the_forgotten(
 
     let forgotten = app.ok("forget", json!({ "opportunity_id": anna })).await;
     assert_eq!(forgotten["detached_links"].as_array().unwrap().len(), 3);
-    assert!(!json!(app.wire.items()).to_string().contains("quell"));
+    assert!(!app.table_text().contains("quell"));
     assert_eq!(app.ok("track", json!({ "id": with_its_own, "title": "T" })).await["link"]["channel"], "our newsletter");
     assert_eq!(app.differences().await, [""; 0]);
 }

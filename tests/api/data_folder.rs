@@ -12,12 +12,6 @@ fn log(laptop: &Laptop, n: usize, summary: &str) -> Value {
     laptop.json(&["call", "log_action", &json!({ "url": thread(n), "action": { "summary": summary } }).to_string()])
 }
 
-/// Whether any file of the data folder holds the text.
-fn holds(laptop: &Laptop, text: &str) -> bool {
-    let mut files = fs::read_dir(laptop.path("data")).unwrap().map(|entry| fs::read(entry.unwrap().path()).unwrap());
-    files.any(|bytes| String::from_utf8_lossy(&bytes).contains(text))
-}
-
 #[test]
 fn forgotten_text_is_in_no_file_even_while_another_process_has_the_store_open() {
     let laptop = Laptop::new();
@@ -30,13 +24,13 @@ fn forgotten_text_is_in_no_file_even_while_another_process_has_the_store_open() 
     }
     let person = log(&laptop, 1, &"Anna Quellmann asked about it. ".repeat(15));
     let slip = log(&laptop, 0, "Her door code is Zugspitze");
-    assert!(holds(&laptop, "Quellmann") && holds(&laptop, "Zugspitze"));
+    assert!(laptop.holds("Quellmann") && laptop.holds("Zugspitze"));
 
     laptop.json(&["call", "forget", &json!({ "opportunity_id": person["opportunity"]["id"] }).to_string()]);
-    assert!(!holds(&laptop, "Quellmann"));
+    assert!(!laptop.holds("Quellmann"));
     laptop.json(&["call", "forget", &json!({ "action_id": slip["action_id"] }).to_string()]);
-    assert!(!holds(&laptop, "Zugspitze"));
-    assert!(holds(&laptop, "Stays for good"));
+    assert!(!laptop.holds("Zugspitze"));
+    assert!(laptop.holds("Stays for good"));
 
     agent.kill().unwrap();
     agent.wait().unwrap();
@@ -50,10 +44,10 @@ async fn a_scrub_clears_text_that_was_deleted_long_before() {
     let old = dynoxide::storage::Storage::new(laptop.path("data/growthlog.db").to_str().unwrap()).unwrap();
     old.conn().execute_batch("CREATE TABLE old AS SELECT 'Quell' || 'mann' AS name; DROP TABLE old").unwrap();
     drop(old);
-    assert!(holds(&laptop, "Quellmann"));
+    assert!(laptop.holds("Quellmann"));
 
     Store::embedded(&laptop.path("data")).await.unwrap().scrub().await.unwrap();
-    assert!(!holds(&laptop, "Quellmann") && holds(&laptop, "Stays for good"));
+    assert!(!laptop.holds("Quellmann") && laptop.holds("Stays for good"));
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use chrono::TimeDelta;
 use serde_json::{Value, json};
 
+use crate::files::moved;
 use crate::support::{TestApp, action, thread};
 
 async fn view(app: &TestApp, id: &Value) -> Value {
@@ -38,14 +39,13 @@ async fn a_signup_from_before_its_link_had_an_opportunity_counts_in_that_ones_ex
     assert_eq!(view(&app, &id).await["current"], 2);
     let listed = app.all("list_actions", "actions", json!({ "experiment_id": id })).await;
     assert!(listed.iter().any(|action| action["id"] == early["action_id"]));
-    let copy = TestApp::new().await;
-    crate::files::import(&copy, &crate::files::export(&app, growthlog::files::export::Format::Jsonl).await).await;
+    let copy = moved(&app).await;
     for app in [&app, &copy] {
         assert_eq!(app.briefing().await["experiments"][0]["current"], 2);
         assert_eq!(app.differences().await, [""; 0]);
     }
 
-    app.ok("undo_action", json!({ "action_id": adopting["action_id"] })).await;
+    app.undo(&adopting).await;
     assert_eq!(view(&app, &id).await["current"], 1);
 }
 

@@ -58,9 +58,7 @@ async fn a_call_killed_at_the_commit_is_found_by_its_retry() {
         let (app, keyed) = (app.cold(), keyed.clone());
         async move { app.call("log_action", keyed).await }
     });
-    while !app.wire.take_tally().operations.iter().any(|operation| operation == COMMIT) {
-        tokio::task::yield_now().await;
-    }
+    app.wire.wait_for_transaction().await;
     victim.abort();
     app.wire.heal();
     assert_eq!(app.ok("log_action", keyed).await["duplicate"], true);

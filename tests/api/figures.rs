@@ -82,7 +82,7 @@ async fn names_that_were_undone_leave_room_for_others() {
     for n in 0..42 {
         let action = json!({ "channel": format!("chanel {n}") });
         let typo = app.log(json!({ "action": action, "outcome": { "type": format!("revenu {n}") } })).await;
-        app.ok("undo_action", json!({ "action_id": typo["action_id"] })).await;
+        app.undo(&typo).await;
     }
     let outcome = json!({ "type": "revenue", "value": 49, "unit": "usd" });
     app.log(json!({ "action": { "channel": "meetup" }, "outcome": outcome })).await;

@@ -24,7 +24,7 @@ async fn a_first_message_or_answer_with_no_stage_is_told_which_to_give() {
     for (direction, stays, stage) in [("out", "discovered", "contacted"), ("in", "contacted", "replied")] {
         let slip = assert_hint(&app, message(direction, None, "Wrote"), &format!("`stage` set to {stage}")).await;
         assert_eq!(slip["opportunity"]["stage"], stays);
-        app.ok("undo_action", json!({ "action_id": slip["action_id"] })).await;
+        app.undo(&slip).await;
         assert_hint(&app, message(direction, Some(stage), "Wrote"), "").await;
     }
     assert_hint(&app, message("out", None, "Answered"), "").await;

@@ -12,11 +12,7 @@ use crate::support::{TestApp, thread};
 /// Leaves the project as a call does that ran out of time in a large rebuild.
 async fn with_unfinished_rebuild(app: TestApp) -> TestApp {
     app.log(json!({ "url": thread(1), "stage": "contacted" })).await;
-    let mark = |workspace: &mut growthlog::domain::access::workspace::Workspace| {
-        workspace.projects[0].is_rebuilding = true;
-        Ok(())
-    };
-    app.app.store.update_workspace(&app.workspace, mark).await.unwrap();
+    app.mark_as_rebuilding().await;
     let project = app.project().await;
     let refused = upgrade::advance(&app.app, &app.workspace, &project, Some(Duration::ZERO), &mut Silent).await;
     assert_eq!(refused.unwrap_err().status, 503);

@@ -24,7 +24,7 @@ async fn a_link_redirects_uncached_to_its_tagged_url() {
     let response = app.click(code).await;
     assert_eq!((response.status, response.header("cache-control")), (302, "no-store"));
     assert_eq!(link["tagged_url"], response.header("location"));
-    assert!(!json!(app.wire.items()).to_string().contains("Chrome"));
+    assert!(!app.table_text().contains("Chrome"));
 
     app.wire.inject(|operation, _| (operation == "UpdateItem").then_some(Fault::Hang));
     assert_eq!(app.click(code).await.status, 302);
@@ -127,7 +127,7 @@ async fn a_sign_up_with_only_the_code_is_credited_to_link_thread_channel_and_exp
     let channel = app.briefing().await["channels"][0].take();
     assert_eq!(json!([channel["channel"], channel["clicks"], channel["outcomes"]]), json!(["reddit", 2, 1]));
 
-    app.ok("undo_action", json!({ "action_id": posted["action_id"] })).await;
+    app.undo(&posted).await;
     assert_eq!(
         (newest(&app).await["opportunity_id"].take(), app.briefing().await["experiments"][0]["current"].take()),
         (Value::Null, json!(0))

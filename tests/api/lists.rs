@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use crate::recall::multiply;
+use crate::support::table::multiply;
 use crate::support::{TestApp, thread};
 
 async fn names(app: &TestApp, mut filter: Value) -> Vec<String> {

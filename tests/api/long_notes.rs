@@ -3,7 +3,7 @@
 use growthlog::files::export::Format;
 use serde_json::{Value, json};
 
-use crate::files::{export, import};
+use crate::files::{export, import, moved};
 use crate::support::chinese::Chinese;
 use crate::support::{TestApp, thread};
 
@@ -60,7 +60,7 @@ async fn a_long_note_can_be_replaced_cleared_and_brought_back_and_only_the_curre
     let cleared = app.ok("track", json!({ "id": id, "clear": ["note"] })).await;
     shows(Value::Null, "").await;
     for edit in [cleared, replaced] {
-        app.ok("undo_action", json!({ "action_id": edit["action_id"] })).await;
+        app.undo(&edit).await;
     }
     shows(json!(first), "earlier").await;
 }
@@ -84,8 +84,7 @@ async fn a_sheet_adds_to_a_long_note_and_an_export_carries_it() {
     import(&app, &format!("URL,Note\n{},Met in Berlin\n", thread(1))).await;
     assert!(export(&app, Format::OpportunitiesCsv).await.contains(&note));
 
-    let copy = TestApp::new().await;
-    import(&copy, &export(&app, Format::Jsonl).await).await;
+    let copy = moved(&app).await;
     let found = copy.ok("get_opportunity", json!({ "url": thread(1) })).await;
     assert_eq!(found["opportunity"]["note"], format!("{note}\nMet in Berlin"));
     assert_eq!(copy.differences().await, [""; 0]);

@@ -2,24 +2,14 @@
 
 use axum::body::Body;
 use axum::http::Request;
-use growthlog::domain::access::credential::{Scope, Token};
+use growthlog::domain::access::credential::Scope;
 use serde_json::{Value, json};
 
 use crate::support::laptop::Laptop;
-use crate::support::{Response, TestApp, action, thread};
-
-async fn rpc(app: &TestApp, headers: &[(&str, &str)], method: &str, params: Value) -> Response {
-    let message = json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params });
-    app.post(
-        "/mcp",
-        &[&[("host", "growthlog.example.com"), ("content-type", "application/json")], headers].concat(),
-        message.to_string(),
-    )
-    .await
-}
+use crate::support::{TestApp, action, thread};
 
 async fn call(app: &TestApp, headers: &[(&str, &str)], tool: &str, arguments: Value) -> Value {
-    rpc(app, headers, "tools/call", json!({ "name": tool, "arguments": arguments })).await.json["result"].take()
+    app.mcp(headers, "tools/call", json!({ "name": tool, "arguments": arguments })).await.json["result"].take()
 }
 
 fn text_of(result: &Value) -> Value {
@@ -32,7 +22,7 @@ async fn a_client_may_start_with_initialize_whatever_it_accepts() {
     let hello =
         json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": { "name": "t", "version": "1" } });
     for accept in ["*/*", "application/json", "application/json, text/event-stream"] {
-        let response = rpc(&app, &[("accept", accept)], "initialize", hello.clone()).await;
+        let response = app.mcp(&[("accept", accept)], "initialize", hello.clone()).await;
         assert_eq!(
             (&response.json["result"]["protocolVersion"], response.header("mcp-session-id")),
             (&json!("2025-06-18"), "")
@@ -69,14 +59,13 @@ async fn results_and_refusals_are_those_of_rest() {
 async fn a_bad_credential_is_an_http_401() {
     let app = TestApp::new().await;
     assert_eq!(app.get("/mcp", &[]).await.status, 401);
-    let id = Token::parse(&app.key, None).unwrap().key;
-    app.app.store.revoke_credential(&app.workspace, &id, app.app.now()).await.unwrap();
+    app.revoke_credential().await;
     for (method, params) in [
         ("tools/list", json!({})),
         ("tools/call", json!({ "name": "get_briefing" })),
         ("tools/call", json!({ "name": "nope" })),
     ] {
-        let refusal = rpc(&app, &[], method, params).await;
+        let refusal = app.mcp(&[], method, params).await;
         assert!(
             refusal.status == 401 && refusal.header("www-authenticate").contains("resource_metadata"),
             "{refusal:?}"
@@ -87,7 +76,7 @@ async fn a_bad_credential_is_an_http_401() {
 #[tokio::test]
 async fn every_listing_has_the_same_tools_and_schemas() {
     let app = TestApp::new().await;
-    let over_mcp = rpc(&app, &[], "tools/list", json!({})).await.json["result"]["tools"].take();
+    let over_mcp = app.mcp(&[], "tools/list", json!({})).await.json["result"]["tools"].take();
     let (listed, openapi) = (app.get("/v1/tools", &[]).await.json, app.get("/openapi.json", &[]).await.json);
     assert_eq!(
         [over_mcp.as_array().unwrap().len(), openapi["paths"].as_object().unwrap().len()],
@@ -117,7 +106,7 @@ async fn any_page_may_call_a_public_server_and_only_local_pages_a_local_one() {
         assert_eq!(challenge.status, 401);
         assert!(challenge.header("access-control-expose-headers").contains("www-authenticate"));
     }
-    let listed = rpc(&app, &foreign, "tools/list", json!({})).await;
+    let listed = app.mcp(&foreign, "tools/list", json!({})).await;
     assert_eq!((listed.status, listed.header("access-control-allow-origin")), (200, "*"));
     let ping = json!({ "jsonrpc": "2.0", "id": 1, "method": "ping" }).to_string();
     let headers = [("host", "growthlog.example.com"), ("content-type", "application/json")];
@@ -125,7 +114,7 @@ async fn any_page_may_call_a_public_server_and_only_local_pages_a_local_one() {
 
     let local = app.at("http://127.0.0.1:8787");
     for (origin, status) in [("https://agent.example.com", 403), ("null", 403), ("http://localhost:6274", 200)] {
-        assert_eq!(rpc(&local, &[("origin", origin)], "tools/list", json!({})).await.status, status, "{origin}");
+        assert_eq!(local.mcp(&[("origin", origin)], "tools/list", json!({})).await.status, status, "{origin}");
     }
 }
 
@@ -135,7 +124,7 @@ async fn a_caller_is_listed_only_the_tools_within_its_scope() {
     for (scope, expected) in
         [(Scope::Read, [true, false, false]), (Scope::Write, [true, true, false]), (Scope::Admin, [true, true, true])]
     {
-        let listed = rpc(&app.with_key(scope, None).await, &[], "tools/list", json!({})).await.json;
+        let listed = app.with_key(scope, None).await.mcp(&[], "tools/list", json!({})).await.json;
         let has = |name| listed["result"]["tools"].as_array().unwrap().iter().any(|tool| tool["name"] == name);
         assert_eq!(["get_briefing", "log_action", "forget"].map(has), expected, "{scope:?}");
     }

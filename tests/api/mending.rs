@@ -8,10 +8,6 @@ async fn opportunity(app: &TestApp, n: u32) -> Value {
     app.ok("get_opportunity", json!({ "url": thread(n) })).await
 }
 
-fn table_text(app: &TestApp) -> String {
-    json!(app.wire.items()).to_string().to_lowercase()
-}
-
 #[tokio::test]
 async fn undo_works_at_once_keeps_the_rest_and_frees_the_key() {
     let app = TestApp::new().await;
@@ -63,7 +59,7 @@ async fn merged_histories_read_as_one_and_part_again() {
     assert_eq!(opportunity(&app, 0).await["merged"][0]["action_id"], merged["action_id"]);
     assert_eq!(app.all("list_opportunities", "opportunities", json!({})).await.len(), 1);
 
-    app.ok("undo_action", json!({ "action_id": merged["action_id"] })).await;
+    app.undo(&merged).await;
     let parted = [opportunity(&app, 0).await["opportunity"].take(), opportunity(&app, 1).await["opportunity"].take()];
     assert_eq!(json!(parted.map(|it| json!([it["stage"], it["events"]]))), json!([["contacted", 4], ["replied", 2]]));
 }
@@ -113,7 +109,8 @@ async fn a_forgotten_opportunity_leaves_no_text_and_no_retry_brings_it_back() {
         [app.ok("log_action", call).await["duplicate"].take(), app.ok("track", track).await["duplicate"].take()],
         [true, true]
     );
-    assert!(!table_text(&app).contains("\"secret\"") && !table_text(&app).contains("secret."), "{}", table_text(&app));
+    let table = app.table_text().to_lowercase();
+    assert!(!table.contains("\"secret\"") && !table.contains("secret."), "{table}");
     assert_eq!(app.refused("get_opportunity", json!({ "opportunity_id": into })).await.0, 404);
     assert_eq!(app.briefing().await["funnel"]["replied"], 0);
     let anew = app.log(json!({ "contact": "Secret" })).await["opportunity"].take();
@@ -129,7 +126,8 @@ async fn a_forgotten_action_leaves_no_text_even_in_a_merged_opportunity() {
             .take();
     app.ok("merge_opportunities", json!({ "from_id": logged["opportunity"]["id"], "into_id": into })).await;
     app.ok("forget", json!({ "action_id": logged["action_id"] })).await;
-    assert!(!table_text(&app).contains("secret\""), "{}", table_text(&app));
+    let table = app.table_text().to_lowercase();
+    assert!(!table.contains("secret\""), "{table}");
     assert_eq!(opportunity(&app, 1).await["opportunity"]["stage"], "discovered");
     assert_eq!(
         app.refused("undo_action", json!({ "action_id": logged["action_id"] })).await,

@@ -34,7 +34,7 @@ async fn merged_both_ways(on_reddit: &[Value], by_email: &[Value]) -> Vec<(Value
     for (from, into) in [(0, 1), (1, 0)] {
         let merged = app.ok("merge_opportunities", json!({ "from_id": ids[from], "into_id": ids[into] })).await;
         let briefing = app.briefing().await;
-        app.ok("undo_action", json!({ "action_id": merged["action_id"] })).await;
+        app.undo(&merged).await;
         results.push((merged, briefing));
     }
     results
@@ -118,7 +118,7 @@ async fn each_side_keeps_its_own_text() {
 
     app.advance(TimeDelta::hours(1));
     app.ok("track", json!({ "id": ids[1], "note": "Written since" })).await;
-    app.ok("undo_action", json!({ "action_id": merged["action_id"] })).await;
+    app.undo(&merged).await;
     for (name, note) in [("Anna", "Written since"), ("Bea", &notes[1])] {
         assert_eq!(app.ok("get_opportunity", json!({ "contact": name })).await["opportunity"]["note"], note);
     }

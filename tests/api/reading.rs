@@ -73,7 +73,7 @@ async fn names_past_the_limits_are_counted_as_other() {
         let (url, outcome) = (format!("https://site{n}.example.com"), json!({ "type": format!("type{n}") }));
         last = app.log(json!({ "url": url, "stage": "contacted", "outcome": outcome })).await;
     }
-    app.ok("undo_action", json!({ "action_id": last["action_id"] })).await;
+    app.undo(&last).await;
     app.log(json!({ "contact": "Pat", "action": { "channel": "Twitter" }, "stage": "contacted" })).await;
     let briefing = app.briefing().await;
     let (channels, outcomes) = (&briefing["channels"], &briefing["outcomes"]);

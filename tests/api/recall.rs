@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use chrono::TimeDelta;
-use growthlog::domain::digest::digest;
 use serde_json::{Value, json};
 
+use crate::support::table::multiply;
 use crate::support::wire::Fault;
 use crate::support::{TestApp, thread};
 use crate::version1::opened::frozen_table;
@@ -101,7 +101,7 @@ async fn merged_opportunities_match_as_one_until_they_are_parted() {
     for query in ["schmidt", "fair", "brochure answered"] {
         assert_eq!(found(&app, query).await, std::slice::from_ref(&post), "{query}");
     }
-    app.ok("undo_action", json!({ "action_id": merge["action_id"] })).await;
+    app.undo(&merge).await;
     assert_eq!((found(&app, "fair").await, found(&app, "brochure answered").await), (vec![anna], vec![]));
 }
 
@@ -120,7 +120,7 @@ async fn what_is_undone_corrected_or_forgotten_is_not_found() {
         assert_eq!(recall(&app, query).await, [Value::Null; 0], "{query}");
     }
     assert_eq!(found(&app, "mended newtitle newnote").await.len(), 1);
-    app.ok("undo_action", json!({ "action_id": correction["action_id"] })).await;
+    app.undo(&correction).await;
     assert_eq!(found(&app, "tpyo").await.len(), 1);
 
     // The events are still stored when `forget` is cut short, and when the URL is then registered again.
@@ -202,31 +202,6 @@ async fn searches_share_a_limit_that_holds_up_no_other_call() {
     app.another_workspace().await.ok("recall", query.clone()).await;
     app.advance(TimeDelta::minutes(1));
     app.ok("recall", query).await;
-}
-
-/// Stores `count` copies of the project's opportunities and events under other ids. That is far quicker than logging.
-pub fn multiply(app: &TestApp, count: usize) {
-    let items = app.wire.items();
-    let sort_key = |item: &Value| item["sk"]["S"].as_str().unwrap().to_owned();
-    let hashes: Vec<_> = items.iter().filter_map(|it| Some(sort_key(it).strip_prefix("O#opp_")?.to_owned())).collect();
-    let is_record = |item: &&Value| ["O#", "A#", "B#"].contains(&&sort_key(item)[..2]);
-    let records: Vec<_> = items.iter().filter(is_record).map(Value::to_string).collect();
-    let copies = (0..count).flat_map(|copy| {
-        let new_hashes: Vec<_> = hashes.iter().map(|hash| (hash, digest(&[hash, &copy.to_string()], 17))).collect();
-        records.iter().map(move |record| {
-            let record = new_hashes.iter().fold(record.clone(), |record, (old, new)| {
-                // The agenda's keys end in the last six characters of the id.
-                record.replace(*old, new).replace(&old[11..], &new[11..])
-            });
-            json!({ "PutRequest": { "Item": serde_json::from_str::<Value>(&record).unwrap() } })
-        })
-    });
-    let mut copies = copies.peekable();
-    while copies.peek().is_some() {
-        let puts: Vec<_> = copies.by_ref().take(25).collect();
-        let reply = app.wire.ask("BatchWriteItem", &json!({ "RequestItems": { "growthlog": puts } }));
-        assert!(reply.get("__type").is_none(), "{reply}");
-    }
 }
 
 #[tokio::test]

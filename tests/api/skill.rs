@@ -11,11 +11,7 @@ use crate::support::TestApp;
 const SKILL: &str = include_str!("../../plugin/skills/growthlog/SKILL.md");
 
 async fn over_mcp(app: &TestApp, method: &str, params: Value) -> Value {
-    let message = json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params });
-    app.post("/mcp", &[("content-type", "application/json"), ("host", "growthlog.example.com")], message.to_string())
-        .await
-        .json["result"]
-        .take()
+    app.mcp(&[], method, params).await.json["result"].take()
 }
 
 #[tokio::test]

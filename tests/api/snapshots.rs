@@ -135,7 +135,7 @@ async fn history() -> History {
     app.ok("track", json!({ "id": own, "title": "Prices", "closed": true })).await;
     app.ok("track", json!({ "id": revenue, "name": "Sales", "target": 20, "closed": true })).await;
     let mistake = app.log(json!({ "url": thread(2), "stage": "converted" })).await;
-    app.ok("undo_action", json!({ "action_id": mistake["action_id"] })).await;
+    app.undo(&mistake).await;
 
     // What `forget` leaves.
     let gone = app.log(json!({ "contact": "Cy" })).await;

@@ -1,13 +1,13 @@
 //! Who can't do what: other origins, narrow scopes, confined keys and other workspaces.
 
 use growthlog::accounts;
-use growthlog::domain::access::credential::{Scope, Token};
+use growthlog::domain::access::credential::Scope;
 use growthlog::domain::access::pack::Pack;
 use growthlog::domain::people::playbook::About;
 use serde_json::{Value, json};
 
 use super::browser::{Browser, Form};
-use super::{PAGES, confined, due, holding, page_of, pages_of_records};
+use super::{PAGES, confined, due, page_of, pages_of_records};
 use crate::support::{BASE_URL, TestApp, thread};
 
 /// The table, without the meters that every call moves.
@@ -21,13 +21,9 @@ fn stored(app: &TestApp) -> Vec<Value> {
     items
 }
 
-fn key_id(app: &TestApp) -> String {
-    Token::parse(&app.key, None).unwrap().key.0
-}
-
 /// A form of every kind on the project `acme-crm`: those that need `write`, and those that need `admin`.
 async fn every_form(app: &TestApp) -> [Vec<Form>; 2] {
-    let (id, key) = (due(app, 1, "contacted").await, key_id(app));
+    let (id, key) = (due(app, 1, "contacted").await, app.key_id().0);
     let action = app.log(json!({ "url": thread(2) })).await["action_id"].as_str().unwrap().to_owned();
     let link = app.link(json!({})).await;
     let experiment = app.experiment("replied", 3).await;
@@ -169,7 +165,7 @@ async fn a_write_key_does_all_but_an_admins_work() {
         browser.submit(form).await.shows(403, "needs the scope admin");
     }
     browser.open("/console/download?of=everything").await.shows(403, "needs the scope admin");
-    assert!(!browser.open("/console/settings").await.text.contains(&key_id(&app)));
+    assert!(!browser.open("/console/settings").await.text.contains(&app.key_id().0));
     assert_eq!(stored(&app), before);
     for form in &writes {
         let page = browser.submit(form).await;
@@ -194,19 +190,19 @@ async fn a_confined_admin_sees_and_changes_nothing_outside_its_project() {
         browser.submit(&form).await.shows(403, "whole workspace");
     }
     browser.submit(&own("key").with("key_project", "acme-crm").with("only", "true")).await.shows(403, "confined");
-    browser.submit(&own("revoke").with("id", &key_id(&app))).await.shows(400, "no credential");
+    browser.submit(&own("revoke").with("id", &app.key_id().0)).await.shows(400, "no credential");
     assert_eq!(stored(&app), before);
 
     for address in PAGES {
         let html = browser.open(address).await.response.text;
-        assert!(["acme-crm", "reddit.com", &key_id(&app), "Calls"].iter().all(|it| !html.contains(it)), "{address}");
+        assert!(["acme-crm", "reddit.com", &app.key_id().0, "Calls"].iter().all(|it| !html.contains(it)), "{address}");
         browser.open(&format!("{address}?project=acme-crm")).await.shows(403, "confined");
     }
     browser.open("/console/download?of=actions&project=acme-crm").await.shows(403, "confined");
     browser.open(&page_of(&forms[0].fields["id"])).await.shows(404, "Not found");
 
     let made = browser.press("/console/settings", "Create key", &[("name", "Narrow")]).await;
-    let narrow = holding(&app, &made.new_key().unwrap());
+    let narrow = app.holding(&made.new_key().unwrap());
     assert_eq!(narrow.briefing().await["project"]["slug"], "other");
     assert_eq!(narrow.refused("get_briefing", json!({ "project": "acme-crm" })).await.0, 403);
 }
@@ -219,6 +215,6 @@ async fn another_workspace_is_out_of_reach() {
     let before = stored(&app);
     browser.open(&page_of(&id)).await.shows(404, "Not found");
     browser.submit(&Form::made_up(&[("do", "forget"), ("id", &id)])).await.shows(404, "no such record");
-    browser.submit(&Form::made_up(&[("do", "revoke"), ("id", &key_id(&app))])).await.shows(400, "no credential");
+    browser.submit(&Form::made_up(&[("do", "revoke"), ("id", &app.key_id().0)])).await.shows(400, "no credential");
     assert_eq!(stored(&app), before);
 }

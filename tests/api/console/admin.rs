@@ -5,17 +5,14 @@ use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use chrono::TimeDelta;
 use futures_util::future::join_all;
 use growthlog::accounts;
-use growthlog::domain::access::credential::Token;
 use growthlog::domain::access::pack::Pack;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 use url::Url;
 
 use super::browser::{Browser, Form};
-use super::{due, holding, opportunity, page_of};
+use super::{SETTINGS, due, opportunity, page_of};
 use crate::support::TestApp;
-
-const SETTINGS: &str = "/console/settings";
 
 #[tokio::test]
 async fn a_key_is_made_once_shown_briefly_and_revoked() {
@@ -27,10 +24,10 @@ async fn a_key_is_made_once_shown_briefly_and_revoked() {
     )
     .await;
     assert!(keys.iter().all(|key| *key == keys[0]));
-    let laptop = holding(&app, &keys[0]);
+    let laptop = app.holding(&keys[0]);
     laptop.log(json!({})).await;
     assert_eq!(laptop.refused("forget", json!({ "action_id": "act_a" })).await.0, 403);
-    assert!(!json!(app.wire.items()).to_string().contains(&keys[0][keys[0].len() - 16..]));
+    assert!(!app.table_text().contains(&keys[0][keys[0].len() - 16..]));
     assert_eq!(Browser::signed_in(&app).await.submit(&form).await.new_key(), None);
     app.advance(TimeDelta::minutes(1));
     assert_eq!(browser.submit(&form).await.shows(200, "done already").new_key(), None);
@@ -42,20 +39,16 @@ async fn a_key_is_made_once_shown_briefly_and_revoked() {
     assert!(browser.press(&revoking(&app), "Revoke and sign out", &[]).await.asks_to_sign_in());
 }
 
-fn key_id(holder: &TestApp) -> String {
-    Token::parse(&holder.key, None).unwrap().key.0
-}
-
 /// The page that asks before the holder's key is revoked.
 fn revoking(holder: &TestApp) -> String {
-    format!("/console/revoke/{}", key_id(holder))
+    format!("/console/revoke/{}", holder.key_id())
 }
 
 /// The holder of a new admin key that `maker` makes in the console.
 async fn key_made_by(maker: &TestApp, name: &str) -> TestApp {
     let mut browser = Browser::signed_in(maker).await;
     let page = browser.press(SETTINGS, "Create key", &[("name", name), ("scope", "admin")]).await;
-    holding(maker, &page.new_key().unwrap())
+    maker.holding(&page.new_key().unwrap())
 }
 
 #[tokio::test]
@@ -68,7 +61,7 @@ async fn revoking_lists_what_a_key_made_and_ends_all_that_is_not_kept_or_in_use(
     let go_between = key_made_by(&colleague, "Go-between").await;
     let hidden = key_made_by(&go_between, "Hidden").await;
     let mut browser = Browser::signed_in(&successor).await;
-    browser.press(&revoking(&go_between), "Revoke", &[(&key_id(&hidden), "true")]).await;
+    browser.press(&revoking(&go_between), "Revoke", &[(&hidden.key_id().0, "true")]).await;
 
     let question = browser.open(&revoking(&colleague)).await;
     question
@@ -79,7 +72,7 @@ async fn revoking_lists_what_a_key_made_and_ends_all_that_is_not_kept_or_in_use(
     assert!(!question.text.contains("Keep Successor") && !question.text.contains("Keep Go-between"));
     hidden.briefing().await;
 
-    browser.submit(&question.form("Revoke").with(&key_id(&site), "true")).await.shows(200, "Revoked");
+    browser.submit(&question.form("Revoke").with(&site.key_id().0, "true")).await.shows(200, "Revoked");
     for kept in [owner, site, made_by_site, successor] {
         kept.briefing().await;
     }
@@ -142,7 +135,7 @@ async fn forgetting_asks_first_and_then_erases() {
     for _ in 0..2 {
         browser.submit(&question.form("Forget for good")).await.shows(200, "Erased");
     }
-    assert!(!json!(app.wire.items()).to_string().contains("looking_for_a_crm"));
+    assert!(!app.table_text().contains("looking_for_a_crm"));
 }
 
 #[tokio::test]
@@ -163,7 +156,7 @@ async fn a_connected_app_is_listed_by_the_name_it_gave_and_revoked() {
     let (_, code) = back.query_pairs().find(|(name, _)| name == "code").unwrap();
     let exchange = encode([("grant_type", "authorization_code"), ("code", &code), ("code_verifier", &verifier)]);
     let tokens = app.send(Request::post("/token").body(exchange.into()).unwrap()).await.json;
-    let agent = holding(&app, tokens["access_token"].as_str().unwrap());
+    let agent = app.holding(tokens["access_token"].as_str().unwrap());
     agent.log(json!({})).await;
     Browser::new(&app, None).sign_in("/console", &agent.key).await.shows(401, "not a live key");
 

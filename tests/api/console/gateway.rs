@@ -1,25 +1,14 @@
 //! The console through the built function, in the gateway's payload format 2.0.
 
-use growthlog::files::export::{self, Format};
+use growthlog::files::export::Format;
 use serde_json::json;
 
 use super::browser::Browser;
 use super::budgets::heaviest;
 use super::{due, opportunity, page_of};
+use crate::files::export;
 use crate::support::TestApp;
 use crate::support::function::Function;
-
-async fn exported(app: &TestApp, format: Format) -> String {
-    let records = app.app.store.records(app.app.store.workspace(&app.workspace).await.unwrap().projects.remove(0));
-    let (mut text, mut cursor) = (String::new(), None);
-    loop {
-        let part = export::part(&records, format, cursor.as_deref()).await.unwrap();
-        (text, cursor) = (text + &part.text, part.next);
-        if cursor.is_none() {
-            return text;
-        }
-    }
-}
 
 #[tokio::test]
 async fn cookies_forms_redirects_and_downloads_pass_the_gateway() {
@@ -43,7 +32,7 @@ async fn cookies_forms_redirects_and_downloads_pass_the_gateway() {
     ] {
         let file = browser.open(&settings.link(label).unwrap()).await.response;
         assert_eq!(file.header("content-disposition"), format!("attachment; filename=\"{name}\""));
-        assert_eq!(file.text, exported(&app, format).await);
+        assert_eq!(file.text, export(&app, format).await);
         assert_eq!(file.text.starts_with('\u{feff}'), format != Format::Jsonl);
     }
     assert!(browser.press("/console", "Sign out", &[]).await.asks_to_sign_in());
@@ -72,6 +61,6 @@ async fn a_large_project_is_downloaded_in_parts_that_each_fit_a_reply() {
         page.shows(200, "last part");
         assert!(files.len() > 1 && files.iter().all(|file| file.len() * 4 / 3 < 6_000_000));
         let bodies: String = files.iter().map(|file| file.strip_prefix(&format.headings()).unwrap()).collect();
-        assert!(format.headings() + &bodies == exported(&app, format).await);
+        assert!(format.headings() + &bodies == export(&app, format).await);
     }
 }

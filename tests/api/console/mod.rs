@@ -28,6 +28,7 @@ use serde_json::{Value, json};
 
 use crate::support::{TestApp, thread};
 
+const SETTINGS: &str = "/console/settings";
 const PAGES: [&str; 13] = [
     "/console",
     "/console/opportunities",
@@ -64,12 +65,6 @@ async fn pages_of_records(app: &TestApp, text: &str) -> Vec<String> {
         pages.push(format!("/console/forget/{}", correction.as_str().unwrap()));
     }
     pages
-}
-
-fn holding(app: &TestApp, key: &str) -> TestApp {
-    let mut app = app.clone();
-    app.key = key.into();
-    app
 }
 
 fn page_of(id: &str) -> String {

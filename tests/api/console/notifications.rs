@@ -1,19 +1,13 @@
 //! Notifications and the calendar in the settings.
 
 use growthlog::accounts;
-use growthlog::domain::access::credential::{Scope, Token};
-use growthlog::domain::ids::KeyId;
+use growthlog::domain::access::credential::Scope;
 
+use super::SETTINGS;
 use super::browser::{Browser, Form, Page};
 use crate::notifications::{morning, reply, targets};
+use crate::support::BASE_URL;
 use crate::support::receiver::Receiver;
-use crate::support::{BASE_URL, TestApp};
-
-const SETTINGS: &str = "/console/settings";
-
-fn key_id(app: &TestApp) -> KeyId {
-    Token::parse(&app.key, None).unwrap().key
-}
 
 fn copied(page: &Page, id: &str) -> Option<String> {
     Some(page.response.text.split_once(&format!("id=\"{id}\">"))?.1.split_once('<')?.0.replace(BASE_URL, ""))
@@ -99,7 +93,7 @@ async fn what_a_key_set_up_ends_with_it_unless_it_is_kept() {
     assert!(!page.response.text.contains(&their_calendar));
     let kept = targets(&app).await.remove(0).id;
 
-    let question = browser.open(&format!("/console/revoke/{}", key_id(&leaver))).await;
+    let question = browser.open(&format!("/console/revoke/{}", leaver.key_id())).await;
     question.shows(200, "notifications to 127.0.0.1:9").shows(200, "a calendar address");
     browser.submit(&question.form("Revoke").with(&kept.0, "true")).await.shows(200, "Revoked");
 

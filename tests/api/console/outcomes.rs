@@ -75,7 +75,7 @@ async fn a_customer_is_logged_on_a_link_with_a_date_and_forgotten_by_an_admin() 
     for _ in 0..2 {
         browser.submit(&forget).await.shows(200, "The customer is gone");
     }
-    assert!(!json!(app.wire.items()).to_string().contains("cus_kim"));
+    assert!(!app.table_text().contains("cus_kim"));
     assert_eq!(app.briefing().await["outcomes"], json!([]));
 }
 

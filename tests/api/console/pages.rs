@@ -5,7 +5,7 @@ use growthlog::domain::access::credential::Scope;
 use serde_json::json;
 
 use super::browser::Browser;
-use super::{PAGES, due, holding, page_of, pages_of_records};
+use super::{PAGES, due, page_of, pages_of_records};
 use crate::support::{BASE_URL, TestApp, thread};
 
 #[tokio::test]
@@ -89,7 +89,7 @@ async fn markup_in_any_field_stays_text_under_a_strict_policy() {
     let owner = TestApp::new().await;
     let workspace = owner.app.store.workspace(&owner.workspace).await.unwrap();
     let new = NewKey { name: TEXT.into(), scope: Scope::Admin, project: None, confined: false };
-    let app = holding(&owner, &accounts::create_key(&owner.app, &workspace, new).await.unwrap().reveal());
+    let app = owner.holding(&accounts::create_key(&owner.app, &workspace, new).await.unwrap().reveal());
     let url = format!("https://example.com/{TEXT}?{TEXT}#{TEXT}");
     let experiment = json!({ "type": "experiment", "name": TEXT, "metric": TEXT, "unit": TEXT, "target": 2 });
     let experiment = app.ok("track", experiment).await["experiment"]["id"].take();
@@ -152,7 +152,7 @@ async fn activity_is_filtered_by_whoever_wrote_it() {
     let owner = TestApp::new().await;
     let workspace = owner.app.store.workspace(&owner.workspace).await.unwrap();
     let new = NewKey { name: "Night shift".into(), scope: Scope::Write, project: None, confined: false };
-    let agent = holding(&owner, &accounts::create_key(&owner.app, &workspace, new).await.unwrap().reveal());
+    let agent = owner.holding(&accounts::create_key(&owner.app, &workspace, new).await.unwrap().reveal());
     owner.log(json!({ "action": { "summary": "By day" } })).await;
     agent.log(json!({ "action": { "summary": "By night" } })).await;
     let mut browser = Browser::signed_in(&owner).await;

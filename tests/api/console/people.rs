@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::browser::Browser;
 use super::{PAGES, due, opportunity, page_of};
+use crate::support::table::multiply;
 use crate::support::{TestApp, thread};
 
 const WAITING: &str = "Waiting for our answer";
@@ -234,7 +235,7 @@ async fn a_search_that_is_not_complete_says_so_and_goes_on() {
     let app = TestApp::new().await;
     let long = "填充".repeat(1000);
     app.log(json!({ "url": thread(1), "note": long, "action": { "summary": long } })).await;
-    crate::recall::multiply(&app, 1500);
+    multiply(&app, 1500);
     let mut browser = Browser::signed_in(&app).await;
     let first = browser.open(&search("gamma")).await;
     first.shows(200, "No match so far").shows(200, "Part of it has not been searched yet.");

@@ -45,7 +45,7 @@ async fn a_topic_is_added_edited_removed_put_back_and_erased() {
         assert!(!browser.submit(&erase).await.shows(200, "Erased for good").text.contains("Tone"));
     }
     browser.open(&page).await.shows(404, "no such note");
-    assert!(!format!("{:?}", app.wire.items()).contains("Loud"));
+    assert!(!app.table_text().contains("Loud"));
 }
 
 #[tokio::test]

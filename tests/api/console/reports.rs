@@ -4,7 +4,7 @@ use growthlog::domain::access::credential::Scope;
 use serde_json::json;
 
 use super::browser::Browser;
-use super::page_of;
+use super::{SETTINGS, page_of};
 use crate::support::{TestApp, thread};
 
 #[tokio::test]
@@ -35,7 +35,6 @@ async fn rates_and_revenue_are_on_the_report_the_experiment_and_the_opportunity(
 
 #[tokio::test]
 async fn an_admin_connects_stripe_and_no_page_shows_the_secret() {
-    const SETTINGS: &str = "/console/settings";
     let app = TestApp::new().await;
     let mut browser = Browser::signed_in(&app).await;
     let form = browser.open(SETTINGS).await.shows(200, "/hooks/stripe/").form("Save secret");
@@ -52,5 +51,5 @@ async fn an_admin_connects_stripe_and_no_page_shows_the_secret() {
     assert!(!Browser::new(&app, None).submit(&good).await.response.text.contains("Hidden1"));
     browser.press(SETTINGS, "Record test mode too", &[]).await.shows(200, "Stop recording test mode");
     browser.press(SETTINGS, "Disconnect Stripe", &[]).await.shows(200, "Not connected");
-    assert!(!json!(app.wire.items()).to_string().contains("Hidden1"));
+    assert!(!app.table_text().contains("Hidden1"));
 }

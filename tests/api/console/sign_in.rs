@@ -3,23 +3,17 @@
 use chrono::TimeDelta;
 use futures_util::future::join_all;
 use growthlog::accounts::sign_ins;
-use growthlog::domain::access::credential::{Scope, Token};
-use growthlog::domain::access::workspace::Workspace;
+use growthlog::domain::access::credential::Scope;
 use growthlog::web::address;
 use serde_json::json;
 
+use super::PAGES;
 use super::browser::Browser;
-use super::{PAGES, holding};
 use crate::support::TestApp;
 
 async fn link(app: &TestApp) -> String {
     let workspace = app.app.store.workspace(&app.workspace).await.unwrap();
     address::sign_in(&sign_ins::one_time_code(&app.app, &workspace).await.unwrap(), "")
-}
-
-async fn revoke(app: &TestApp) {
-    let id = Token::parse(&app.key, None).unwrap().key;
-    app.app.store.revoke_credential(&app.workspace, &id, app.app.now()).await.unwrap();
 }
 
 #[tokio::test]
@@ -56,7 +50,7 @@ async fn the_cookie_is_guarded_and_is_no_key() {
 
         let session = browser.cookies[name].clone();
         assert!(!session.contains(&app.key[app.key.len() - 32..]));
-        assert_eq!(holding(&app, &session).call("get_briefing", json!({})).await.status, 401);
+        assert_eq!(app.holding(&session).call("get_briefing", json!({})).await.status, 401);
         assert_eq!(browser.send(&form.action, &[], Some(&form.clone().with("key", &session))).await.status, 401);
         browser.cookies.insert(name.into(), app.key.clone());
         assert!(browser.open("/console").await.asks_to_sign_in());
@@ -92,7 +86,7 @@ async fn a_sign_in_ends_with_revocation_suspension_signing_out_or_time() {
     let writer = app.with_key(Scope::Write, None).await;
     let mut browser = Browser::signed_in(&writer).await;
     let form = browser.open("/console/log").await.form("Log action").with("summary", "Too late");
-    revoke(&writer).await;
+    writer.revoke_credential().await;
     for page in PAGES {
         assert!(browser.open(page).await.asks_to_sign_in(), "{page}");
     }
@@ -109,11 +103,7 @@ async fn a_sign_in_ends_with_revocation_suspension_signing_out_or_time() {
     assert!(staying.open("/console").await.asks_to_sign_in());
 
     let mut browser = Browser::signed_in(&app).await;
-    let suspend = |workspace: &mut Workspace| {
-        workspace.suspended = true;
-        Ok(())
-    };
-    app.app.store.update_workspace(&app.workspace, suspend).await.unwrap();
+    app.app.store.set_suspended(&app.workspace, true).await.unwrap();
     browser.sign_in("/console", &app.key).await.shows(401, "suspended");
 }
 

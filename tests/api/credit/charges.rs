@@ -169,7 +169,7 @@ async fn the_consoles_calls_are_told_from_the_charged_ones_also_after_the_months
         app.advance(TimeDelta::minutes(1));
         make_calls(&app, 1).await;
     }
-    assert!(!json!(app.wire.items()).to_string().contains("ui:2027-01"));
+    assert!(!app.table_text().contains("ui:2027-01"));
     let january = app.app.store.usage(&app.workspace, "2027-01").await.unwrap();
     assert_eq!((january.calls(), january.console_calls()), (by_console + 4, by_console));
 }

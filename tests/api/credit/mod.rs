@@ -4,7 +4,7 @@ mod charges;
 mod commands;
 mod recount;
 mod refusals;
-mod strangers;
+mod sign_ups;
 mod top_ups;
 
 use chrono::TimeDelta;

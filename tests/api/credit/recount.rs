@@ -3,7 +3,7 @@
 use chrono::TimeDelta;
 use futures_util::future::{join, join_all};
 use growthlog::accounts::{self, credit};
-use growthlog::domain::access::credential::{Scope, Token};
+use growthlog::domain::access::credential::Scope;
 use growthlog::domain::amount::Amount;
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
@@ -11,7 +11,7 @@ use serde_json::json;
 
 use super::{PRICE, checkout, refund, send, server, settled, usd};
 use crate::support::wire::Fault;
-use crate::support::{TestApp, action};
+use crate::support::{TestApp, action, env_number};
 
 const STEPS: usize = 40;
 const PRICES: [&str; 3] = ["0.01", "0.01", "0.003333"];
@@ -32,10 +32,9 @@ struct History {
 /// `GROWTHLOG_TEST_HISTORIES` asks for more histories, and `GROWTHLOG_TEST_SEED` names the first.
 #[tokio::test]
 async fn the_ledger_equals_a_recount() {
-    let number = |name| std::env::var(name).ok().map(|text| text.parse::<u64>().unwrap());
-    let first = number("GROWTHLOG_TEST_SEED").unwrap_or(1);
+    let first = env_number("GROWTHLOG_TEST_SEED").unwrap_or(1);
     let (mut refused_for_credit, mut refused_for_rate) = (0, 0);
-    for seed in first..first + number("GROWTHLOG_TEST_HISTORIES").unwrap_or(4) {
+    for seed in first..first + env_number("GROWTHLOG_TEST_HISTORIES").unwrap_or(4) {
         let mut history = History::start(seed).await;
         for step in 0..STEPS {
             history.take_step(step).await;
@@ -170,6 +169,6 @@ impl History {
     async fn replace_a_key(&mut self) {
         let app = self.app().clone();
         let old = std::mem::replace(&mut self.keys[1], app.with_key(Scope::Write, None).await.key);
-        accounts::revoke(&app.app, &app.workspace, &Token::parse(&old, None).unwrap().key, &[]).await.unwrap();
+        accounts::revoke(&app.app, &app.workspace, &app.holding(&old).key_id(), &[]).await.unwrap();
     }
 }

@@ -37,10 +37,7 @@ async fn every_tool_but_two_answers_402_and_those_refusals_are_free() {
 #[tokio::test]
 async fn mcp_and_openapi_have_the_refusal_too() {
     let app = out_of_credit().await.redeployed("GROWTHLOG_TOP_UP_URL", "");
-    let call = json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": { "name": "get_briefing" } });
-    let headers = [("host", "growthlog.example.com"), ("content-type", "application/json")];
-
-    let result = app.post("/mcp", &headers, call.to_string()).await.json["result"].take();
+    let result = app.mcp(&[], "tools/call", json!({ "name": "get_briefing" })).await.json["result"].take();
 
     let refusal: Value = serde_json::from_str(result["content"][0]["text"].as_str().unwrap()).unwrap();
     assert_eq!((&result["isError"], &refusal["code"]), (&json!(true), &json!("out_of_credit")));

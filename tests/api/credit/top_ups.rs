@@ -1,7 +1,6 @@
 //! Events from the operator's Stripe account.
 
 use futures_util::future::join_all;
-use growthlog::domain::access::workspace::Workspace;
 use rand::SeedableRng;
 use rand::rngs::StdRng;
 use rand::seq::SliceRandom;
@@ -151,11 +150,7 @@ async fn a_payment_that_nobody_can_spend_is_logged_as_an_error() {
     assert!(!is_logged(&app, "pi_mug", "plink_mugs", Value::Null).await);
     assert!(!is_logged(&any_link, "pi_maybe_a_mug", "plink_credit", Value::Null).await);
     assert!(!is_logged(&app, "pi_good", "plink_credit", json!(app.workspace)).await);
-    let suspend = |workspace: &mut Workspace| {
-        workspace.suspended = true;
-        Ok(())
-    };
-    app.app.store.update_workspace(&app.workspace, suspend).await.unwrap();
+    app.app.store.set_suspended(&app.workspace, true).await.unwrap();
     assert!(is_logged(&app, "pi_suspended", "plink_credit", json!(app.workspace)).await);
     assert_eq!(balance(&app).await, usd("11"));
 }

@@ -102,7 +102,7 @@ async fn an_export_holds_no_secret_and_nothing_forgotten() {
     // It gets as far as the tombstone, and the event stays in the table.
     app.wire.fail_deletions();
     app.impatient().refused("forget", json!({ "opportunity_id": logged["opportunity"]["id"] })).await;
-    assert!(json!(app.wire.items()).to_string().contains("Private matter"));
+    assert!(app.table_text().contains("Private matter"));
 
     for format in [Format::Jsonl, Format::OpportunitiesCsv, Format::ActionsCsv] {
         let text = export(&app, format).await;

@@ -9,19 +9,13 @@ use std::io::Write;
 
 use growthlog::error::Result;
 use growthlog::files::export::{Format, part};
-use growthlog::files::import::{self, Options, Progress};
+use growthlog::files::import::{self, Options};
 use growthlog::files::jsonl::{Line, Seal};
+use growthlog::progress::Silent;
 use growthlog::store::Records;
 use serde_json::{Value, json};
 
 use crate::support::{TestApp, thread};
-
-struct Quiet;
-
-impl Progress for Quiet {
-    fn start(&mut self, _: &'static str, _: Option<u64>) {}
-    fn advance(&mut self, _: u64) {}
-}
 
 async fn records(app: &TestApp, slug: &str) -> Records {
     let workspace = app.app.store.workspace(&app.workspace).await.unwrap();
@@ -49,11 +43,18 @@ pub async fn import_with(app: &TestApp, text: &str, options: Options) -> Result<
     let mut file = tempfile::NamedTempFile::new().unwrap();
     file.write_all(text.as_bytes()).unwrap();
     let workspace = app.app.store.workspace(&app.workspace).await?;
-    Ok(json!(import::run(&app.app, &workspace, file.path(), &options, &mut Quiet).await?))
+    Ok(json!(import::run(&app.app, &workspace, file.path(), &options, &mut Silent).await?))
 }
 
 pub async fn import(app: &TestApp, text: &str) -> Value {
     import_with(app, text, Options::default()).await.unwrap()
+}
+
+/// A new server with the project's export imported, which runs the same rebuild as an upgrade.
+pub async fn moved(app: &TestApp) -> TestApp {
+    let copy = TestApp::new().await;
+    import(&copy, &export(app, Format::Jsonl).await).await;
+    copy
 }
 
 /// Checks that nothing was written.
@@ -89,7 +90,7 @@ async fn fill(app: &TestApp) -> String {
     app.log(json!({ "outcome": { "type": "refund", "value": -12.5, "unit": "usd" } })).await;
 
     let mistake = app.log(json!({ "url": thread(2), "stage": "converted" })).await;
-    app.ok("undo_action", json!({ "action_id": mistake["action_id"] })).await;
+    app.undo(&mistake).await;
     let twin = json!({ "contact": "Ana", "stage": "contacted", "action": { "channel": "Meetup" } });
     let twin = app.log(twin).await;
     app.ok("merge_opportunities", json!({ "from_id": id(&twin), "into_id": id(&first) })).await;

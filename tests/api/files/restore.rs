@@ -34,7 +34,7 @@ async fn a_project_moves_to_another_store_whole() {
     let signup = json!({ "contact": "ana", "link_code": code, "outcome": { "type": "purchase" } });
     let logged = new.log(signup).await;
     assert_eq!(logged["opportunity"]["events"], 4);
-    assert_eq!(new.ok("undo_action", json!({ "action_id": logged["action_id"] })).await["opportunity"]["events"], 3);
+    assert_eq!(new.undo(&logged).await["opportunity"]["events"], 3);
 
     let items = new.wire.items();
     assert_eq!(import(&new, &file).await["already_imported"], true);
@@ -108,7 +108,7 @@ async fn links_are_checked_again() {
     for (n, status) in [302, 404, 302, 404, 302, 404].into_iter().enumerate() {
         assert_eq!(new.click(&format!("code00000{n}")).await.status, status);
     }
-    assert!(!json!(new.wire.items()).to_string().contains("prj_another"));
+    assert!(!new.table_text().contains("prj_another"));
     let fourth = json!({ "type": "link", "url": "https://e.example" });
     assert_eq!(new.refused("track", fourth).await.1, "link_host_not_allowed");
 }

@@ -159,7 +159,7 @@ async fn a_project_that_is_too_large_to_compare_with_is_refused_unread() {
     let records = records(&app, "acme-crm").await;
     app.wire.take_tally();
     let room_for_four = 4 << 10;
-    let checked = growthlog::files::rows::check(&records, draft, room_for_four, options.now, &mut Quiet).await;
+    let checked = growthlog::files::rows::check(&records, draft, room_for_four, options.now, &mut Silent).await;
     assert!(checked.err().unwrap().message.contains("too large to compare"));
     let tally = app.wire.take_tally();
     assert_eq!((tally.operations, tally.read_units), (vec!["Query".to_owned()], 1.0));

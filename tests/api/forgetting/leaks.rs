@@ -12,7 +12,7 @@ use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use crate::files::{export, import};
-use crate::support::{TestApp, seeded, thread};
+use crate::support::{TestApp, runtime, seeded, thread};
 
 const MARK: &str = "quell";
 const KINDS_OF_STEP: u8 = 15;
@@ -174,7 +174,7 @@ fn steps() -> impl Strategy<Value = Vec<Step>> {
 }
 
 fn block_on(case: impl Future<Output = ()>) -> Result<(), TestCaseError> {
-    tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(case);
+    runtime().block_on(case);
     Ok(())
 }
 

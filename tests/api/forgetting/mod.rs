@@ -8,10 +8,6 @@ use serde_json::{Value, json};
 use crate::support::wire::Fault;
 use crate::support::{TestApp, thread};
 
-fn holds(app: &TestApp, text: &str) -> bool {
-    json!(app.wire.items()).to_string().contains(text)
-}
-
 async fn register(app: &TestApp, n: usize) -> Value {
     app.log(json!({ "url": thread(n) })).await["opportunity"]["id"].take()
 }
@@ -30,7 +26,7 @@ async fn a_contact_loses_the_channel_that_it_took_from_a_forgotten_persons_link(
         let was_killed = app.kill_at(step, app.ok("forget", person.clone())).await;
         app.ok("forget", person).await;
 
-        assert!(!holds(&app, "quellmann"), "killed at {step}");
+        assert!(!app.table_text().contains("quellmann"), "killed at {step}");
         let bo = &app.all("list_opportunities", "opportunities", json!({})).await[0];
         assert_eq!(json!([bo["contact"], bo["channel"], bo["stage"], bo["events"]]), json!(["Bo", null, "replied", 3]));
         assert_eq!(app.differences().await, [""; 0]);
@@ -62,7 +58,7 @@ async fn a_forgotten_links_channel_is_erased_along_the_links_of_the_contacts_who
         let was_killed = app.kill_at(step, app.ok("forget", first.clone())).await;
         app.ok("forget", first).await;
 
-        assert!(!holds(&app, "quellmann"), "killed at {step}");
+        assert!(!app.table_text().contains("quellmann"), "killed at {step}");
         let links = app.all("list_links", "links", json!({})).await;
         let channels: Vec<_> = links.iter().filter_map(|link| link["channel"].as_str()).collect();
         assert_eq!((links.len(), channels), (5, vec!["newsletter"]));
@@ -85,7 +81,7 @@ async fn the_channel_that_a_detached_link_had_from_a_forgotten_person_is_erased_
 
     app.ok("forget", json!({ "opportunity_id": id })).await;
 
-    assert!(!holds(&app, "quellmann"));
+    assert!(!app.table_text().contains("quellmann"));
     assert_eq!(app.differences().await, [""; 0]);
 }
 
@@ -104,10 +100,10 @@ async fn links_that_were_made_for_it_are_erased_and_one_that_adopted_it_is_detac
     assert_eq!([app.click(own.as_str().unwrap()).await.status, app.click(&adopting).await.status], [404, 302]);
     let links = app.all("list_links", "links", json!({})).await;
     assert_eq!(json!([links.len(), links[0]["title"], links[0]["opportunity_id"]]), json!([1, "Pricing", null]));
-    assert!(!holds(&app, "quellmann"));
+    assert!(!app.table_text().contains("quellmann"));
 
     app.ok("forget", json!({ "link_code": adopting })).await;
-    assert!(app.click(&adopting).await.status == 404 && !holds(&app, "Pricing"));
+    assert!(app.click(&adopting).await.status == 404 && !app.table_text().contains("Pricing"));
     assert_eq!(app.differences().await, [""; 0]);
 }
 
@@ -118,7 +114,7 @@ async fn a_link_that_was_made_for_it_is_erased_even_if_a_correction_took_it_off(
     let code = app.link(json!({ "title": "For Quellmann", "opportunity_id": id })).await;
     app.ok("track", json!({ "id": code, "clear": ["opportunity_id"] })).await;
     assert_eq!(app.ok("forget", json!({ "opportunity_id": id })).await["erased_links"], json!([code]));
-    assert!(!holds(&app, "Quellmann"));
+    assert!(!app.table_text().contains("Quellmann"));
 }
 
 #[tokio::test]
@@ -135,7 +131,7 @@ async fn killed_at_any_write_and_repeated_it_leaves_no_copy_of_a_links_channel()
             return assert!(writes > 4);
         }
         forget().await;
-        assert!(!holds(&app, "quellmann"), "killed at write {writes}");
+        assert!(!app.table_text().contains("quellmann"), "killed at write {writes}");
         assert_eq!(app.briefing().await["outcomes"][0]["count"], 1);
         assert_eq!(app.differences().await, [""; 0]);
     }

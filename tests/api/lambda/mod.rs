@@ -3,11 +3,10 @@
 mod events;
 mod template;
 
-use std::time::Duration;
-
 use serde_json::{Value, json};
 
 use crate::support::function::{AWS_SECRET, DOMAIN, Event, Function};
+use crate::support::upstream::{SECRET, Service, Upstream};
 use crate::support::wire::Fault;
 use crate::support::{TestApp, action, thread};
 
@@ -23,14 +22,9 @@ async fn a_call_killed_at_its_commit_and_repeated_elsewhere_is_recorded_once() {
         let (event, function) = (Event::call(&app, "log_action", &arguments), Function::start(&app).await);
         app.wire.take_tally();
         app.wire.inject(move |operation, _| (operation == "TransactWriteItems").then_some(fault));
-        let at_the_commit = async {
-            while !app.wire.take_tally().operations.contains(&"TransactWriteItems".into()) {
-                tokio::time::sleep(Duration::from_millis(5)).await;
-            }
-        };
         tokio::select! {
             reply = function.send(event.clone()) => panic!("it answered {reply:?}"),
-            () = at_the_commit => {}
+            () = app.wire.wait_for_transaction() => {}
         }
         function.kill();
         app.wire.heal();
@@ -210,4 +204,17 @@ async fn an_empty_dynamodb_endpoint_counts_as_unset() {
 
     assert_eq!(function.send(Event::call(&app, "log_action", &action(json!({})))).await.status, 200);
     assert_eq!(actions(&app).await.len(), 1);
+}
+
+#[tokio::test]
+async fn a_cold_start_spends_no_bluesky_sign_in_and_logs_no_token() {
+    let upstream = Upstream::start().await;
+    let app = TestApp::with(upstream.settings()).await;
+    for _ in 0..2 {
+        let function = Function::start(&app).await;
+        let found = function.send(Event::call(&app, "search_signals", &json!({ "query": "crm" }))).await;
+        assert_eq!(found.json["sources"][3]["status"], "ok");
+        assert!(!function.output().contains(SECRET));
+    }
+    assert_eq!(upstream.requests(Service::BlueskySignIn).len(), 1);
 }

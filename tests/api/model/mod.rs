@@ -18,11 +18,10 @@ mod run;
 mod stages;
 
 use growthlog::files::export::Format;
-use growthlog::progress::Silent;
 
 use self::run::Run;
 use crate::files::{export, import};
-use crate::support::TestApp;
+use crate::support::{TestApp, env_number};
 
 /// Under an hour, since each step has a minute of its own. See [`ledger::Time`].
 const STEPS: u64 = 50;
@@ -30,9 +29,8 @@ const STEPS: u64 = 50;
 /// `GROWTHLOG_TEST_HISTORIES` asks for more histories, and `GROWTHLOG_TEST_SEED` names the first.
 #[tokio::test]
 async fn random_histories_agree_with_a_recount() {
-    let number = |name| std::env::var(name).ok().map(|text| text.parse::<u64>().unwrap());
-    let first = number("GROWTHLOG_TEST_SEED").unwrap_or(1);
-    let histories = number("GROWTHLOG_TEST_HISTORIES").unwrap_or(5);
+    let first = env_number("GROWTHLOG_TEST_SEED").unwrap_or(1);
+    let histories = env_number("GROWTHLOG_TEST_HISTORIES").unwrap_or(5);
     for seed in first..first + histories {
         let mut run = Run::start(seed).await;
         while run.steps < STEPS {
@@ -44,11 +42,11 @@ async fn random_histories_agree_with_a_recount() {
         }
         run.let_indexes_catch_up();
         compare_all(&run).await;
-        compare_with_a_rebuild(&run.app).await;
+        assert_eq!(run.app.differences().await, [""; 0]);
         if seed.is_multiple_of(2) {
             run.app = imported_copy(&run.app).await;
             compare_all(&run).await;
-            compare_with_a_rebuild(&run.app).await;
+            assert_eq!(run.app.differences().await, [""; 0]);
         }
     }
     println!("{histories} histories of {STEPS} steps agree with the recount");
@@ -84,13 +82,6 @@ async fn compare_all(run: &Run) {
     experiments::compare(run).await;
     reports::compare(run).await;
     briefing::compare(run).await;
-}
-
-async fn compare_with_a_rebuild(app: &TestApp) {
-    let workspace = app.app.store.workspace(&app.workspace).await.unwrap();
-    let project = workspace.project("acme-crm", None).unwrap();
-    let differences = growthlog::upgrade::check(&app.app, project, &mut Silent).await.unwrap();
-    assert_eq!(differences, Vec::<String>::new());
 }
 
 async fn imported_copy(app: &TestApp) -> TestApp {

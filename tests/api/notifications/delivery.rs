@@ -154,7 +154,7 @@ async fn whoever_is_forgotten_or_asks_us_to_stop_drops_out_of_what_is_waiting() 
 
     app.ok("forget", json!({ "opportunity_id": forgotten["opportunity"]["id"] })).await;
     app.log(json!({ "url": thread(4), "do_not_contact": true })).await;
-    assert!(!json!(app.wire.items()).to_string().to_lowercase().contains("zebulon"));
+    assert!(!app.table_text().to_lowercase().contains("zebulon"));
     hook.answer(200);
     app.tick_all().await;
 

@@ -146,11 +146,7 @@ async fn an_import_and_a_rebuild_tell_of_nothing() {
     replies(&other, 0..3).await;
     import(&app, &export(&other, Format::Jsonl).await).await;
     reply(&app, 9).await;
-    let mark = |workspace: &mut growthlog::domain::access::workspace::Workspace| {
-        workspace.projects[0].is_rebuilding = true;
-        Ok(())
-    };
-    app.app.store.update_workspace(&app.workspace, mark).await.unwrap();
+    app.mark_as_rebuilding().await;
 
     for _ in 0..3 {
         app.tick().await;

@@ -57,7 +57,7 @@ async fn a_removed_target_gets_nothing_more_and_leaves_nothing_behind() {
     app.tick_all().await;
 
     assert_eq!(hook.take(), []);
-    assert!(!json!(app.wire.items()).to_string().contains(&id));
+    assert!(!app.table_text().contains(&id));
 }
 
 #[tokio::test]
@@ -71,7 +71,7 @@ async fn a_target_hears_only_of_its_own_project_and_ends_with_its_workspace() {
 
     deletion::delete_workspace(&app.app, &app.workspace).await.unwrap();
 
-    assert!(!json!(app.wire.items()).to_string().contains(&app.workspace.0));
+    assert!(!app.table_text().contains(&app.workspace.0));
 }
 
 #[test]

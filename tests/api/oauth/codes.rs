@@ -2,7 +2,7 @@
 
 use chrono::TimeDelta;
 use futures_util::future::join_all;
-use growthlog::domain::access::credential::{MAX_LIVE, Scope, Token};
+use growthlog::domain::access::credential::{MAX_LIVE, Scope};
 
 use super::*;
 use crate::support::wire::Fault;
@@ -90,8 +90,8 @@ async fn a_verifier_short_enough_to_guess_is_refused_though_it_matches() {
 #[tokio::test]
 async fn a_revoked_signer_gives_nothing() {
     let flow = Flow::new().await;
-    let (code, signer) = (flow.code().await, Token::parse(&flow.app.key, None).unwrap());
-    flow.app.app.store.revoke_credential(&signer.workspace, &signer.key, flow.app.app.now()).await.unwrap();
+    let code = flow.code().await;
+    flow.app.revoke_credential().await;
     assert_eq!(refused(flow.redeem(&code, &[]).await), "invalid_grant");
     assert!(flow.answer(&[], &[]).await.header("location").starts_with("/console/sign-in"));
     assert!(flow.apps().await.is_empty());

@@ -2,13 +2,12 @@
 
 use futures_util::future::join;
 use growthlog::accounts;
-use growthlog::domain::access::credential::{Scope, Token};
+use growthlog::domain::access::credential::Scope;
 
 use super::*;
 
 async fn revoke_key(app: &TestApp) {
-    let id = Token::parse(&app.key, None).unwrap().key;
-    accounts::revoke(&app.app, &app.workspace, &id, &[]).await.unwrap();
+    accounts::revoke(&app.app, &app.workspace, &app.key_id(), &[]).await.unwrap();
 }
 
 #[tokio::test]

@@ -104,9 +104,7 @@ impl Flow {
 
     /// The server as the client calls it.
     fn with(&self, tokens: &Value) -> TestApp {
-        let mut app = self.app.clone();
-        app.key = text(tokens, "access_token").into();
-        app
+        self.app.holding(text(tokens, "access_token"))
     }
 
     async fn works(&self, tokens: &Value) -> bool {

@@ -91,7 +91,7 @@ async fn a_refresh_token_that_is_wrong_or_another_clients_is_refused_and_harms_n
 }
 
 #[tokio::test]
-async fn a_token_is_good_for_one_use_at_one_server_and_is_not_stored() {
+async fn a_token_is_good_for_one_purpose_at_one_server_and_is_not_stored() {
     let flow = Flow::new().await;
     let tokens = flow.connect().await;
     let (access, refresh) = (text(&tokens, "access_token"), text(&tokens, "refresh_token"));

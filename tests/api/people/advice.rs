@@ -1,7 +1,10 @@
+//! The verdict on whether to write, and the reasons that come with it.
+
 use chrono::TimeDelta;
 use serde_json::{Value, json};
 
-use super::{advice, assert_refused, has_hint, logged_on, moved, undo, verdict};
+use super::{advice, assert_refused, has_hint, logged_on, verdict};
+use crate::files::moved;
 use crate::support::upstream::Service::Hackernews;
 use crate::support::upstream::Upstream;
 use crate::support::{TestApp, thread};
@@ -38,7 +41,7 @@ async fn an_action_of_ours_answers_the_whole_thread() {
     assert_eq!(verdict(&app, &comment("k1aaaaa")).await, "go");
     let ours = app.log(json!({ "url": comment("k1aaaaa"), "action": { "direction": "out" } })).await;
     assert_eq!([verdict(&app, &thread(1)).await, verdict(&app, &comment("k1bbbbb")).await], ["answered"; 2]);
-    undo(&app, &ours).await;
+    app.undo(&ours).await;
     assert_eq!(verdict(&app, &thread(1)).await, "go");
     app.log(json!({ "url": thread(1), "stage": "dropped" })).await;
     assert_eq!(verdict(&app, &thread(1)).await, "dismissed");
@@ -106,7 +109,7 @@ async fn a_dismissal_registers_nothing_and_goes_with_restore_and_forget() {
     app.ok("dismiss", json!({ "urls": [thread(1)], "restore": true })).await;
     assert_eq!(verdict(&app, &thread(1)).await, "go");
     app.ok("forget", json!({ "opportunity_id": logged_on(&app, json!({ "url": thread(2) })).await })).await;
-    assert!(!json!(app.wire.items()).to_string().contains("rival"));
+    assert!(!app.table_text().contains("rival"));
 
     let too_many: Vec<_> = (0..26).map(thread).collect();
     assert_refused(&app, "dismiss", json!({ "urls": too_many }), "urls", "25").await;

@@ -1,6 +1,9 @@
+//! Who wrote a post, which community it is in, and where we published.
+
 use serde_json::{Value, json};
 
-use super::{assert_refused, differences, has_hint, logged_on, merge, moved, opportunity, undo, verdict};
+use super::{assert_refused, has_hint, logged_on, merge, opportunity, verdict};
+use crate::files::moved;
 use crate::support::{TestApp, action, thread};
 
 async fn person(app: &TestApp, arguments: Value) -> Value {
@@ -32,7 +35,7 @@ async fn every_spelling_of_an_author_is_one_person_and_each_post_stays_its_own()
     assert_eq!((count(&on_x), &on_x["name"]), (1, &json!("@anna")));
     assert_eq!(person(&app, json!({ "author": "u/bob" })).await, Value::Null);
     assert_eq!(app.briefing().await["funnel"]["contacted"], 6);
-    assert_eq!(differences(&app).await, [""; 0]);
+    assert_eq!(app.differences().await, [""; 0]);
 }
 
 #[tokio::test]
@@ -50,7 +53,7 @@ async fn a_person_reaches_across_merges_and_past_what_one_item_lists() {
     app.log(json!({ "contact": "Anna in Berlin", "do_not_contact": true })).await;
     for app in [&app, &moved(&app).await] {
         assert_eq!(app.briefing().await["totals"]["waiting"], 0);
-        assert_eq!(differences(app).await, [""; 0]);
+        assert_eq!(app.differences().await, [""; 0]);
     }
 }
 
@@ -77,9 +80,9 @@ async fn an_author_is_kept_until_it_is_corrected_and_a_deleted_one_is_nobody() {
     let corrected = app.ok("track", json!({ "id": id, "author": "bob" })).await;
     assert_eq!(person(&app, json!({ "author": "u/anna" })).await, Value::Null);
     assert_eq!(count(&person(&app, json!({ "author": "u/bob" })).await), 1);
-    undo(&app, &corrected).await;
+    app.undo(&corrected).await;
     assert_eq!(count(&person(&app, json!({ "author": "u/anna" })).await), 1);
-    assert_eq!(differences(&app).await, [""; 0]);
+    assert_eq!(app.differences().await, [""; 0]);
 }
 
 #[tokio::test]
@@ -89,7 +92,7 @@ async fn a_later_spelling_that_shows_the_author_gives_it() {
     assert_eq!(verdict(&app, "https://x.com/anna").await, "go");
     app.log(json!({ "url": "https://x.com/anna/status/1800000000000000001" })).await;
     assert_eq!(verdict(&app, "https://x.com/anna").await, "do_not_contact");
-    assert_eq!(differences(&app).await, [""; 0]);
+    assert_eq!(app.differences().await, [""; 0]);
 }
 
 #[tokio::test]
@@ -121,7 +124,7 @@ async fn communities_come_from_the_url_a_later_url_or_the_channel() {
     assert_eq!(opportunity(&app, "https://redd.it/1abd").await["community"], "r/saas");
     let given = app.ok("get_opportunity", json!({ "url": "https://redd.it/1abe" })).await;
     assert_eq!([&given["opportunity"]["community"], &given["actions"][0]["channel"]], ["r/design", "reddit"]);
-    assert_eq!(differences(&app).await, [""; 0]);
+    assert_eq!(app.differences().await, [""; 0]);
 }
 
 #[tokio::test]
@@ -155,6 +158,6 @@ async fn what_we_published_leads_to_the_opportunity_that_it_was_logged_on() {
     let of_its_own = app.log(json!({ "url": comment })).await;
     assert!(has_hint(&of_its_own, in_thread["opportunity"]["id"].as_str().unwrap()));
     assert_eq!(opportunity(&app, &comment).await["id"], of_its_own["opportunity"]["id"]);
-    undo(&app, &elsewhere).await;
+    app.undo(&elsewhere).await;
     assert_eq!((opportunity(&app, &thread(2)).await, verdict(&app, &thread(2)).await), (Value::Null, "go".into()));
 }

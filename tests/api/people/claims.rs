@@ -1,3 +1,5 @@
+//! A claim gives a thread to one agent at a time.
+
 use chrono::TimeDelta;
 use futures_util::future::join_all;
 use rand::rngs::StdRng;

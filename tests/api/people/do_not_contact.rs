@@ -1,9 +1,12 @@
+//! A request to stop holds for the whole person.
+
 use growthlog::calls::{Caller, Request};
 use growthlog::tools::invoke;
 use growthlog::tools::lift_do_not_contact::LiftDoNotContact;
 use serde_json::{Value, json};
 
-use super::{advice, briefed, differences, has_hint, logged_on, merge, moved, opportunity, undo, verdict};
+use super::{advice, briefed, claim_one, has_hint, logged_on, merge, opportunity, verdict};
+use crate::files::moved;
 use crate::support::wire::Fault;
 use crate::support::{TestApp, action, thread};
 
@@ -22,7 +25,7 @@ async fn assert_all_are(app: &TestApp, expected: &str) {
     for url in [NEW_POST, PROFILE] {
         assert_eq!(verdict(app, url).await, expected, "{url}");
     }
-    assert_eq!(differences(app).await, [""; 0]);
+    assert_eq!(app.differences().await, [""; 0]);
 }
 
 #[tokio::test]
@@ -39,7 +42,7 @@ async fn it_holds_for_the_whole_person_until_it_is_undone() {
     assert_eq!(app.all("list_opportunities", "opportunities", json!({ "stage": "contacted" })).await.len(), 3);
     assert_eq!(app.all("list_opportunities", "opportunities", json!({ "due_before": "2999-01-01" })).await.len(), 0);
 
-    undo(&app, &refused).await;
+    app.undo(&refused).await;
     assert_all_are(&app, "answered").await;
     assert_eq!(briefed(&app).await.len(), 3);
 }
@@ -51,13 +54,13 @@ async fn it_outlasts_forget_with_no_text() {
         let refused = app.log(json!({ "url": thread(1), "author": "u/annazz", "do_not_contact": true })).await;
         let id = if erased == "action_id" { &refused["action_id"] } else { &refused["opportunity"]["id"] };
         app.ok("forget", json!({ erased: id })).await;
-        assert!(!json!(app.wire.items()).to_string().contains("annazz"));
+        assert!(!app.table_text().contains("annazz"));
         for app in [&app, &moved(&app).await] {
             assert_eq!(verdict(app, &thread(1)).await, "do_not_contact");
             assert_eq!(advice(app, json!({ "url": thread(2), "author": "annazz" })).await["verdict"], "do_not_contact");
             app.log(json!({ "url": thread(1), "stage": "contacted" })).await;
             app.log(json!({ "url": thread(2), "author": "annazz", "stage": "contacted" })).await;
-            assert_eq!((briefed(app).await.len(), differences(app).await.len()), (0, 0));
+            assert_eq!((briefed(app).await.len(), app.differences().await.len()), (0, 0));
         }
     }
 }
@@ -87,7 +90,7 @@ async fn it_holds_even_if_the_call_dies_right_after_its_commit() {
     });
     app.ok("log_action", action(json!({ "url": POST, "do_not_contact": true }))).await;
     app.wire.heal();
-    assert!(!differences(&app).await.is_empty(), "the other post has no copy yet");
+    assert!(!app.differences().await.is_empty(), "the other post has no copy yet");
     assert_eq!(briefed(&app).await.len(), 0);
     for url in [OTHER_POST, NEW_POST, PROFILE] {
         assert_eq!(verdict(&app, url).await, "do_not_contact");
@@ -103,7 +106,7 @@ async fn posts_that_are_logged_at_the_same_moment_all_learn_of_it() {
     let log =
         |n| app.log(json!({ "url": thread(n), "author": "anna", "stage": "contacted", "do_not_contact": n == 4 }));
     futures_util::future::join_all((0..8).map(log)).await;
-    assert_eq!((briefed(&app).await.len(), differences(&app).await), (0, Vec::new()));
+    assert_eq!((briefed(&app).await.len(), app.differences().await), (0, Vec::new()));
 }
 
 #[tokio::test]
@@ -130,7 +133,7 @@ async fn a_key_that_returns_with_a_refusal_is_no_replay() {
 }
 
 async fn claimed(app: &TestApp, target: Value) -> Value {
-    app.ok("claim", json!({ "targets": [target] })).await["targets"][0]["verdict"].take()
+    claim_one(app, target).await["verdict"].take()
 }
 
 #[tokio::test]
@@ -152,7 +155,7 @@ async fn it_is_found_under_every_way_of_naming_the_person() {
     }
     app.log(json!({ "url": thread(2), "author": "OP", "do_not_contact": true })).await;
     assert_eq!(claimed(&app, json!({ "url": thread(3), "author": "OP" })).await, "go");
-    assert_eq!(differences(&app).await, [""; 0]);
+    assert_eq!(app.differences().await, [""; 0]);
 }
 
 #[tokio::test]
@@ -161,16 +164,16 @@ async fn it_stays_with_those_it_named_whatever_else_is_undone() {
     let gave_the_author = app.log(json!({ "url": thread(1), "author": "anna" })).await;
     let by_a_commenter = app.log(json!({ "url": thread(1), "author": "grump", "do_not_contact": true })).await;
     assert!(has_hint(&by_a_commenter, "holds for both"));
-    undo(&app, &gave_the_author).await;
+    app.undo(&gave_the_author).await;
 
     let bob = logged_on(&app, json!({ "contact": "Bob" })).await;
     let merged = merge(&app, &bob, &logged_on(&app, json!({ "contact": "Cleo" })).await).await;
     app.log(json!({ "contact": "Bob", "do_not_contact": true })).await;
-    undo(&app, &merged).await;
+    app.undo(&merged).await;
     for target in [json!({ "author": "u/anna" }), json!({ "author": "u/grump" }), json!({ "contact": "Bob" })] {
         assert_eq!(claimed(&app, target.clone()).await, "do_not_contact", "{target}");
     }
-    assert_eq!((briefed(&app).await.len(), differences(&app).await.len()), (0, 0));
+    assert_eq!((briefed(&app).await.len(), app.differences().await.len()), (0, 0));
 }
 
 #[tokio::test]
@@ -191,9 +194,9 @@ async fn a_forgotten_refusal_leaves_no_copy_on_an_opportunity_that_was_merged_aw
     merge(&app, &refused["opportunity"]["id"], &middle["opportunity"]["id"]).await;
     merge(&app, &middle["opportunity"]["id"], &last["opportunity"]["id"]).await;
 
-    app.ok("undo_action", json!({ "action_id": last["action_id"] })).await;
+    app.undo(&last).await;
     assert_eq!(verdict(&app, &thread(3)).await, "do_not_contact");
-    assert_eq!(differences(&app).await, [""; 0]);
+    assert_eq!(app.differences().await, [""; 0]);
 }
 
 #[tokio::test]
@@ -204,7 +207,7 @@ async fn it_reaches_an_author_whom_only_a_claim_named() {
             app.log(json!({ "url": thread(1), "stage": "contacted" })).await;
         }
         claimed(&app, json!({ "url": thread(1), "author": "Bob_Builder" })).await;
-        assert!(!json!(app.wire.items()).to_string().to_lowercase().contains("bob_builder"));
+        assert!(!app.table_text().to_lowercase().contains("bob_builder"));
         let id = logged_on(&app, json!({ "url": thread(1), "action": { "direction": "out" } })).await;
         app.advance(chrono::TimeDelta::days(9));
         claimed(&app, json!({ "url": thread(1) })).await;
@@ -213,8 +216,8 @@ async fn it_reaches_an_author_whom_only_a_claim_named() {
         assert!(!has_hint(&refused, "only this post"));
         let elsewhere = json!({ "url": thread(2), "author": "bob_builder" });
         assert_eq!(claimed(&app, elsewhere.clone()).await, "do_not_contact");
-        assert_eq!(differences(&app).await, [""; 0]);
-        undo(&app, &refused).await;
+        assert_eq!(app.differences().await, [""; 0]);
+        app.undo(&refused).await;
         assert_eq!(claimed(&app, elsewhere).await, "go");
     }
 }

@@ -3,8 +3,9 @@
 use growthlog::domain::people::email::addresses_in;
 use serde_json::{Value, json};
 
-use super::{advice, briefed, claim_one, differences, has_hint, logged_on, moved, undo};
+use super::{advice, briefed, claim_one, has_hint, logged_on};
 use crate::files::import;
+use crate::files::moved;
 use crate::support::TestApp;
 
 const SPELLINGS: [&str; 5] = [
@@ -51,10 +52,10 @@ async fn a_stop_in_one_spelling_holds_for_all_until_it_is_undone() {
         assert_eq!(verdict(&app, "Gina <gina@other.example>").await, "go");
         let later = app.log(json!({ "contact": "G. <gina@shop.example>", "stage": "contacted" })).await;
         assert!(has_hint(&later, "asked not to be contacted"));
-        assert_eq!((briefed(&app).await.len(), differences(&app).await), (0, Vec::new()));
+        assert_eq!((briefed(&app).await.len(), app.differences().await), (0, Vec::new()));
 
-        undo(&app, &refused).await;
-        assert_eq!((briefed(&app).await.len(), differences(&app).await), (2, Vec::new()));
+        app.undo(&refused).await;
+        assert_eq!((briefed(&app).await.len(), app.differences().await), (2, Vec::new()));
     }
 }
 
@@ -64,7 +65,7 @@ async fn a_stop_outlasts_forget_in_every_spelling() {
         let app = TestApp::new().await;
         let id = stop(&app, refusing).await["opportunity"]["id"].take();
         app.ok("forget", json!({ "opportunity_id": id })).await;
-        assert!(!json!(app.wire.items()).to_string().to_lowercase().contains("shop.example"));
+        assert!(!app.table_text().to_lowercase().contains("shop.example"));
         let copy = moved(&app).await;
         for contact in SPELLINGS {
             assert_eq!([verdict(&app, contact).await, verdict(&copy, contact).await], ["do_not_contact"; 2]);
@@ -106,13 +107,13 @@ async fn a_stop_goes_from_an_address_to_the_imported_lead_and_back() {
         for contact in ["Pia Roth", "quin@fox.example", "Q <quin@fox.example>"] {
             assert_eq!(verdict(app, contact).await, "do_not_contact", "{contact}");
         }
-        assert_eq!((briefed(app).await.len(), differences(app).await), (2, Vec::new()));
+        assert_eq!((briefed(app).await.len(), app.differences().await), (2, Vec::new()));
     }
-    undo(&app, &by_address).await;
+    app.undo(&by_address).await;
     assert_eq!(verdict(&app, "Pia Roth").await, "answered");
 
     app.ok("forget", json!({ "opportunity_id": by_name["opportunity"]["id"] })).await;
-    assert!(!json!(app.wire.items()).to_string().contains("fox.example"));
+    assert!(!app.table_text().contains("fox.example"));
     assert!(has_hint(&app.log(json!({ "contact": "quin@fox.example" })).await, "asked not to be contacted"));
 }
 
@@ -122,7 +123,7 @@ async fn a_sheet_that_comes_after_the_stop_is_covered_and_so_are_colleagues_at_o
     stop(&app, "Acme <info@acme.example>").await;
     import(&app, SHEET).await;
     assert_eq!([verdict(&app, "Ann Lee").await, verdict(&app, "Bo Kim").await], ["do_not_contact"; 2]);
-    assert_eq!((briefed(&app).await.len(), differences(&app).await), (2, Vec::new()));
+    assert_eq!((briefed(&app).await.len(), app.differences().await), (2, Vec::new()));
 }
 
 #[tokio::test]
@@ -144,5 +145,5 @@ async fn more_rows_with_several_addresses_than_a_transaction_holds_are_all_tied(
     assert_eq!(import(&app, &format!("Name,Email\n{}", rows.concat())).await["new_opportunities"], 50);
     stop(&app, "all@a.example").await;
     assert_eq!(verdict(&app, "Lead 49").await, "do_not_contact");
-    assert_eq!(differences(&app).await, [""; 0]);
+    assert_eq!(app.differences().await, [""; 0]);
 }

@@ -9,8 +9,6 @@ mod playbook;
 mod random;
 mod unanswered;
 
-use growthlog::progress::Silent;
-use growthlog::upgrade;
 use serde_json::{Value, json};
 
 use crate::support::TestApp;
@@ -39,10 +37,6 @@ async fn logged_on(app: &TestApp, arguments: Value) -> Value {
     app.log(arguments).await["opportunity"]["id"].take()
 }
 
-async fn undo(app: &TestApp, result: &Value) -> Value {
-    app.ok("undo_action", json!({ "action_id": result["action_id"] })).await
-}
-
 async fn merge(app: &TestApp, from: &Value, into: &Value) -> Value {
     app.ok("merge_opportunities", json!({ "from_id": from, "into_id": into })).await
 }
@@ -57,7 +51,7 @@ fn has_hint(result: &Value, words: &str) -> bool {
     result["hints"].as_array().unwrap().iter().any(|hint| hint.as_str().unwrap().contains(words))
 }
 
-/// The call is refused with a message that begins with the field's name, and nothing is stored.
+/// The call is refused with a message that has the field's name and the advice, and nothing is stored.
 async fn assert_refused(app: &TestApp, tool: &str, arguments: Value, field: &str, advice: &str) {
     let records = || app.wire.items().into_iter().filter(|item| item["pk"]["S"].as_str().unwrap().starts_with("prj_"));
     let before: Vec<_> = records().collect();
@@ -65,16 +59,4 @@ async fn assert_refused(app: &TestApp, tool: &str, arguments: Value, field: &str
     let message = response.json["message"].as_str().unwrap_or_default();
     assert!(response.status == 400 && message.contains(field) && message.contains(advice), "{}", response.text);
     assert_eq!(records().collect::<Vec<_>>(), before);
-}
-
-async fn differences(app: &TestApp) -> Vec<String> {
-    let workspace = app.app.store.workspace(&app.workspace).await.unwrap();
-    upgrade::check(&app.app, workspace.project("acme-crm", None).unwrap(), &mut Silent).await.unwrap()
-}
-
-/// A new server with the project's export imported, which runs the same rebuild as an upgrade.
-async fn moved(app: &TestApp) -> TestApp {
-    let copy = TestApp::new().await;
-    crate::files::import(&copy, &crate::files::export(app, growthlog::files::export::Format::Jsonl).await).await;
-    copy
 }

@@ -1,10 +1,13 @@
+//! Notes on topics and communities, kept with `remember`.
+
 use growthlog::calls::{Caller, Request};
 use growthlog::domain::access::credential::Scope;
 use growthlog::tools::get_playbook::GetPlaybook;
 use growthlog::tools::invoke;
 use serde_json::{Value, json};
 
-use super::{assert_refused, differences, moved, verdict};
+use super::{assert_refused, verdict};
+use crate::files::moved;
 use crate::support::{TestApp, thread};
 
 async fn versions(app: &TestApp) -> Value {
@@ -25,7 +28,7 @@ async fn the_briefing_opens_with_the_topics_and_what_is_off_limits() {
         let [topic] = &briefing["playbook"].as_array().unwrap()[..] else { panic!("{briefing}") };
         assert_eq!([&topic["topic"], &topic["text"], &topic["by"]], ["Tone", "Plain and short", "write"]);
         assert_eq!(briefing["off_limits"], json!(["github.com/owner/repo"]));
-        assert_eq!(differences(app).await, [""; 0]);
+        assert_eq!(app.differences().await, [""; 0]);
     }
 }
 
@@ -59,7 +62,7 @@ async fn earlier_versions_stay_until_the_note_is_forgotten() {
     assert_eq!(texts, json!([null, "Second wording", "First wording"]));
 
     app.ok("forget", json!({ "topic": "Pitch" })).await;
-    assert!(!json!(app.wire.items()).to_string().contains("wording"));
+    assert!(!app.table_text().contains("wording"));
 }
 
 #[tokio::test]

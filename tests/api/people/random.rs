@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
-use super::{briefed, differences, moved};
-use crate::support::{TestApp, seeded, thread};
+use super::briefed;
+use crate::files::moved;
+use crate::support::{TestApp, runtime, seeded, thread};
 
 /// Subjects by number: two Reddit profiles, an X profile, two of its posts, two contacts and three Reddit threads.
 const SUBJECTS: usize = 10;
@@ -180,7 +181,7 @@ impl Model {
 
 #[test]
 fn someone_who_refused_is_never_go_and_never_in_the_briefing() {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+    let runtime = runtime();
     let run = async |steps: Vec<Step>| {
         let mut app = TestApp::new().await;
         let mut model = Model::default();
@@ -190,7 +191,7 @@ fn someone_who_refused_is_never_go_and_never_in_the_briefing() {
             }
             model.compare(&app).await;
         }
-        assert_eq!(differences(&app).await, [""; 0]);
+        assert_eq!(app.differences().await, [""; 0]);
     };
     let result = seeded(8).run(&proptest::collection::vec(step(), 20..40), |steps| {
         runtime.block_on(run(steps));

@@ -1,7 +1,9 @@
+//! Their messages that wait for our answer.
+
 use chrono::TimeDelta;
 use serde_json::{Value, json};
 
-use super::{briefed, differences, has_hint, logged_on, merge, opportunity, undo};
+use super::{briefed, has_hint, logged_on, merge, opportunity};
 use crate::support::{TestApp, action, thread};
 
 async fn start() -> TestApp {
@@ -55,10 +57,10 @@ async fn only_something_later_that_deals_with_it_ends_the_wait() {
         later["url"] = thread(n).into();
         let result = app.log(later.clone()).await;
         assert_eq!(waits_since(&app, n).await.as_deref(), expected, "{later}");
-        undo(&app, &result).await;
+        app.undo(&result).await;
         assert_eq!(waits_since(&app, n).await.as_deref(), Some("10"), "{later}");
     }
-    assert_eq!(differences(&app).await, [""; 0]);
+    assert_eq!(app.differences().await, [""; 0]);
 }
 
 #[tokio::test]
@@ -71,7 +73,7 @@ async fn the_order_of_logging_and_a_merge_give_the_same_wait() {
     let by_mail = logged_on(&app, json!({ "contact": "Anna", "action": on_day(15, "out") })).await;
     let merged = merge(&app, &by_mail, &opportunity(&app, &thread(1)).await["id"]).await;
     assert_eq!(waits_since(&app, 1).await, None);
-    undo(&app, &merged).await;
+    app.undo(&merged).await;
     assert_eq!(waits_since(&app, 1).await.as_deref(), Some("14"));
 }
 

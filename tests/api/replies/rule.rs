@@ -20,7 +20,7 @@ async fn a_reply_is_an_incoming_action_that_names_its_writer_and_holds_none_of_t
         json!([reply["opportunity_id"], reply["direction"], reply["stage"], reply["summary"], reply["occurred_at"]]),
         json!([id, "in", null, "ann replied on Hacker News", written_at])
     );
-    assert!(!json!(app.wire.items()).to_string().contains(THEIR_WORDS));
+    assert!(!app.table_text().contains(THEIR_WORDS));
     // Our comment was logged an hour after it was answered, and the reply still waits for us.
     let unanswered = &app.briefing().await["unanswered"][0];
     assert_eq!(json!([unanswered["id"], unanswered["stage"], unanswered["author"]]), json!([id, "contacted", null]));
@@ -225,7 +225,7 @@ async fn only_what_we_published_in_the_last_14_days_on_those_sites_is_asked_abou
     app.log(json!({ "url": item(1), "action": { "url": item(3), "direction": "in" } })).await;
     app.log(json!({ "url": item(1), "action": { "url": item(4) }, "stage": "replied" })).await;
     let undone = app.log(json!({ "url": item(1), "action": { "url": item(5) } })).await;
-    app.ok("undo_action", json!({ "action_id": undone["action_id"] })).await;
+    app.undo(&undone).await;
     for elsewhere in ["https://github.com/acme/app/discussions/6", "https://forum.example.com/item?id=7"] {
         watching.wrote(elsewhere, elsewhere).await;
     }

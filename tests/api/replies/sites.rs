@@ -13,6 +13,7 @@ use tokio::net::TcpListener;
 use tokio::task::JoinHandle;
 
 use super::answers;
+use crate::support::upstream::sources_at;
 
 /// Part of every comment's text.
 pub const THEIR_WORDS: &str = "quellmann";
@@ -58,8 +59,7 @@ impl Sites {
     }
 
     pub fn settings(&self) -> BTreeMap<String, String> {
-        let names = ["HACKERNEWS", "GITHUB", "STACKEXCHANGE", "BLUESKY", "BRAVE"];
-        names.map(|name| (format!("GROWTHLOG_SOURCE_{name}_URL"), self.origin.clone())).into()
+        sources_at(&self.origin)
     }
 
     /// Comments are a second apart, in the order of their ids, from an hour ago.

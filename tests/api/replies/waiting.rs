@@ -105,7 +105,7 @@ async fn an_agents_action_for_a_noticed_reply_takes_the_place_of_the_watchs_unti
     assert!(is_waiting(app).await);
     assert_eq!(app.differences().await, [""; 0]);
 
-    app.ok("undo_action", json!({ "action_id": logged["action_id"] })).await;
+    app.undo(&logged).await;
 
     assert_eq!(action_counts(app, &id).await, before);
     assert_eq!(watching.look().await, [item(3)]);

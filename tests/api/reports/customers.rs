@@ -3,7 +3,7 @@
 use chrono::TimeDelta;
 use serde_json::{Value, json};
 
-use super::{app, assert_whole, payment, rows, usd};
+use super::{app, payment, rows, usd};
 use crate::support::laptop::Laptop;
 use crate::support::{TestApp, action, thread};
 
@@ -59,7 +59,7 @@ async fn all_later_outcomes_and_the_last_ten_earlier_go_to_the_first_source() {
         assert_eq!([&briefing["channels"][0]["outcomes"], &briefing["channels"][0]["replied"]], [12, 0], "{source}");
         let expected = json!([["reddit", 1, usd(110)], ["unknown", 1, usd(1000)], ["x", 1, []]]);
         assert_eq!(rows(&app, json!({}), &["customers", "revenue"]).await, expected, "{source}");
-        assert_whole(&app).await;
+        assert_eq!(app.differences().await, [""; 0]);
     }
 }
 
@@ -85,7 +85,7 @@ async fn an_outcome_that_was_credited_later_keeps_its_id_and_its_key() {
     assert_eq!(app.ok("undo_action", json!({ "action_id": id })).await["opportunity"]["revenue"], usd(5));
     app.ok("forget", json!({ "action_id": other })).await;
     assert_eq!(direct_and_unknown(&app).await, [0, 0]);
-    assert_whole(&app).await;
+    assert_eq!(app.differences().await, [""; 0]);
 }
 
 #[tokio::test]
@@ -96,12 +96,12 @@ async fn a_source_follows_a_merge_and_gives_way_when_it_is_undone_or_forgotten()
     let into = app.log(json!({ "url": thread(3) })).await["opportunity"]["id"].take();
     app.ok("merge_opportunities", json!({ "from_id": first["opportunity"]["id"], "into_id": into })).await;
     assert_eq!(app.log(paid_by("c1", 1)).await["opportunity"]["id"], into);
-    app.ok("undo_action", json!({ "action_id": first["action_id"] })).await;
+    app.undo(&first).await;
     assert_eq!(app.log(paid_by("c1", 2)).await["opportunity"]["id"], second);
     app.ok("forget", json!({ "opportunity_id": second })).await;
     app.log(json!({ "url": thread(2) })).await;
     assert_eq!(app.log(paid_by("c1", 4)).await["outcome"]["attribution"], "unknown");
-    assert_whole(&app).await;
+    assert_eq!(app.differences().await, [""; 0]);
 }
 
 #[tokio::test]
@@ -127,7 +127,7 @@ async fn calls_that_race_for_a_customer_leave_nothing_uncredited() {
     calls.insert(3, signup("c1", json!({ "url": thread(1), "link_code": code })));
     futures_util::future::join_all(calls.into_iter().map(|call| app.log(call))).await;
     assert_eq!(direct_and_unknown(&app).await, [6, 0]);
-    assert_whole(&app).await;
+    assert_eq!(app.differences().await, [""; 0]);
 }
 
 #[tokio::test]
@@ -138,7 +138,7 @@ async fn a_batch_credits_its_own_earlier_outcomes() {
     assert_eq!(direct_and_unknown(&app).await, [7, 0]);
     app.ok("undo_action", json!({ "action_id": results[1]["action_id"] })).await;
     assert_eq!(direct_and_unknown(&app).await, [5, 0]);
-    assert_whole(&app).await;
+    assert_eq!(app.differences().await, [""; 0]);
 }
 
 #[tokio::test]
@@ -152,12 +152,12 @@ async fn a_refund_takes_nothing_back_that_forgetting_its_customer_took_already()
         assert!(refund["outcome"].is_null() && refund["hints"].to_string().contains("forgotten"), "{refund}");
     }
     assert_eq!(direct_and_unknown(&app).await, [0, 7]);
-    assert!(!json!(app.wire.items()).to_string().contains("anna-4711"));
+    assert!(!app.table_text().contains("anna-4711"));
 
     app.log(paid_by("anna-4711", 5)).await;
     app.log(paid_by("anna-4711", -2)).await;
     assert_eq!(direct_and_unknown(&app).await, [0, 10]);
-    assert_whole(&app).await;
+    assert_eq!(app.differences().await, [""; 0]);
 }
 
 #[tokio::test]
@@ -170,11 +170,11 @@ async fn forgetting_a_customer_erases_their_actions_and_their_id() {
     for _ in 0..2 {
         assert_eq!(app.ok("forget", json!({ "customer": "anna-4711" })).await["forgotten"], true);
     }
-    assert!(!json!(app.wire.items()).to_string().contains("anna-4711"));
+    assert!(!app.table_text().contains("anna-4711"));
     assert_eq!(direct_and_unknown(&app).await, [0, 7]);
     assert_eq!(app.log(paid_by("anna-4711", 1)).await["outcome"]["attribution"], "unknown");
     assert_eq!(app.refused("forget", json!({ "customer": "nobody" })).await, (404, "customer_not_found".into()));
-    assert_whole(&app).await;
+    assert_eq!(app.differences().await, [""; 0]);
 }
 
 #[tokio::test]

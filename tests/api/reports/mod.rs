@@ -39,10 +39,6 @@ fn usd(value: impl Into<Value>) -> Value {
     json!([{ "unit": "usd", "value": value.into() }])
 }
 
-async fn assert_whole(app: &TestApp) {
-    assert_eq!(app.differences().await, [""; 0]);
-}
-
 #[tokio::test]
 async fn totals_are_what_occurred_and_rows_are_what_became_of_those_contacted() {
     let app = app().await;
@@ -170,7 +166,7 @@ async fn a_negative_value_lowers_the_sums_and_is_not_one_more() {
     let report = app.ok("get_report", json!({})).await;
     assert_eq!(report["totals"]["outcomes"], json!([{ "type": "payment", "unit": "usd", "count": 3, "value": 87 }]));
     assert_eq!(report["rows"][0]["revenue"], usd(87));
-    assert_whole(&app).await;
+    assert_eq!(app.differences().await, [""; 0]);
 }
 
 #[test]

@@ -4,7 +4,7 @@ use growthlog::accounts::stripe::{self, StripeEdit};
 use growthlog::domain::stripe::SigningSecret;
 use serde_json::{Value, json};
 
-use super::{app, assert_whole, rows, usd};
+use super::{app, rows, usd};
 use crate::support::stripe::{event, post, sign};
 use crate::support::{BASE_URL, TestApp, thread};
 
@@ -84,7 +84,7 @@ async fn events_that_come_at_once_count_once_and_go_to_the_checkouts_link() {
     assert_eq!(futures_util::future::join_all(sends).await, [200; 10]);
     let fields = ["replied", "customers", "revenue"];
     assert_eq!(rows(&shop.app, json!({}), &fields).await, json!([["reddit", 0, 1, usd(34.5)]]));
-    assert_whole(&shop.app).await;
+    assert_eq!(shop.app.differences().await, [""; 0]);
 
     shop.app.ok("forget", json!({ "customer": "cus_1" })).await;
     assert_eq!(shop.send("invoice.paid", invoice("in_1")).await, 200);
@@ -146,5 +146,5 @@ async fn a_suspended_workspace_takes_no_event_and_a_deleted_one_keeps_no_secret(
     assert_eq!(shop.send("invoice.paid", invoice("in_1")).await, 401);
     growthlog::accounts::deletion::delete_workspace(&shop.app.app, &shop.app.workspace).await.unwrap();
     assert_eq!(shop.send("invoice.paid", invoice("in_1")).await, 400);
-    assert!(!json!(shop.app.wire.items()).to_string().contains(SECRET));
+    assert!(!shop.app.table_text().contains(SECRET));
 }

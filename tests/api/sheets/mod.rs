@@ -3,6 +3,7 @@
 mod choices;
 mod exports;
 mod people;
+mod stopping;
 
 use std::io::{Cursor, Write};
 use std::path::Path;
@@ -13,6 +14,9 @@ use growthlog::domain::{opportunity::stage::Stage, opportunity::subject::Subject
 use growthlog::files::sheet::{self, Aliases, Choices, DateOrder, Options, Row, Sheet, SheetError};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+use serde_json::{Value, json};
+
+use crate::support::TestApp;
 
 const LEADS: &str = include_str!("../../cases/sheets/leads.csv");
 const WORKBOOK: &[u8] = include_bytes!("../../cases/sheets/leads.xlsx");
@@ -56,6 +60,17 @@ fn outline(rows: &[Row]) -> Vec<String> {
         format!("{subject} | {} | {stage}{flag}", row.title.as_deref().unwrap_or("-"))
     };
     rows.iter().map(outline).collect()
+}
+
+/// Every opportunity as `URL or contact: stage`, sorted.
+async fn everyone(app: &TestApp) -> Vec<String> {
+    let listed = app.ok("list_opportunities", json!({ "limit": 100 })).await;
+    let line = |it: &Value| {
+        format!("{}: {}", it["url"].as_str().or(it["contact"].as_str()).unwrap(), it["stage"].as_str().unwrap())
+    };
+    let mut lines: Vec<_> = listed["opportunities"].as_array().unwrap().iter().map(line).collect();
+    lines.sort();
+    lines
 }
 
 fn rows(bytes: impl AsRef<[u8]>) -> Vec<Row> {

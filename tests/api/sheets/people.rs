@@ -1,40 +1,14 @@
 //! One opportunity a person, within a sheet and from one import to the next.
 
-use growthlog::files::import::{self, Progress};
 use serde_json::{Value, json};
 
 use super::*;
+use crate::files::import;
 use crate::support::TestApp;
 
 const HEADINGS: &str = "Name,Email,Company,Status\n";
 const TESSELLATE: &str = "Wei Zhang,wei@tessellate.example,Tessellate,Won\n";
 const QUILLON: &str = "Wei Zhang,wzhang@quillon.example,Quillon,Contacted\n";
-
-struct Quiet;
-
-impl Progress for Quiet {
-    fn start(&mut self, _: &'static str, _: Option<u64>) {}
-    fn advance(&mut self, _: u64) {}
-}
-
-/// The summary, as `--json` prints it.
-async fn import(app: &TestApp, sheet: impl AsRef<[u8]>) -> Value {
-    let mut file = tempfile::NamedTempFile::new().unwrap();
-    file.write_all(sheet.as_ref()).unwrap();
-    let workspace = app.app.store.workspace(&app.workspace).await.unwrap();
-    json!(import::run(&app.app, &workspace, file.path(), &import::Options::default(), &mut Quiet).await.unwrap())
-}
-
-/// Every opportunity as `URL or contact: stage`, sorted.
-async fn everyone(app: &TestApp) -> Vec<String> {
-    let listed = app.ok("list_opportunities", json!({ "limit": 100 })).await;
-    let line = |it: &Value| {
-        format!("{}: {}", it["url"].as_str().or(it["contact"].as_str()).unwrap(), it["stage"].as_str().unwrap())
-    };
-    let mut lines: Vec<_> = listed["opportunities"].as_array().unwrap().iter().map(line).collect();
-    lines.sort();
-    lines
-}
 
 /// Each notice as `row kind`.
 fn notices(report: &Value) -> Vec<String> {
@@ -115,34 +89,34 @@ fn a_name_has_a_bounded_number_of_people() {
 #[tokio::test]
 async fn namesakes_are_known_again_in_any_order_and_alone() {
     let app = TestApp::new().await;
-    import(&app, [HEADINGS, TESSELLATE, QUILLON].concat()).await;
+    import(&app, &[HEADINGS, TESSELLATE, QUILLON].concat()).await;
     for again in [[HEADINGS, QUILLON, TESSELLATE].concat(), [HEADINGS, QUILLON].concat()] {
-        assert_eq!(import(&app, again).await["imported"], 0);
+        assert_eq!(import(&app, &again).await["imported"], 0);
     }
-    import(&app, [HEADINGS, "Wei Zhang,wzhang@quillon.example,Harrow,Replied"].concat()).await;
+    import(&app, &[HEADINGS, "Wei Zhang,wzhang@quillon.example,Harrow,Replied"].concat()).await;
     assert_eq!(everyone(&app).await, ["Wei Zhang (Quillon): replied", "Wei Zhang (Tessellate): converted"]);
 }
 
 #[tokio::test]
 async fn a_namesake_from_a_later_file_stays_apart_even_after_the_notes_are_rewritten() {
     let app = TestApp::new().await;
-    import(&app, [HEADINGS, TESSELLATE].concat()).await;
-    let summary = import(&app, [HEADINGS, QUILLON].concat()).await;
+    import(&app, &[HEADINGS, TESSELLATE].concat()).await;
+    let summary = import(&app, &[HEADINGS, QUILLON].concat()).await;
     assert_eq!(notices(&summary["reading"]), ["2 kept_apart"]);
     for contact in ["Wei Zhang", "Wei Zhang (Quillon)"] {
         app.ok("track", json!({ "type": "opportunity", "contact": contact, "note": "Rewritten" })).await;
     }
-    assert_eq!(import(&app, [HEADINGS, QUILLON, TESSELLATE].concat()).await["imported"], 0);
+    assert_eq!(import(&app, &[HEADINGS, QUILLON, TESSELLATE].concat()).await["imported"], 0);
     assert_eq!(everyone(&app).await, ["Wei Zhang (Quillon): contacted", "Wei Zhang: converted"]);
 }
 
 #[tokio::test]
 async fn namesakes_that_a_user_merged_stay_merged() {
     let app = TestApp::new().await;
-    import(&app, [HEADINGS, TESSELLATE, QUILLON].concat()).await;
+    import(&app, &[HEADINGS, TESSELLATE, QUILLON].concat()).await;
     let both = app.ok("list_opportunities", json!({})).await["opportunities"].take();
     app.ok("merge_opportunities", json!({ "from_id": both[0]["id"], "into_id": both[1]["id"] })).await;
-    assert_eq!(import(&app, [HEADINGS, QUILLON, TESSELLATE].concat()).await["imported"], 0);
+    assert_eq!(import(&app, &[HEADINGS, QUILLON, TESSELLATE].concat()).await["imported"], 0);
     assert_eq!(everyone(&app).await.len(), 1);
 }
 
@@ -150,12 +124,12 @@ async fn namesakes_that_a_user_merged_stay_merged() {
 async fn a_later_export_finds_people_who_gained_a_profile_a_name_or_a_colleague() {
     let app = TestApp::new().await;
     let headings = "Record ID,Name,Email,LinkedIn,Website\n";
-    import(&app, format!("{headings}1,Ann Lee,a@x.example,,\n2,,b@x.example,,\n3,Cy Wu,,,acme.example")).await;
+    import(&app, &format!("{headings}1,Ann Lee,a@x.example,,\n2,,b@x.example,,\n3,Cy Wu,,,acme.example")).await;
     let later = "1,Ann Wu,a@x.example,linkedin.com/in/ann,\n2,Bo Ek,b@x.example,,\n3,Cy Wu,,,acme.example\n\
                  4,Di Fox,,,acme.example";
-    let summary = import(&app, format!("{headings}{later}")).await;
+    let summary = import(&app, &format!("{headings}{later}")).await;
     assert_eq!(notices(&summary["reading"]), ["2 recognized", "3 recognized", "5 kept_apart"]);
-    assert_eq!(import(&app, format!("{headings}4,Di Fox,,,acme.example")).await["imported"], 0);
+    assert_eq!(import(&app, &format!("{headings}4,Di Fox,,,acme.example")).await["imported"], 0);
     let expected = ["Ann Lee", "Di Fox", "b@x.example", "https://acme.example/"].map(|it| format!("{it}: discovered"));
     assert_eq!(everyone(&app).await, expected);
 }
@@ -212,131 +186,6 @@ proptest! {
         backward.reverse();
         prop_assert_eq!(outline_of(&lines), backward);
     }
-}
-
-async fn verdict(app: &TestApp, target: Value) -> Value {
-    app.ok("get_opportunity", target).await["advice"]["verdict"].take()
-}
-
-async fn forget(app: &TestApp, target: Value) {
-    let id = app.ok("get_opportunity", target).await["opportunity"]["id"].take();
-    app.ok("forget", json!({ "opportunity_id": id })).await;
-}
-
-#[tokio::test]
-async fn whoever_was_forgotten_under_another_url_or_name_stays_out() {
-    let app = TestApp::new().await;
-    import(&app, "Name,Website\nAnn Lee,https://annco.example\nBo Ek,\n").await;
-    forget(&app, json!({ "url": "https://annco.example" })).await;
-    forget(&app, json!({ "contact": "Bo Ek" })).await;
-    let sheet = "Name,Website,LinkedIn\nAnn Lee,https://annco.example,https://www.linkedin.com/in/ann-lee\n\
-                 Bo Ek,,https://www.linkedin.com/in/bo-ek\nCy,,\n";
-    assert_eq!(import(&app, sheet).await["forgotten"], json!(["2", "3"]));
-    assert_eq!(everyone(&app).await, ["Cy: discovered"]);
-
-    // This Bo Ek is a namesake.
-    app.ok("track", json!({ "type": "opportunity", "url": "https://www.linkedin.com/in/bo-ek", "title": "Bo Ek" }))
-        .await;
-    assert_eq!(import(&app, sheet).await["forgotten"], json!(["2"]));
-}
-
-#[tokio::test]
-async fn a_request_to_stop_is_kept_without_text_although_its_row_is_left_out_as_forgotten() {
-    let app = TestApp::new().await;
-    import(&app, "Name\nBo Ek\nCy Orr\n").await;
-    forget(&app, json!({ "contact": "Bo Ek" })).await;
-    forget(&app, json!({ "contact": "Cy Orr" })).await;
-    let profile = "https://www.linkedin.com/in/bo-ek";
-    let sheet = format!("Name,LinkedIn,Status\nBo Ek,{profile},Unsubscribed\nCy Orr,,Unsubscribed\n");
-    assert_eq!(import(&app, &sheet).await["forgotten"], json!(["2", "3"]));
-    let items = app.wire.items();
-    assert!(["Bo Ek", "bo-ek", "Cy Orr"].iter().all(|text| !json!(items).to_string().contains(text)));
-    import(&app, &sheet).await;
-    assert_eq!((app.wire.items(), app.differences().await.len()), (items, 0));
-
-    let copy = app.another_workspace().await;
-    import(&copy, &crate::files::export(&app, growthlog::files::export::Format::Jsonl).await).await;
-    for app in [app, copy] {
-        for mut target in [json!({ "url": profile }), json!({ "contact": "Cy Orr" })] {
-            target["type"] = "opportunity".into();
-            assert_eq!(app.ok("track", target).await["opportunity"]["do_not_contact"], true);
-        }
-    }
-}
-
-#[tokio::test]
-async fn a_request_to_stop_covers_the_rows_own_profile_and_no_colleague() {
-    let app = TestApp::new().await;
-    let profile = "https://www.linkedin.com/in/cat-poe";
-    let note = format!("LinkedIn: {profile}");
-    app.ok("track", json!({ "type": "opportunity", "url": "https://catco.example", "title": "Cat Poe", "note": note }))
-        .await;
-    app.log(json!({ "contact": "cat@catco.example" })).await;
-    import(&app, "Name,Website\nDee Fox,https://deeco.example\n").await;
-    let sheet = format!(
-        "Name,Website,LinkedIn,Email,Status,Notes\nCat Poe,https://catco.example,{profile},cat@catco.example,Do not contact,\n\
-         Eli Gray,https://deeco.example,,,Do not contact,https://x.com/friend\n"
-    );
-    import(&app, &sheet).await;
-    for target in [
-        json!({ "url": profile }),
-        json!({ "url": "https://catco.example" }),
-        json!({ "contact": "cat@catco.example" }),
-    ] {
-        assert_eq!(verdict(&app, target.clone()).await, "do_not_contact", "{target}");
-    }
-    for url in ["https://deeco.example", "https://x.com/friend"] {
-        assert_ne!(verdict(&app, json!({ "url": url })).await, "do_not_contact", "{url}");
-    }
-    assert_eq!(import(&app, &sheet).await["imported"], 0);
-    assert_eq!(app.differences().await, [""; 0]);
-}
-
-#[tokio::test]
-async fn a_request_to_stop_holds_for_its_email_under_any_name() {
-    let (ray, raymond) = ("Ray Yu,ray@example.com,Unsubscribed\n", "Raymond Yu,ray@example.com,Contacted\n");
-    let together = format!("{raymond}{ray}");
-    for sheets in [&[ray, raymond][..], &[raymond, ray], &[together.as_str()]] {
-        let app = TestApp::new().await;
-        for rows in sheets {
-            import(&app, format!("Name,Email,Status\n{rows}")).await;
-        }
-        assert_eq!(verdict(&app, json!({ "contact": "Raymond Yu" })).await, "do_not_contact", "{sheets:?}");
-        let by_email = app.log(json!({ "contact": "ray@example.com" })).await;
-        assert!(by_email["hints"].to_string().contains("asked not to be contacted"), "{sheets:?}");
-        assert_eq!(app.differences().await, [""; 0]);
-    }
-}
-
-#[tokio::test]
-async fn a_column_of_authors_ties_each_post_to_its_author() {
-    let app = TestApp::new().await;
-    import(
-        &app,
-        "URL,Author,Status\nhttps://redd.it/1hh001,u/shauth,Do not contact\nhttps://redd.it/1hh002,shauth,New\n",
-    )
-    .await;
-    import(&app, "URL,Author\nhttps://redd.it/1hh003,u/shauth\n").await;
-    for url in ["https://www.reddit.com/user/shauth", "https://redd.it/1hh002", "https://redd.it/1hh003"] {
-        assert_eq!(verdict(&app, json!({ "url": url })).await, "do_not_contact", "{url}");
-    }
-    assert_eq!(app.differences().await, [""; 0]);
-}
-
-#[tokio::test]
-async fn a_list_of_emails_finds_the_people_who_have_them() {
-    let app = TestApp::new().await;
-    import(&app, "Name,Email,Status\nBe Ho,be@x.example,Sent\nCy Li,cy@x.example,Won\n").await;
-    for sheet in
-        ["Email\nbe@x.example\n", "Name\nbe@x.example\n", "Email,Unsubscribed\nbe@x.example,yes\ncy@x.example,yes\n"]
-    {
-        assert_eq!(import(&app, sheet).await["new_opportunities"], 0, "{sheet}");
-    }
-    assert_eq!(everyone(&app).await, ["Be Ho: dropped", "Cy Li: converted"]);
-    for contact in ["Be Ho", "Cy Li"] {
-        assert_eq!(verdict(&app, json!({ "contact": contact })).await, "do_not_contact");
-    }
-    assert!(refusal("Reddit\nEmail\nForum\n").starts_with("no row of headings"));
 }
 
 #[tokio::test]

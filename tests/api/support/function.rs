@@ -18,6 +18,7 @@ use tokio::net::TcpListener;
 use tokio::sync::{Mutex, mpsc};
 use tokio::task::JoinHandle;
 
+use super::upstream::sources_at;
 use super::wire::Wire;
 use super::{Response, TestApp};
 
@@ -78,9 +79,7 @@ impl Function {
             ("AWS_ENDPOINT_URL_DYNAMODB", &endpoint),
             ("GROWTHLOG_TABLE", "growthlog"),
         ]);
-        for source in ["HACKERNEWS", "GITHUB", "STACKEXCHANGE", "BLUESKY", "BRAVE"] {
-            command.env(format!("GROWTHLOG_SOURCE_{source}_URL"), &endpoint);
-        }
+        command.envs(sources_at(&endpoint));
         adjust(command.envs(app.settings.iter()), &endpoint);
         let sink = || output.as_file().try_clone().unwrap();
         let process = command.stdin(Stdio::null()).stdout(sink()).stderr(sink()).spawn().unwrap();

@@ -1,5 +1,6 @@
 //! The built `growthlog` command, on an embedded store in a scratch folder.
 
+use std::fs;
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
@@ -24,6 +25,12 @@ impl Laptop {
 
     pub fn path(&self, name: &str) -> PathBuf {
         self.home.path().join(name)
+    }
+
+    /// Whether any file of the data folder holds the text.
+    pub fn holds(&self, text: &str) -> bool {
+        let mut files = fs::read_dir(self.path("data")).unwrap().map(|entry| fs::read(entry.unwrap().path()).unwrap());
+        files.any(|bytes| String::from_utf8_lossy(&bytes).contains(text))
     }
 
     /// With nothing of this machine's environment.

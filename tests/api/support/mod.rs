@@ -21,9 +21,9 @@ use axum::{Extension, Router};
 use chrono::{DateTime, TimeDelta, Utc};
 use growthlog::accounts::{self, NewKey};
 use growthlog::app::App;
-use growthlog::domain::access::credential::Scope;
-use growthlog::domain::access::workspace::Project;
-use growthlog::domain::ids::WorkspaceId;
+use growthlog::domain::access::credential::{Scope, Token};
+use growthlog::domain::access::workspace::{Project, Workspace};
+use growthlog::domain::ids::{KeyId, WorkspaceId};
 use growthlog::jobs::{self, Tick, Ticked};
 use growthlog::progress::Silent;
 use growthlog::server::router;
@@ -32,10 +32,11 @@ use growthlog::upgrade;
 use growthlog::web::Arrival;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use serde_json::{Value, json};
+use tokio::runtime::Runtime;
 use tokio::sync::Notify;
 use tower::ServiceExt;
 
-use self::wire::{Fault, Wire};
+use self::wire::{Fault, Tally, Wire};
 
 pub const BASE_URL: &str = "https://growthlog.example.com";
 pub const BROWSER: &str = "Mozilla/5.0 (Macintosh; Intel Mac OS X 10_15_7) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/141.0.0.0 Safari/537.36";
@@ -97,6 +98,20 @@ impl TestApp {
         Self { key: accounts::create_key(&self.app, &workspace, new).await.unwrap().reveal(), ..self.clone() }
     }
 
+    /// The same server, as the holder of this API key or access token calls it.
+    pub fn holding(&self, key: &str) -> Self {
+        Self { key: key.into(), ..self.clone() }
+    }
+
+    pub fn key_id(&self) -> KeyId {
+        Token::parse(&self.key, None).unwrap().key
+    }
+
+    /// Revokes this app's API key in the store, and nothing that the key has made.
+    pub async fn revoke_credential(&self) {
+        self.app.store.revoke_credential(&self.workspace, &self.key_id(), self.app.now()).await.unwrap();
+    }
+
     /// Another function on the same table, which remembers nothing.
     pub fn cold(&self) -> Self {
         let (app, router) = instance(&self.wire, &self.settings, &self.clock_offset, None);
@@ -139,6 +154,20 @@ impl TestApp {
     /// The project `acme-crm`, as it is stored now.
     pub async fn project(&self) -> Project {
         self.app.store.workspace(&self.workspace).await.unwrap().project("acme-crm", None).unwrap().clone()
+    }
+
+    /// Every item as JSON text, to search for words. Text that is stored compressed does not show in it.
+    pub fn table_text(&self) -> String {
+        json!(self.wire.items()).to_string()
+    }
+
+    /// Marks the project as one whose rebuild has begun.
+    pub async fn mark_as_rebuilding(&self) {
+        let mark = |workspace: &mut Workspace| {
+            workspace.projects[0].is_rebuilding = true;
+            Ok(())
+        };
+        self.app.store.update_workspace(&self.workspace, mark).await.unwrap();
     }
 
     /// What `growthlog check` would name.
@@ -215,6 +244,13 @@ impl TestApp {
         self.post(&format!("/v1/tools/{tool}"), &[], arguments.to_string()).await
     }
 
+    /// One JSON-RPC request to `/mcp`.
+    pub async fn mcp(&self, headers: &[(&str, &str)], method: &str, params: Value) -> Response {
+        let message = json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params });
+        let usual = [("host", "growthlog.example.com"), ("content-type", "application/json")];
+        self.post("/mcp", &[&usual, headers].concat(), message.to_string()).await
+    }
+
     /// The result of a call that must succeed.
     pub async fn ok(&self, tool: &str, arguments: Value) -> Value {
         let response = self.call(tool, arguments.clone()).await;
@@ -233,6 +269,20 @@ impl TestApp {
     /// Logs an action, with a stock summary unless the arguments have one.
     pub async fn log(&self, arguments: Value) -> Value {
         self.ok("log_action", action(arguments)).await
+    }
+
+    /// Undoes the call that gave this result.
+    pub async fn undo(&self, result: &Value) -> Value {
+        self.ok("undo_action", json!({ "action_id": result["action_id"] })).await
+    }
+
+    /// What a call that must succeed asks of the store. It must not scan the table.
+    pub async fn cost(&self, tool: &str, arguments: Value) -> Tally {
+        self.wire.take_tally();
+        self.ok(tool, arguments).await;
+        let tally = self.wire.take_tally();
+        assert!(!tally.operations.contains(&"Scan".into()));
+        tally
     }
 
     /// Every row of a list, page after page.
@@ -290,10 +340,19 @@ pub fn thread(n: impl std::fmt::Display) -> String {
 
 /// Runs the same cases every time. `PROPTEST_CASES` asks for more, and `GROWTHLOG_TEST_SEED` for others.
 pub fn seeded(cases: u32) -> TestRunner {
-    let number = |name| std::env::var(name).ok().map(|text| text.parse::<u32>().unwrap());
-    let rng_seed = RngSeed::Fixed(number("GROWTHLOG_TEST_SEED").unwrap_or(1).into());
-    let cases = number("PROPTEST_CASES").unwrap_or(cases);
+    let rng_seed = RngSeed::Fixed(env_number("GROWTHLOG_TEST_SEED").unwrap_or(1));
+    let cases = env_number("PROPTEST_CASES").map_or(cases, |asked| asked.try_into().unwrap());
     TestRunner::new(Config { cases, rng_seed, failure_persistence: None, max_shrink_iters: 300, ..Config::default() })
+}
+
+/// The number in an environment variable, if that is set.
+pub fn env_number(name: &str) -> Option<u64> {
+    std::env::var(name).ok().map(|text| text.parse().unwrap())
+}
+
+/// Proptest's cases are not async, so they block on this.
+pub fn runtime() -> Runtime {
+    tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap()
 }
 
 fn instance(

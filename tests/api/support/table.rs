@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use growthlog::domain::digest::digest;
 use serde_json::{Map, Value, json};
 
+use super::TestApp;
 use super::wire::Wire;
 
 /// Items as plain JSON, by `"pk sk"`.
@@ -69,4 +71,28 @@ pub fn sort_key(item: &Value) -> &str {
 
 pub fn key_of(item: &Value) -> Value {
     json!({ "pk": item["pk"], "sk": item["sk"] })
+}
+
+/// Stores `count` copies of the project's opportunities and events under other ids. That is far quicker than logging.
+pub fn multiply(app: &TestApp, count: usize) {
+    let items = app.wire.items();
+    let hashes: Vec<_> = items.iter().filter_map(|it| Some(sort_key(it).strip_prefix("O#opp_")?.to_owned())).collect();
+    let is_record = |item: &&Value| ["O#", "A#", "B#"].contains(&&sort_key(item)[..2]);
+    let records: Vec<_> = items.iter().filter(is_record).map(Value::to_string).collect();
+    let copies = (0..count).flat_map(|copy| {
+        let new_hashes: Vec<_> = hashes.iter().map(|hash| (hash, digest(&[hash, &copy.to_string()], 17))).collect();
+        records.iter().map(move |record| {
+            let record = new_hashes.iter().fold(record.clone(), |record, (old, new)| {
+                // The agenda's keys end in the last six characters of the id.
+                record.replace(*old, new).replace(&old[11..], &new[11..])
+            });
+            json!({ "PutRequest": { "Item": serde_json::from_str::<Value>(&record).unwrap() } })
+        })
+    });
+    let mut copies = copies.peekable();
+    while copies.peek().is_some() {
+        let puts: Vec<_> = copies.by_ref().take(25).collect();
+        let reply = app.wire.ask("BatchWriteItem", &json!({ "RequestItems": { "growthlog": puts } }));
+        assert!(reply.get("__type").is_none(), "{reply}");
+    }
 }

@@ -4,6 +4,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::Duration;
 
 use growthlog::store::embedded::Engine;
 use growthlog::store::{NoReply, Reply, Store};
@@ -114,6 +115,13 @@ impl Wire {
         let mut state = self.state();
         let at_once = state.requests_in_trip.drain().map(|(_, requests)| requests).max().unwrap_or_default();
         Tally { at_once, ..std::mem::take(&mut state.tally) }
+    }
+
+    /// Returns once the tally has a transaction, even one that hangs. It empties the tally meanwhile.
+    pub async fn wait_for_transaction(&self) {
+        while !self.take_tally().operations.contains(&"TransactWriteItems".into()) {
+            tokio::time::sleep(Duration::from_millis(1)).await;
+        }
     }
 
     /// Brings the indexes up to date, and then holds them there.

@@ -75,7 +75,7 @@ async fn a_moved_opportunity_is_forgotten_and_its_url_starts_anew() {
     let url = &SEEN["pairs"][1][0];
     let id = opportunity(&app, json!({ "url": url })).await["id"].take();
     app.ok("forget", json!({ "opportunity_id": id })).await;
-    assert!(!json!(app.wire.items()).to_string().contains("7600000000000000001"));
+    assert!(!app.table_text().contains("7600000000000000001"));
 
     let anew = app.log(json!({ "url": url })).await["opportunity"].take();
     assert_eq!((&anew["stage"], &anew["events"]), (&json!("discovered"), &json!(1)));

@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use growthlog::domain::access::workspace::Workspace;
 use growthlog::progress::Silent;
 use growthlog::upgrade;
 use serde_json::{Value, json};
@@ -15,11 +14,7 @@ const NOW: &str = "2031-03-04T05:06:07Z";
 
 /// As `growthlog check --repair` does it, but for the wait for calls in flight.
 async fn rebuild(app: &TestApp) {
-    let mark = |workspace: &mut Workspace| {
-        workspace.projects[0].is_rebuilding = true;
-        Ok(())
-    };
-    app.app.store.update_workspace(&app.workspace, mark).await.unwrap();
+    app.mark_as_rebuilding().await;
     upgrade::after_import(&app.app, &app.workspace, &app.project().await, &mut Silent).await.unwrap();
 }
 
@@ -74,7 +69,7 @@ async fn after_a_repair_a_retry_leaves_one_action_whichever_write_the_restore_la
     let call = action(json!({ "url": thread(1), "stage": "contacted", "idempotency_key": "once" }));
     let logged = app.ok("log_action", call.clone()).await;
     let whole = app.wire.items();
-    app.ok("undo_action", json!({ "action_id": logged["action_id"] })).await;
+    app.undo(&logged).await;
 
     let without = |prefix| whole.iter().filter(|item| !sort_key(item).starts_with(prefix)).cloned().collect::<Vec<_>>();
     let receipts = whole.iter().filter(|item| sort_key(item).starts_with("I#")).cloned();
@@ -121,7 +116,7 @@ async fn an_interrupted_forget_can_be_finished_after_a_repair() {
 
     app.ok("forget", person).await;
 
-    assert!(!json!(app.wire.items()).to_string().contains("Quellmann"));
+    assert!(!app.table_text().contains("Quellmann"));
 }
 
 #[tokio::test]

@@ -23,7 +23,7 @@ async fn a_post_comes_in_once_however_it_is_spelled_and_also_after_it_expired() 
     app.tick().await;
     next_run(&app).await;
     assert_eq!(urls(&app).await.len(), 0);
-    assert!(!json!(app.wire.items()).to_string().contains("/1a7"));
+    assert!(!app.table_text().contains("/1a7"));
 }
 
 #[tokio::test]
@@ -37,7 +37,7 @@ async fn a_post_shows_only_while_it_is_go_and_no_opportunity() {
     app.log(json!({ "url": "https://www.reddit.com/user/user4", "do_not_contact": true })).await;
     assert_eq!(urls(&app).await, [5, 6, 7].map(thread));
 
-    app.ok("undo_action", json!({ "action_id": tracked["action_id"] })).await;
+    app.undo(&tracked).await;
     next_run(&app).await;
     app.ok("dismiss", json!({ "urls": [thread(1)], "restore": true })).await;
     assert_eq!(urls(&app).await, [0, 1, 2, 5, 6, 7].map(thread));
@@ -104,14 +104,14 @@ async fn forget_erases_a_persons_posts_from_the_inbox_even_if_it_is_interrupted(
     app.ok("forget", forget).await;
     next_run(&app).await;
 
-    assert!(!json!(app.wire.items()).to_string().contains("anna"));
+    assert!(!app.table_text().contains("anna"));
     assert_eq!(urls(&app).await, [thread(4)]);
 
     let profile = app.ok("track", json!({ "type": "opportunity", "url": "https://www.reddit.com/user/bob" })).await;
     app.ok("forget", json!({ "opportunity_id": profile["opportunity"]["id"] })).await;
     site.serve("/feed", rss(&rss_item(&thread(5), "u/bob", now)));
     next_run(&app).await;
-    assert!(!json!(app.wire.items()).to_string().contains("u/bob"));
+    assert!(!app.table_text().contains("u/bob"));
 }
 
 #[tokio::test]
@@ -136,7 +136,7 @@ async fn a_request_to_stop_reaches_the_author_that_the_inbox_showed() {
     app.ok("claim", json!({ "targets": [{ "url": thread(1) }] })).await;
     app.log(json!({ "url": thread(1), "stage": "contacted" })).await;
     next_run(&app).await;
-    assert!(!json!(app.wire.items()).to_string().contains("Words of u/user1"));
+    assert!(!app.table_text().contains("Words of u/user1"));
     app.log(json!({ "url": thread(1), "do_not_contact": true })).await;
 
     for author in ["u/user0", "u/user1"] {

@@ -14,12 +14,12 @@ use growthlog::domain::time::Time;
 use serde_json::{Value, json};
 
 use self::site::{Reply, Site};
+use crate::support::upstream::sources_at;
 use crate::support::{TestApp, thread};
 
 /// A server whose every source and feed is `site`.
 async fn app_on(site: &Site) -> TestApp {
-    let sources = ["HACKERNEWS", "GITHUB", "STACKEXCHANGE", "BLUESKY", "BRAVE"];
-    let origins = sources.map(|name| (format!("GROWTHLOG_SOURCE_{name}_URL"), site.url("")));
+    let origins = sources_at(&site.url(""));
     let others = [("GROWTHLOG_ALLOW_LOCAL_TARGETS", "true"), ("GROWTHLOG_WRITES_PER_MINUTE", "1000000")];
     TestApp::with(origins.into_iter().chain(others.map(|(name, value)| (name.into(), value.into())))).await
 }

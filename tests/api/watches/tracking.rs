@@ -20,7 +20,7 @@ async fn the_same_watch_is_made_once_and_its_end_can_be_undone() {
     next_run(&app).await;
     assert!(site.requests("/feed").is_empty() && health(&app).await.is_null());
 
-    app.ok("undo_action", json!({ "action_id": ended["action_id"] })).await;
+    app.undo(&ended).await;
     app.tick().await;
     assert_eq!(urls(&app).await, [thread(0)]);
 
@@ -103,7 +103,7 @@ async fn forgetting_a_watch_erases_its_address_and_what_it_found() {
 
     app.ok("forget", forget.clone()).await;
 
-    let table = json!(app.wire.items()).to_string();
+    let table = app.table_text();
     assert!(!table.contains("/feed") && !table.contains("reddit"), "{table}");
     assert_eq!(app.refused("forget", forget).await.1, "watch_not_found");
     next_run(&app).await;

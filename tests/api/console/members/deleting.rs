@@ -99,7 +99,7 @@ async fn a_deleted_project_stops_at_once_and_leaves_nothing() {
     // A call that was let in before the deletion commits after it.
     app.wire.put(&json!({ "pk": { "S": id }, "sk": { "S": "A#late" } }));
     run_the_job(&app).await;
-    let left = serde_json::to_string(&app.wire.items()).unwrap();
+    let left = app.table_text();
     assert!(!left.contains(&id.0) && !left.contains("job#erase"), "{left}");
     assert_eq!(app.all("list_actions", "actions", json!({})).await.len(), 20);
 }
@@ -157,12 +157,9 @@ fn the_operator_deletes_a_project_and_its_text_leaves_the_data_folder() {
     laptop.json(&["init"]);
     laptop.json(&["project", "create", "second"]);
     laptop.json(&["call", "log_action", &action(json!({ "project": "second", "contact": "Zebulon" })).to_string()]);
-    let holds_text = |file: std::io::Result<std::fs::DirEntry>| {
-        String::from_utf8_lossy(&std::fs::read(file.unwrap().path()).unwrap()).contains("Zebulon")
-    };
     for (answer, is_there) in [("no\n", true), ("second\n", false)] {
         laptop.run_with(&["project", "delete", "second"], answer);
-        assert_eq!(std::fs::read_dir(laptop.path("data")).unwrap().any(holds_text), is_there);
+        assert_eq!(laptop.holds("Zebulon"), is_there);
     }
     assert_eq!(laptop.json(&["project", "list"]).as_array().unwrap().len(), 1);
 }

@@ -40,7 +40,7 @@ async fn a_removed_member_loses_the_console_and_their_keys_at_once() {
     let unused = host.link(SIGN_IN, BEN).await;
     ending.briefing().await;
 
-    let kept_id = growthlog::domain::access::credential::Token::parse(&kept.key, None).unwrap().key.0;
+    let kept_id = kept.key_id().0;
     anna.press(&host.page_of(BEN).await, "Remove", &[(&kept_id, "true")]).await.shows(200, "Invitation lapsed");
 
     assert!(home(&mut ben).await.asks_to_sign_in());

@@ -20,7 +20,7 @@ async fn a_thousand_sign_ups_send_a_handful_of_mails_and_keep_no_member_out() {
         host.ask_from(&format!("2001:db8:{n}::1"), "/signup", &numbered(n)).await;
     }
     assert_eq!(host.mail.take().len(), 20);
-    assert!(!host.table_text().contains("2001:db8"));
+    assert!(!host.app.table_text().contains("2001:db8"));
 
     let refused = host.ask("/signup", BEN).await;
     assert!(refused.status == 429 && refused.text.contains("Try again in"), "{}", refused.text);
@@ -79,5 +79,5 @@ async fn the_function_knows_its_caller_from_the_gateway() {
 
     // The test's events come from this address.
     let quotas = mail_quota::for_sign_in(&ANNA.parse().unwrap(), "192.0.2.1".parse().ok(), host.app.app.now());
-    assert!(host.table_text().contains(&quotas[0].name));
+    assert!(host.app.table_text().contains(&quotas[0].name));
 }

@@ -15,12 +15,12 @@ use growthlog::accounts;
 use growthlog::domain::access::workspace::Workspace;
 use growthlog::web::Peer;
 
+use super::SETTINGS;
 use super::browser::{Browser, Page};
 use crate::support::smtp::MailServer;
 use crate::support::{BASE_URL, Response, TestApp};
 
 const SIGN_IN: &str = "/console/sign-in";
-const SETTINGS: &str = "/console/settings";
 const ANNA: &str = "anna@example.com";
 const BEN: &str = "ben@example.com";
 
@@ -111,11 +111,7 @@ impl Host {
     /// The server, as the holder of a key that `admin` has just made calls it.
     async fn new_key(&self, admin: &mut Browser<'_>, scope: &str) -> TestApp {
         let page = admin.press(SETTINGS, "Create key", &[("name", "Agent"), ("scope", scope)]).await;
-        super::holding(&self.app, &page.new_key().unwrap())
-    }
-
-    fn table_text(&self) -> String {
-        serde_json::to_string(&self.app.wire.items()).unwrap()
+        self.app.holding(&page.new_key().unwrap())
     }
 }
 

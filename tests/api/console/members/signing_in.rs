@@ -74,7 +74,7 @@ async fn a_member_who_starts_signed_out_connects_an_app_which_ends_with_them() {
     let redemption = format!("grant_type=authorization_code&code={code}&{shared}&{verifier}");
     let request = Request::post("/token").header("content-type", "application/x-www-form-urlencoded");
     let tokens: Value = host.app.send(request.body(Body::from(redemption)).unwrap()).await.json;
-    let agent = crate::console::holding(&host.app, tokens["access_token"].as_str().unwrap());
+    let agent = host.app.holding(tokens["access_token"].as_str().unwrap());
     agent.log(json!({ "contact": "Pat" })).await;
 
     admin.press(&host.page_of(ANNA).await, "Remove", &[]).await.shows(200, "Removed");

@@ -7,7 +7,6 @@ use growthlog::settings::Settings;
 use serde_json::json;
 
 use super::*;
-use crate::console::holding;
 
 #[tokio::test]
 async fn a_stranger_gets_from_the_front_page_to_an_agents_first_action() {
@@ -20,7 +19,7 @@ async fn a_stranger_gets_from_the_front_page_to_an_agents_first_action() {
     let choices = [("name", "Acme <b>"), ("slug", "Acme CRM"), ("timezone", "Europe/Berlin")];
     anna.press(&link, "Create workspace", &choices).await.shows(200, "Acme <b>").shows(200, "Times in Europe/Berlin");
     let key = anna.press("/console", "Create key", &[]).await.new_key().unwrap();
-    let logged = holding(&host.app, &key).log(json!({ "contact": "Pat" })).await;
+    let logged = host.app.holding(&key).log(json!({ "contact": "Pat" })).await;
 
     assert_eq!(logged["project"]["slug"], "acme-crm");
     anna.open("/console/opportunities").await.shows(200, "Pat");
@@ -35,7 +34,7 @@ async fn a_link_survives_a_scanner_and_a_slip_works_once_and_expires() {
     let scanned = host.app.get(&link, &[("sec-fetch-site", "none"), ("sec-fetch-user", "?1")]).await;
     assert_eq!((scanned.status, scanned.header("set-cookie")), (200, ""));
     assert_eq!(host.app.send(Request::head(&link).body(Body::empty()).unwrap()).await.status, 200);
-    assert!(!host.table_text().contains(&link[link.len() - 20..]));
+    assert!(!host.app.table_text().contains(&link[link.len() - 20..]));
 
     let form = anna.open(&link).await.form("Create workspace");
     anna.submit(&form.clone().with("slug", "我的产品")).await.shows(400, "“Project name” must be 1 to 50 Latin");
@@ -46,7 +45,7 @@ async fn a_link_survives_a_scanner_and_a_slip_works_once_and_expires() {
     host.app.advance(TimeDelta::minutes(61));
     host.browser().open(&late).await.shows(401, "has been used or has expired");
     host.link("/signup", ANNA).await;
-    assert!(!host.table_text().contains(BEN), "an expired link is swept away");
+    assert!(!host.app.table_text().contains(BEN), "an expired link is swept away");
 }
 
 #[tokio::test]
@@ -74,7 +73,7 @@ async fn a_mail_server_that_is_down_is_named_and_leaves_nothing_behind() {
         host.browser().press("/", "Sign up", &[("email", ANNA)]).await.shows(503, "mail server could not be reached");
     }
     admin.press(SETTINGS, "Invite", &[("email", ANNA)]).await.shows(503, "mail server could not be reached");
-    assert!(!host.table_text().contains(ANNA) && host.signed_up().await.is_empty());
+    assert!(!host.app.table_text().contains(ANNA) && host.signed_up().await.is_empty());
 
     host.mail.set_down(false);
     host.sign_up(ANNA, "Acme").await;

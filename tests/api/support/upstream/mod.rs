@@ -78,8 +78,7 @@ impl Upstream {
 
     /// The environment that points every source here, each with a credential.
     pub fn settings(&self) -> BTreeMap<String, String> {
-        let urls = ["HACKERNEWS", "GITHUB", "STACKEXCHANGE", "BLUESKY", "BRAVE"]
-            .map(|name| (format!("GROWTHLOG_SOURCE_{name}_URL"), self.origin.clone()));
+        let urls = sources_at(&self.origin);
         let secrets = ["BRAVE_KEY", "GITHUB_TOKEN", "STACKEXCHANGE_KEY", "BLUESKY_APP_PASSWORD"]
             .map(|name| (format!("GROWTHLOG_{name}"), format!("{SECRET}-{name}")));
         let handle = ("GROWTHLOG_BLUESKY_HANDLE".into(), "@operator.example".into());
@@ -112,6 +111,12 @@ impl Drop for Upstream {
     fn drop(&mut self) {
         self.server.abort();
     }
+}
+
+/// The settings that point every source at `origin`.
+pub fn sources_at(origin: &str) -> BTreeMap<String, String> {
+    let names = ["HACKERNEWS", "GITHUB", "STACKEXCHANGE", "BLUESKY", "BRAVE"];
+    names.map(|name| (format!("GROWTHLOG_SOURCE_{name}_URL"), origin.to_owned())).into()
 }
 
 async fn answer(

@@ -6,7 +6,6 @@ use serde_json::json;
 
 use crate::support::function::{Event, Function};
 use crate::support::laptop::Laptop;
-use crate::support::upstream::{SECRET, Service, Upstream};
 use crate::support::wire::Fault;
 use crate::support::{TestApp, action};
 
@@ -18,19 +17,6 @@ async fn the_log_says_which_permission_is_missing() {
     let response = function.send(Event::call(&app, "log_action", &action(json!({})))).await;
     assert!(response.status == 500 && !response.text.contains("role/"), "{}", response.text);
     assert!(function.output().contains("role/growthlog is not authorized to perform: dynamodb:TransactWriteItems"));
-}
-
-#[tokio::test]
-async fn a_cold_start_spends_no_bluesky_sign_in_and_logs_no_token() {
-    let upstream = Upstream::start().await;
-    let app = TestApp::with(upstream.settings()).await;
-    for _ in 0..2 {
-        let function = Function::start(&app).await;
-        let found = function.send(Event::call(&app, "search_signals", &json!({ "query": "crm" }))).await;
-        assert_eq!(found.json["sources"][3]["status"], "ok");
-        assert!(!function.output().contains(SECRET));
-    }
-    assert_eq!(upstream.requests(Service::BlueskySignIn).len(), 1);
 }
 
 /// Runs `growthlog workspace list` on the app's table, with an AWS profile of these lines.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use chrono::TimeDelta;
-use growthlog::domain::access::credential::{Scope, Token};
+use growthlog::domain::access::credential::Scope;
 use growthlog::tools::TOOLS;
 use serde_json::{Value, json};
 
@@ -69,8 +69,7 @@ async fn a_key_that_was_good_is_read_ahead_for_only_until_it_is_refused() {
     let (app, _) = busy_project().await;
     let reader = app.with_key(Scope::Read, None).await;
     reader.briefing().await;
-    let id = Token::parse(&reader.key, None).unwrap().key;
-    app.app.store.revoke_credential(&app.workspace, &id, app.app.now()).await.unwrap();
+    reader.revoke_credential().await;
     assert!(cost_of_refusal(&reader, "get_briefing", &json!({})).await.0 > 4);
     assert_eq!(cost_of_refusal(&reader, "get_briefing", &json!({})).await, (0, 0));
     app.advance(TimeDelta::minutes(5));

@@ -67,7 +67,7 @@ async fn a_mailbox_gets_free_credit_once_even_after_deletion() {
     let first = host.sign_up("anna.berg@gmail.com").await;
     assert_eq!(balance(&first).await, usd("0.1"));
     leave(&first).await;
-    assert!(!json!(host.app.wire.items()).to_string().contains("gmail"));
+    assert!(!host.app.table_text().contains("gmail"));
 
     for address in ["anna.berg@gmail.com", "AnnaBerg+2@googlemail.com"] {
         let again = host.sign_up(address).await;

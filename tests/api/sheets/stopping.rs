@@ -1,0 +1,132 @@
+//! An import respects people who were forgotten or who asked us to stop.
+
+use serde_json::{Value, json};
+
+use super::{everyone, refusal};
+use crate::files::import;
+use crate::support::TestApp;
+
+async fn verdict(app: &TestApp, target: Value) -> Value {
+    app.ok("get_opportunity", target).await["advice"]["verdict"].take()
+}
+
+async fn forget(app: &TestApp, target: Value) {
+    let id = app.ok("get_opportunity", target).await["opportunity"]["id"].take();
+    app.ok("forget", json!({ "opportunity_id": id })).await;
+}
+
+#[tokio::test]
+async fn whoever_was_forgotten_under_another_url_or_name_stays_out() {
+    let app = TestApp::new().await;
+    import(&app, "Name,Website\nAnn Lee,https://annco.example\nBo Ek,\n").await;
+    forget(&app, json!({ "url": "https://annco.example" })).await;
+    forget(&app, json!({ "contact": "Bo Ek" })).await;
+    let sheet = "Name,Website,LinkedIn\nAnn Lee,https://annco.example,https://www.linkedin.com/in/ann-lee\n\
+                 Bo Ek,,https://www.linkedin.com/in/bo-ek\nCy,,\n";
+    assert_eq!(import(&app, sheet).await["forgotten"], json!(["2", "3"]));
+    assert_eq!(everyone(&app).await, ["Cy: discovered"]);
+
+    // This Bo Ek is a namesake.
+    app.ok("track", json!({ "type": "opportunity", "url": "https://www.linkedin.com/in/bo-ek", "title": "Bo Ek" }))
+        .await;
+    assert_eq!(import(&app, sheet).await["forgotten"], json!(["2"]));
+}
+
+#[tokio::test]
+async fn a_request_to_stop_is_kept_without_text_although_its_row_is_left_out_as_forgotten() {
+    let app = TestApp::new().await;
+    import(&app, "Name\nBo Ek\nCy Orr\n").await;
+    forget(&app, json!({ "contact": "Bo Ek" })).await;
+    forget(&app, json!({ "contact": "Cy Orr" })).await;
+    let profile = "https://www.linkedin.com/in/bo-ek";
+    let sheet = format!("Name,LinkedIn,Status\nBo Ek,{profile},Unsubscribed\nCy Orr,,Unsubscribed\n");
+    assert_eq!(import(&app, &sheet).await["forgotten"], json!(["2", "3"]));
+    let items = app.wire.items();
+    assert!(["Bo Ek", "bo-ek", "Cy Orr"].iter().all(|text| !json!(items).to_string().contains(text)));
+    import(&app, &sheet).await;
+    assert_eq!((app.wire.items(), app.differences().await.len()), (items, 0));
+
+    let copy = app.another_workspace().await;
+    import(&copy, &crate::files::export(&app, growthlog::files::export::Format::Jsonl).await).await;
+    for app in [app, copy] {
+        for mut target in [json!({ "url": profile }), json!({ "contact": "Cy Orr" })] {
+            target["type"] = "opportunity".into();
+            assert_eq!(app.ok("track", target).await["opportunity"]["do_not_contact"], true);
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_request_to_stop_covers_the_rows_own_profile_and_no_colleague() {
+    let app = TestApp::new().await;
+    let profile = "https://www.linkedin.com/in/cat-poe";
+    let note = format!("LinkedIn: {profile}");
+    app.ok("track", json!({ "type": "opportunity", "url": "https://catco.example", "title": "Cat Poe", "note": note }))
+        .await;
+    app.log(json!({ "contact": "cat@catco.example" })).await;
+    import(&app, "Name,Website\nDee Fox,https://deeco.example\n").await;
+    let sheet = format!(
+        "Name,Website,LinkedIn,Email,Status,Notes\nCat Poe,https://catco.example,{profile},cat@catco.example,Do not contact,\n\
+         Eli Gray,https://deeco.example,,,Do not contact,https://x.com/friend\n"
+    );
+    import(&app, &sheet).await;
+    for target in [
+        json!({ "url": profile }),
+        json!({ "url": "https://catco.example" }),
+        json!({ "contact": "cat@catco.example" }),
+    ] {
+        assert_eq!(verdict(&app, target.clone()).await, "do_not_contact", "{target}");
+    }
+    for url in ["https://deeco.example", "https://x.com/friend"] {
+        assert_ne!(verdict(&app, json!({ "url": url })).await, "do_not_contact", "{url}");
+    }
+    assert_eq!(import(&app, &sheet).await["imported"], 0);
+    assert_eq!(app.differences().await, [""; 0]);
+}
+
+#[tokio::test]
+async fn a_request_to_stop_holds_for_its_email_under_any_name() {
+    let (ray, raymond) = ("Ray Yu,ray@example.com,Unsubscribed\n", "Raymond Yu,ray@example.com,Contacted\n");
+    let together = format!("{raymond}{ray}");
+    for sheets in [&[ray, raymond][..], &[raymond, ray], &[together.as_str()]] {
+        let app = TestApp::new().await;
+        for rows in sheets {
+            import(&app, &format!("Name,Email,Status\n{rows}")).await;
+        }
+        assert_eq!(verdict(&app, json!({ "contact": "Raymond Yu" })).await, "do_not_contact", "{sheets:?}");
+        let by_email = app.log(json!({ "contact": "ray@example.com" })).await;
+        assert!(by_email["hints"].to_string().contains("asked not to be contacted"), "{sheets:?}");
+        assert_eq!(app.differences().await, [""; 0]);
+    }
+}
+
+#[tokio::test]
+async fn a_column_of_authors_ties_each_post_to_its_author() {
+    let app = TestApp::new().await;
+    import(
+        &app,
+        "URL,Author,Status\nhttps://redd.it/1hh001,u/shauth,Do not contact\nhttps://redd.it/1hh002,shauth,New\n",
+    )
+    .await;
+    import(&app, "URL,Author\nhttps://redd.it/1hh003,u/shauth\n").await;
+    for url in ["https://www.reddit.com/user/shauth", "https://redd.it/1hh002", "https://redd.it/1hh003"] {
+        assert_eq!(verdict(&app, json!({ "url": url })).await, "do_not_contact", "{url}");
+    }
+    assert_eq!(app.differences().await, [""; 0]);
+}
+
+#[tokio::test]
+async fn a_list_of_emails_finds_the_people_who_have_them() {
+    let app = TestApp::new().await;
+    import(&app, "Name,Email,Status\nBe Ho,be@x.example,Sent\nCy Li,cy@x.example,Won\n").await;
+    for sheet in
+        ["Email\nbe@x.example\n", "Name\nbe@x.example\n", "Email,Unsubscribed\nbe@x.example,yes\ncy@x.example,yes\n"]
+    {
+        assert_eq!(import(&app, sheet).await["new_opportunities"], 0, "{sheet}");
+    }
+    assert_eq!(everyone(&app).await, ["Be Ho: dropped", "Cy Li: converted"]);
+    for contact in ["Be Ho", "Cy Li"] {
+        assert_eq!(verdict(&app, json!({ "contact": contact })).await, "do_not_contact");
+    }
+    assert!(refusal("Reddit\nEmail\nForum\n").starts_with("no row of headings"));
+}
