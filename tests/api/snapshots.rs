@@ -14,6 +14,7 @@ use growthlog::files::export::Format;
 use serde_json::{Value, json};
 
 use crate::files::{export, import};
+use crate::replies::{self, Watching};
 use crate::support::table::plain_table;
 use crate::support::{TestApp, action, thread};
 use crate::version1::SEEN;
@@ -30,12 +31,7 @@ struct History {
 impl History {
     async fn new() -> Self {
         let app = TestApp::on_items(&[], "", "").await.stopped_at(NOW).another_workspace().await;
-        // With a fixed salt, the opportunities' ids are the same in every run.
-        let fix_salt = |workspace: &mut Workspace| {
-            workspace.projects[0].salt = "salt".into();
-            Ok(())
-        };
-        app.app.store.update_workspace(&app.workspace, fix_salt).await.unwrap();
+        fix_salt(&app).await;
         let names =
             vec![(app.workspace.0.clone(), "<workspace>".into()), (app.project().await.id.0, "<project>".into())];
         Self { app, names }
@@ -66,6 +62,15 @@ impl History {
         let text = self.names.iter().fold(record.to_string(), |text, (id, name)| text.replace(id, name));
         tidy(serde_json::from_str(&text).unwrap()).to_string()
     }
+}
+
+/// With a fixed salt, the opportunities' ids are the same in every run.
+async fn fix_salt(app: &TestApp) {
+    let edit = |workspace: &mut Workspace| {
+        workspace.projects[0].salt = "salt".into();
+        Ok(())
+    };
+    app.app.store.update_workspace(&app.workspace, edit).await.unwrap();
 }
 
 /// A call with an idempotency key must name no random id, since its receipt holds a digest of each argument.
@@ -220,4 +225,41 @@ async fn the_items_of_an_upgrade_are_as_in_the_snapshot() {
         plain_table(&app.wire).into_iter().filter(|(key, item)| has_moved(item) || key.ends_with(" workspace")),
     );
     assert_snapshot("upgrade.jsonl", &items.iter().map(|item| tidy(json!(item)).to_string()).collect());
+}
+
+/// A watch's runs depend on the clock and on chance, so this snapshot has only the fields and their types.
+#[tokio::test]
+async fn the_records_of_watches_and_addresses_have_the_fields_in_the_snapshot() {
+    let watching = Watching::new().await;
+    let app = &watching.app;
+    fix_salt(app).await;
+    watching.answered_on_hackernews(1).await;
+    watching.look().await;
+    app.log(json!({ "url": replies::item(1), "action": { "direction": "in", "url": replies::item(3) } })).await;
+    app.take_in([(thread(1), "ann".to_owned())].into_iter()).await;
+    import(app, "Name,Email\nBo Lind,bo@example.com\n").await;
+
+    let partition = format!("{} ", app.project().await.id);
+    let mut lines = BTreeSet::new();
+    for (key, item) in plain_table(&app.wire) {
+        if let Some(sort_key) = key.strip_prefix(&partition) {
+            lines.insert(json!(["item", sort_key.split(['#', '$']).next(), types(tidy(item))]).to_string());
+        }
+    }
+    for line in export(app, Format::Jsonl).await.lines() {
+        let record: Value = serde_json::from_str(line).unwrap();
+        lines.insert(json!(["line", record["type"], types(tidy(record.clone()))]).to_string());
+    }
+    assert_snapshot("watching.jsonl", &lines);
+}
+
+/// Puts the name of its type in place of each value.
+fn types(value: Value) -> Value {
+    match value {
+        Value::Object(fields) => fields.into_iter().map(|(name, value)| (name, types(value))).collect(),
+        Value::Array(values) => values.into_iter().map(types).collect(),
+        Value::String(_) => "text".into(),
+        Value::Number(_) => "number".into(),
+        Value::Bool(_) | Value::Null => value,
+    }
 }

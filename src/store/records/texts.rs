@@ -45,7 +45,16 @@ pub struct OpportunityTexts {
 #[serde(default)]
 struct Exchange {
     #[serde(rename = "nt")]
-    noticed: Vec<(String, bool)>,
+    noticed: Vec<NoticedReply>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct NoticedReply {
+    #[serde(rename = "mk")]
+    mark: String,
+    #[serde(rename = "ir")]
+    is_replaced: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -135,7 +144,7 @@ pub fn read<Texts: DeserializeOwned>(item: &Item) -> Result<Texts> {
 impl OpportunityTexts {
     /// The marks of the noticed replies whose place an agent's action has taken.
     pub fn replaced_marks(&self) -> Vec<String> {
-        self.exchange.noticed.iter().filter(|(_, is_replaced)| *is_replaced).map(|(mark, _)| mark.clone()).collect()
+        self.exchange.noticed.iter().filter(|reply| reply.is_replaced).map(|reply| reply.mark.clone()).collect()
     }
 
     /// `item` is the one that these were read from, which has the other texts as attributes of their own.

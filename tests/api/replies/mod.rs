@@ -17,13 +17,13 @@ use crate::support::TestApp;
 const ISSUE: &str = "https://github.com/acme/app/issues/1";
 
 /// A project that watches for replies, and the sites.
-struct Watching {
-    app: TestApp,
+pub struct Watching {
+    pub app: TestApp,
     sites: Sites,
 }
 
 impl Watching {
-    async fn new() -> Self {
+    pub async fn new() -> Self {
         Self::with(&[]).await
     }
 
@@ -43,7 +43,7 @@ impl Watching {
     }
 
     /// A story by `op`, a comment of ours on it that is logged, and a reply by `ann`. Returns the opportunity's id.
-    async fn answered_on_hackernews(&self, story: u64) -> Value {
+    pub async fn answered_on_hackernews(&self, story: u64) -> Value {
         self.sites.post(story, "op");
         self.sites.comment(story + 1, story, "us", "");
         self.sites.comment(story + 2, story + 1, "ann", "");
@@ -57,7 +57,7 @@ impl Watching {
     }
 
     /// The permalinks of all that has been noticed, after one more run.
-    async fn look(&self) -> Vec<String> {
+    pub async fn look(&self) -> Vec<String> {
         assert_eq!(self.app.tick_all().await.failed, 0);
         permalinks(&self.app).await
     }
@@ -79,7 +79,7 @@ async fn permalinks(app: &TestApp) -> Vec<String> {
     noticed(app).await.iter().map(|action| action["url"].as_str().unwrap().to_owned()).collect()
 }
 
-fn item(id: u64) -> String {
+pub fn item(id: u64) -> String {
     format!("https://news.ycombinator.com/item?id={id}")
 }
 
