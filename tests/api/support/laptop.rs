@@ -40,6 +40,7 @@ impl Laptop {
         command
             .env("GROWTHLOG_DATA", self.path("data"))
             .env("TZ", "Asia/Shanghai")
+            .envs(super::upstream::sources_nowhere())
             .env("AWS_EC2_METADATA_DISABLED", "true");
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command

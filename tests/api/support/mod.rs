@@ -141,13 +141,13 @@ impl TestApp {
     /// A cold function whose clock stands still, so that it writes the same items in every run.
     pub fn stopped_at(&self, time: &str) -> Self {
         let time: DateTime<Utc> = time.parse().unwrap();
-        let app = App::with_clock(self.app.store.clone(), |name| self.settings.get(name).cloned(), move || time);
+        let app = App::with_clock(self.app.store.clone(), |name| setting(&self.settings, name), move || time);
         Self { app: app.unwrap(), ..self.clone() }.at(BASE_URL)
     }
 
     /// A new workspace in another store, of which the wire sees nothing.
     pub async fn on_store(&self, store: Store) -> Self {
-        let app = App::new(store, |name| self.settings.get(name).cloned()).unwrap();
+        let app = App::new(store, |name| setting(&self.settings, name)).unwrap();
         Self { app, ..self.clone() }.at(BASE_URL).another_workspace().await
     }
 
@@ -355,6 +355,10 @@ pub fn runtime() -> Runtime {
     tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap()
 }
 
+fn setting(settings: &HashMap<String, String>, name: &str) -> Option<String> {
+    settings.get(name).cloned().or_else(|| upstream::sources_nowhere().remove(name))
+}
+
 fn instance(
     wire: &Arc<Wire>,
     settings: &Arc<HashMap<String, String>>,
@@ -365,6 +369,6 @@ fn instance(
     let store = wire.store().with_patience(patience.unwrap_or(Duration::from_secs(20)));
     let clock_offset = clock_offset.clone();
     let clock = move || Utc::now() + *clock_offset.lock().unwrap();
-    let app = App::with_clock(store, |name| settings.get(name).cloned(), clock).unwrap();
+    let app = App::with_clock(store, |name| setting(settings, name), clock).unwrap();
     (app.clone(), router(app).layer(Extension(Arrival { base_url: BASE_URL.into(), request_id: None })))
 }

@@ -168,3 +168,8 @@ impl Script {
         }
     }
 }
+
+/// So that no test can reach a real source by mistake. Nothing can listen on port 0.
+pub fn sources_nowhere() -> BTreeMap<String, String> {
+    sources_at("http://127.0.0.1:0")
+}
