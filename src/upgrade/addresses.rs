@@ -7,6 +7,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::pass::{Pass, Stop};
+use crate::domain::format::FORMAT;
 use crate::domain::ids::OpportunityId;
 use crate::domain::opportunity::revision::merge_event;
 use crate::domain::opportunity::subject::Subject;
@@ -21,8 +22,8 @@ const PAGE: usize = 200;
 pub const BY: &str = "upgrade";
 
 pub async fn settle(pass: &mut Pass<'_>) -> Result<(), Stop> {
-    // Only an upgrade can find anything to do here.
-    if !pass.is_writing() {
+    // The URL rules change only together with the format, so only an upgrade can find anything to do here.
+    if !pass.is_writing() || pass.records.project.format == FORMAT {
         return Ok(());
     }
     pass.start("Reading URLs");
