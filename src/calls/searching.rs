@@ -166,8 +166,7 @@ async fn views(call: &Call<'_>, items: Vec<Item>) -> Result<Vec<ItemView>> {
     let records = &call.records;
     let with_target = |item: Item| Some((Target::Subject(Subject::Place(Place::parse(&item.url).ok()?)), item));
     let (targets, items): (Vec<_>, Vec<_>) = items.into_iter().filter_map(with_target).unzip();
-    let ids: Vec<_> = targets.iter().map(|target| target.id(&records.project.salt)).collect();
-    let (found, catalog) = survey::find(records, &ids).await?;
+    let (found, catalog) = survey::find(records, &targets).await?;
     let mut inquiries = Vec::new();
     for ((target, found), item) in targets.iter().zip(&found).zip(&items) {
         let author = item.author.as_deref().and_then(|text| Author::read(text, Some(&item.url)).ok().flatten());

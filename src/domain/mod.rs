@@ -25,7 +25,7 @@ pub mod recall;
 pub mod receipt;
 pub mod replies;
 pub mod report;
-pub mod sheet_choices;
+pub mod sheet;
 pub mod stripe;
 pub mod text;
 pub mod time;

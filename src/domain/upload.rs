@@ -3,7 +3,7 @@
 use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
 
-use crate::domain::sheet_choices::Choices;
+use crate::domain::sheet::choices::Choices;
 use crate::domain::time::Time;
 use crate::error::{Code, Error, Result};
 

@@ -29,7 +29,8 @@ async fn its_calls_run_over_mcp_and_do_what_it_says() {
 
     assert_eq!(last_results["claim"]["targets"][0]["verdict"], "go");
     assert_eq!(last_results["recall"]["matches"].as_array().unwrap().len(), 1);
-    assert_eq!(last_results["get_report"]["rows"][0]["name"], "r/freelance");
+    let rows = last_results["get_report"]["rows"].as_array().unwrap();
+    assert_eq!(Vec::from_iter(rows.iter().map(|row| &row["name"])), ["email", "r/freelance"]);
     assert_eq!(app.briefing().await["totals"]["unanswered"], 1);
 }
 

@@ -71,8 +71,7 @@ async fn survey_of(records: &Records, items: &[InboxItem], now: Time) -> Result<
         return Ok(Survey::default());
     }
     let targets: Vec<_> = items.iter().map(InboxItem::target).collect();
-    let ids: Vec<_> = targets.iter().map(|target| target.id(&records.project.salt)).collect();
-    let (found, catalog) = survey::find(records, &ids).await?;
+    let (found, catalog) = survey::find(records, &targets).await?;
     let mut inquiries = Vec::new();
     for ((target, found), item) in targets.iter().zip(&found).zip(items) {
         inquiries.push(Inquiry { target, found, author: item.given_author() });

@@ -28,6 +28,9 @@ impl Inquiry<'_> {
     /// The post's own community comes before that of an opportunity that it was merged into, since we would write
     /// there.
     pub(super) fn community(&self) -> Option<String> {
+        if self.is_found_by_address() {
+            return Some(email::CHANNEL.to_owned());
+        }
         let of_url = self.target.place().and_then(|place| place.community.clone());
         let of_record = || self.found.record.as_ref()?.own_community();
         let of_address = || self.has_address().then(|| email::CHANNEL.to_owned());
@@ -45,9 +48,14 @@ impl Inquiry<'_> {
         self.nickname().is_some_and(|nickname| !email::addresses_in(nickname).is_empty())
     }
 
+    /// We would then write by email, whatever the channel of the lead that has the address.
+    fn is_found_by_address(&self) -> bool {
+        self.found.record.is_none() && self.root().is_some() && !self.target.addresses().is_empty()
+    }
+
     pub(super) fn channel(&self) -> Option<String> {
         let of_url = self.target.place().map(|place| place.channel.clone());
-        of_url.or_else(|| self.root()?.state.channel.clone())
+        of_url.or_else(|| self.root().filter(|_| !self.is_found_by_address())?.state.channel.clone())
     }
 
     /// The author that the call gives, the one that the URL shows and the one that is stored. Any of them can forbid
@@ -68,16 +76,21 @@ impl Inquiry<'_> {
         }
     }
 
-    /// Where a claim may be stored: under the post's id, its opportunity's, and those of all that is merged into that.
-    /// Only the first two can hold its dismissal.
+    /// Where a claim may be stored: under the post's id, its opportunity's, those of all that is merged into that, and
+    /// those of its addresses. Only the first two can hold its dismissal.
     pub(super) fn mark_ids(&self, salt: &str) -> Vec<OpportunityId> {
         let mut ids = vec![self.target.id(salt), self.claim_target(salt)];
         ids.extend(self.root().into_iter().flat_map(|root| root.state.members.keys()).cloned());
+        ids.extend(self.target.address_ids(salt));
+        ids.extend(self.root().into_iter().flat_map(|root| root.address_ids(salt)));
         ids
     }
 
+    /// Agents that spell a new address in different ways must meet at one item.
     fn claim_target(&self, salt: &str) -> OpportunityId {
-        self.root().map_or_else(|| self.target.id(salt), |root| root.stored_under().clone())
+        let of_root = self.root().map(|root| root.stored_under().clone());
+        let of_address = || self.target.address_ids(salt).into_iter().next();
+        of_root.or_else(of_address).unwrap_or_else(|| self.target.id(salt))
     }
 
     /// What `batch` lacks is taken not to exist.
@@ -133,7 +146,7 @@ impl Inquiry<'_> {
             Target::Id(_) => self.root().and_then(Opportunity::place).is_some_and(|place| !place.is_profile),
         };
         let is_merged = self.root().is_some_and(|root| !root.state.members.is_empty());
-        if !authors.iter().all(Author::is_email) {
+        if !authors.iter().all(Author::is_email) || (is_a_post && self.author.is_some()) {
             AuthorCheck::Stranger
         } else if is_a_post {
             AuthorCheck::Unchecked

@@ -1,4 +1,5 @@
 //! Reads what the advice on some posts needs, in three round trips however many they are.
+//! An email address that is not an opportunity of its own takes up to three more.
 
 mod inquiry;
 
@@ -10,6 +11,7 @@ pub use self::inquiry::Inquiry;
 use crate::domain::figures::catalog::Catalog;
 use crate::domain::ids::OpportunityId;
 use crate::domain::opportunity::Opportunity;
+use crate::domain::opportunity::subject::Target;
 use crate::domain::people::advice::{Facts, Rules};
 use crate::domain::people::community;
 use crate::domain::people::marks::Mark;
@@ -42,8 +44,8 @@ pub enum Counting<'a> {
 }
 
 /// Makes the first round trip, which finds what is recorded about each post.
-pub async fn find(records: &Records, ids: &[OpportunityId]) -> Result<(Vec<PostRecords>, Catalog)> {
-    let (found, batch) = try_join(records.find_all(ids), records.get(vec![Want::Catalog])).await?;
+pub async fn find(records: &Records, targets: &[Target]) -> Result<(Vec<PostRecords>, Catalog)> {
+    let (found, batch) = try_join(records.find_all(targets), records.get(vec![Want::Catalog])).await?;
     Ok((found, batch.catalog()?))
 }
 
@@ -98,7 +100,7 @@ pub async fn survey(
 
     let mut rules = Rules::default();
     for (name, claims) in counted.iter().zip(claims) {
-        rules.paces.insert(name.clone(), CommunityPace::of(name, claims, &recent, now));
+        rules.paces.insert(name.clone(), CommunityPace::of(name, claims, &recent, salt, now));
     }
     for name in names {
         rules.notes.extend(batch.note(&About::Community(name.clone()))?.map(|note| (name, note.content)));

@@ -17,6 +17,7 @@ use crate::domain::opportunity::event::Direction;
 use crate::domain::opportunity::stage::Stage;
 use crate::error::{Code, Result};
 use crate::tools;
+use crate::tools::get_opportunity::GetOpportunity;
 use crate::tools::log_action::{self, LogAction, Output as Logged};
 
 pub async fn log(sent: &Submission<'_>) -> Result<Done, Setback> {
@@ -62,7 +63,11 @@ async fn destination(sent: &Submission<'_>, given: &Value) -> Result<Option<Oppo
     let schema = tools::named(LogAction::SPEC.name)?.schema();
     let (_, args) = arguments::read::<log_action::Args>(schema, given.clone(), &sent.request.visit.request)?;
     if let Some(target) = args.target()? {
-        return Ok(Some(target.id(&sent.project.salt)));
+        let holder = match target.nickname().filter(|_| !target.addresses().is_empty()) {
+            Some(contact) => sent.request.call::<GetOpportunity>(json!({ "contact": contact })).await?.opportunity,
+            None => None,
+        };
+        return Ok(Some(holder.map_or_else(|| target.id(&sent.project.salt), |holder| holder.brief.named.id)));
     }
     let Some(code) = args.link_code() else { return Ok(None) };
     Ok(records::read::<LinkView>(sent.request, &code.0).await?.opportunity_id)

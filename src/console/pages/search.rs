@@ -1,6 +1,6 @@
-//! What the search box finds: all that was said or noted, and the advice on a pasted URL or handle.
+//! What the search box finds: all that was said or noted, and the advice on a pasted URL, handle or address.
 
-use futures_util::future::{OptionFuture, join};
+use futures_util::future::{OptionFuture, join3};
 use maud::{Markup, html};
 use serde_json::json;
 
@@ -15,6 +15,7 @@ use crate::console::request::PageRequest;
 use crate::console::view::View;
 use crate::domain::limits::AuthorName;
 use crate::domain::people::author::Author;
+use crate::domain::people::email;
 use crate::domain::place::Place;
 use crate::error::Result;
 use crate::tools::get_opportunity::{GetOpportunity, Output as LookedUp};
@@ -27,6 +28,7 @@ pub struct Search;
 pub struct Found {
     recalled: Option<Result<Recalled>>,
     pasted: Option<(Place, Result<LookedUp>)>,
+    address: Option<Result<LookedUp>>,
 }
 
 impl Page for Search {
@@ -38,8 +40,10 @@ impl Page for Search {
         let query = request.query.given("q");
         let recalled = OptionFuture::from(query.map(|query| recall(request, query)));
         let pasted = OptionFuture::from(query.and_then(place_in).map(|place| look_up(request, place)));
-        let (recalled, pasted) = join(recalled, pasted).await;
-        Ok(Found { recalled, pasted })
+        let address = query.filter(|query| email::is_only_an_address(query));
+        let address = address.map(|contact| request.call::<GetOpportunity>(json!({ "contact": contact, "limit": 1 })));
+        let (recalled, pasted, address) = join3(recalled, pasted, OptionFuture::from(address)).await;
+        Ok(Found { recalled, pasted, address })
     }
 
     fn render(view: &View, found: &Found) -> Markup {
@@ -48,6 +52,7 @@ impl Page for Search {
             (parts::heading("Search", about, html! {}))
             div.stack.narrow {
                 @if let Some((place, looked_up)) = &found.pasted { (pasted(view, place, looked_up)) }
+                @if let Some(looked_up) = &found.address { (address(view, looked_up)) }
                 section.card {
                     @match &found.recalled {
                         Some(Ok(recalled)) => (matches(view, recalled)),
@@ -103,11 +108,36 @@ fn pasted(view: &View, place: &Place, looked_up: &Result<LookedUp>) -> Markup {
             }
             @if !has_author { (author_form(view)) }
         }
-        @if let Some(person) = found.and_then(|found| found.person.as_ref()) {
-            section.card.stack {
-                (advice::person_heading(view, Some(person)))
-                (advice::threads(view, person, known.map(|brief| &brief.named)))
+        @if let Some(found) = found { (person(view, found)) }
+    }
+}
+
+fn address(view: &View, looked_up: &Result<LookedUp>) -> Markup {
+    let found = match looked_up {
+        Ok(found) => found,
+        Err(error) => return html! { p.notice.bad role="alert" { (explain::error(error)) } },
+    };
+    html! {
+        section.card.stack.tight {
+            @if let Some(opportunity) = &found.opportunity {
+                div.what {
+                    (opportunities::name_link(view, &opportunity.brief.named))
+                    (opportunities::standing(view, &opportunity.brief))
+                }
+                (advice::advice(view, &found.advice, AdviceOn::Opportunity(&opportunity.brief.named)))
+            } @else {
+                (advice::verdict(view, &found.advice))
             }
+        }
+        (person(view, found))
+    }
+}
+
+fn person(view: &View, found: &LookedUp) -> Markup {
+    let named = found.opportunity.as_ref().map(|opportunity| &opportunity.brief.named);
+    html! {
+        @if let Some(person) = &found.person {
+            section.card.stack { (advice::person_heading(view, Some(person))) (advice::threads(view, person, named)) }
         }
     }
 }

@@ -23,8 +23,16 @@ pub enum AdviceOn<'a> {
     },
 }
 
-/// The verdict with its reason, the community's rules, and the buttons that fit.
+/// The [`verdict`], and the buttons that fit.
 pub fn advice(view: &View, advice: &AdviceView, subject: AdviceOn) -> Markup {
+    html! {
+        (verdict(view, advice))
+        @if view.may(Scope::Write) { (buttons(view, advice, subject)) }
+    }
+}
+
+/// The verdict with its reason, and the community's rules.
+pub fn verdict(view: &View, advice: &AdviceView) -> Markup {
     let tone = match advice.verdict {
         Verdict::Go => "tag good",
         Verdict::DoNotContact | Verdict::OffLimits => "tag bad",
@@ -38,7 +46,6 @@ pub fn advice(view: &View, advice: &AdviceView, subject: AdviceOn) -> Markup {
             p.muted.small { "It is also dismissed, but the reason above comes first." }
         }
         @if let Some(rules) = &advice.community { (community(view, rules, advice.verdict)) }
-        @if view.may(Scope::Write) { (buttons(view, advice, subject)) }
     }
 }
 

@@ -4,7 +4,7 @@ mod clock;
 
 use chrono::{Datelike, FixedOffset, Month, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, Weekday};
 
-use crate::domain::sheet_choices::DateOrder;
+use crate::domain::sheet::choices::DateOrder;
 
 /// Anything outside these years is a slip of the hand, or a number that is no date.
 pub const YEARS: std::ops::RangeInclusive<i32> = 1990..=2100;

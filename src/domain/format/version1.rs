@@ -5,7 +5,10 @@ use serde_json::{Map, Value, json};
 use crate::domain::experiment::{self, Experiments};
 use crate::domain::link::Link;
 use crate::domain::opportunity::Opportunity;
-use crate::domain::opportunity::event::{Body, ChannelSource, Event};
+use crate::domain::opportunity::event::{Body, ChannelSource, Edit, Event};
+use crate::domain::people::email;
+use crate::domain::sheet::choices::Field;
+use crate::domain::sheet::headings;
 
 /// The rest of an opportunity is its state, which the upgrade folds again. Until then it needs only the members.
 const OPPORTUNITY_FIELDS: [&str; 11] = [
@@ -59,9 +62,20 @@ pub fn rename_channel(channel: &mut Option<String>, opportunity: Option<&Opportu
     }
 }
 
-/// Fills in what version 1 did not record on an action, from the records around it.
+/// Version 1 kept the addresses of an imported lead only in its note.
+fn tie_to_addresses(edit: &mut Edit, owner: Option<&Opportunity>) {
+    let Some(note) = edit.note.as_deref().filter(|_| edit.row.is_some()) else { return };
+    let in_nickname = owner.map(Opportunity::addresses_in_nickname).unwrap_or_default();
+    let addresses = email::of_a_lead(headings::noted(note, Field::Email));
+    edit.emails = addresses.into_iter().filter(|address| !in_nickname.contains(address)).collect();
+}
+
+/// Fills in what version 1 did not record on an event, from the records around it.
 pub fn complete_event(event: &mut Event, owner: Option<&Opportunity>, link: Option<&Link>, experiments: &Experiments) {
     let is_first = event.id.number() == Some(1);
+    if let Body::Edit(edit) = &mut event.body {
+        tie_to_addresses(edit, owner);
+    }
     let Body::Action(action) = &mut event.body else { return };
     rename_channel(&mut action.channel, owner);
     // A contact may have got its channel from this very action, so there the channel stays the action's own.

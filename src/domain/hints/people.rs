@@ -41,8 +41,8 @@ pub(super) fn other_author(action: &Action, opportunity: &Opportunity, salt: &st
 
 pub(super) fn same_address(other: &OpportunityId) -> String {
     format!(
-        "This contact is now an opportunity of its own, and {other} has the same email address. A request to stop holds \
-         for both. Unless they are colleagues who share it, join them with `merge_opportunities`."
+        "Several leads have this same email address, {other} among them, so this contact is now an opportunity of its \
+         own. A request to stop holds for all. If it is one of them, join the two with `merge_opportunities`."
     )
 }
 
@@ -50,6 +50,13 @@ pub(super) fn anonymous_refusal(action: &Action, opportunity: &Opportunity) -> O
     let hint = "No author is known, so the request to stop covers only this post. To cover the person, call `track` \
                 with this opportunity's `id` and their `author`.";
     (action.do_not_contact && opportunity.is_anonymous()).then(|| hint.into())
+}
+
+/// A nickname that is new may be another name for someone whom we have under a profile or an address.
+pub(super) fn refusal_of_a_stranger(action: &Action, before: &Opportunity, after: &Opportunity) -> Option<String> {
+    let hint = "This nickname is new, so the request to stop covers nobody whom we had. Look for them with `recall`, \
+                and log it on that opportunity too, or on their email address or profile.";
+    (action.do_not_contact && !before.state.has_events() && after.is_only_a_nickname()).then(|| hint.into())
 }
 
 /// For a `forget` that left other opportunities of the same person.

@@ -27,7 +27,7 @@ pub struct LogActionInput {
     pub author: Option<Author>,
     /// Another opportunity in the thread, if the call registers a comment.
     pub in_same_thread: Option<OpportunityId>,
-    /// Another opportunity with the same email address, if the call registers a contact that has one.
+    /// One of the leads who share the email address of a contact that the call registers.
     pub with_same_address: Option<OpportunityId>,
     /// The opportunity that the call names, or else its link's.
     pub opportunity: Option<LoadedOpportunity>,

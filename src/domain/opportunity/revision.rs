@@ -146,8 +146,8 @@ pub fn merge_event(from: &Opportunity, into: &Opportunity, by: &str, now: Time) 
 pub fn bury(family: &[Opportunity], salt: &str, change: &mut Change) {
     let is_do_not_contact = family.iter().any(Opportunity::is_do_not_contact);
     // A post whose author refused on another post keeps no hash of that author. Otherwise undoing that refusal could
-    // never free them.
-    let speaks_for_authors = family.len() > 1 || family.iter().any(Opportunity::holds_refusal);
+    // never free them. A lead with two addresses must keep both, since nothing else carries the refusal across.
+    let speaks_for_authors = family.len() > 1 || family.iter().any(|it| it.holds_refusal() || it.joins_people(salt));
     let unfinished = family.iter().flat_map(|member| &member.erased).flat_map(|erased| &erased.with);
     let mut with: Vec<OpportunityId> = family.iter().map(|member| &member.id).chain(unfinished).cloned().collect();
     with.sort();

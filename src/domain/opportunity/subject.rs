@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::domain::ids::OpportunityId;
 use crate::domain::people::author::Author;
+use crate::domain::people::email;
 use crate::domain::place::Place;
 use crate::domain::text::folded;
 
@@ -93,6 +94,15 @@ impl Target {
             Self::Subject(Subject::Contact(nickname)) => Some(nickname),
             _ => None,
         }
+    }
+
+    /// The email addresses in its nickname.
+    pub fn addresses(&self) -> Vec<String> {
+        email::addresses_in(self.nickname().unwrap_or_default())
+    }
+
+    pub fn address_ids(&self, salt: &str) -> Vec<OpportunityId> {
+        self.addresses().into_iter().map(|address| Author::Email(address).id(salt)).collect()
     }
 
     pub fn place(&self) -> Option<&Place> {

@@ -29,6 +29,15 @@ impl Opportunity {
         self.state.author.iter().cloned().chain(shown).chain(addresses).collect()
     }
 
+    pub fn addresses_in_nickname(&self) -> Vec<String> {
+        email::addresses_in(self.contact.as_deref().unwrap_or_default())
+    }
+
+    /// The ids of the addresses in its nickname.
+    pub fn address_ids(&self, salt: &str) -> Vec<OpportunityId> {
+        self.addresses_in_nickname().into_iter().map(|address| Author::Email(address).id(salt)).collect()
+    }
+
     fn author_in_url(&self) -> Option<Author> {
         self.url.as_ref()?.author().cloned()
     }
@@ -61,6 +70,16 @@ impl Opportunity {
     pub fn is_anonymous(&self) -> bool {
         let is_a_post = self.place().is_some_and(|place| !place.is_profile);
         is_a_post && self.authors().is_empty() && self.state.refusers.is_empty() && self.state.members.is_empty()
+    }
+
+    /// Whether it is a contact that is known by nothing but its nickname.
+    pub fn is_only_a_nickname(&self) -> bool {
+        self.contact.is_some() && self.stands_alone()
+    }
+
+    /// Whether it shows that several addresses or profiles are one person's.
+    pub fn joins_people(&self, salt: &str) -> bool {
+        self.person_ids(salt).len() + usize::from(self.may_be_an_author()) > 1
     }
 
     /// Whether both have the same author, merges and refusal.

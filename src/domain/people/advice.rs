@@ -183,7 +183,7 @@ fn about_author(facts: &Facts) -> String {
              ask about a post of theirs with the handle as `author`, to be sure that they did not ask us to stop."
         }
         AuthorCheck::Stranger => " The author is new to us.",
-        AuthorCheck::Known => " We know the author: `get_opportunity` lists their other threads in `person`.",
+        AuthorCheck::Known => " We know the author: `get_opportunity` lists any other threads of theirs in `person`.",
         AuthorCheck::IsThePerson => "",
     };
     let stages: Vec<_> = facts.other_stages.iter().rev().map(|stage| stage.name()).collect();

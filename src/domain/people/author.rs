@@ -75,6 +75,9 @@ impl Author {
         if let Some(profile) = Place::profile(platform, text) {
             return Ok(Some(Self::Profile(profile.url)));
         }
+        if email::is_only_an_address(name) {
+            return Ok(Some(Self::Email(folded(name))));
+        }
         let site = match Place::parse(platform) {
             Ok(post) if post.community.as_ref() == Some(&post.host) => post.host,
             Ok(post) => post.channel,

@@ -1,11 +1,61 @@
 //! Email addresses, which identify a person however the text around them is written.
 
+use crate::domain::ids::OpportunityId;
+use crate::domain::opportunity::Opportunity;
+use crate::domain::sheet::words::narrow;
 use crate::domain::text::folded;
 
 pub const CHANNEL: &str = "email";
 
 /// Chinese, Japanese and Korean begin here. They put no space between a name and an address.
 const FIRST_EAST_ASIAN: char = '\u{2e80}';
+
+/// How many of a row's addresses identify its person. Each takes an item in the row's transaction.
+const MAX_FOR_A_LEAD: usize = 5;
+/// In characters, as for a nickname.
+const LONGEST: usize = 100;
+
+/// The opportunities that have an address, in their nickname or from a sheet. The oldest is first.
+#[derive(Debug)]
+pub struct Holders(Vec<Holder>);
+
+#[derive(Debug)]
+struct Holder {
+    /// Its own, or that of the one that it was merged into.
+    id: OpportunityId,
+    is_named_by_it: bool,
+}
+
+impl Holders {
+    /// A post whose author has the address is not one of them, since a mail is no reply to that post.
+    pub fn among(opportunities: impl Iterator<Item = Opportunity>, addresses: &[String]) -> Self {
+        let mut opportunities: Vec<_> = opportunities.collect();
+        opportunities.sort_by_key(|opportunity| opportunity.created_at);
+        let mut holders = Vec::new();
+        for opportunity in opportunities {
+            let is_named_by_it = opportunity.addresses_in_nickname().iter().any(|own| addresses.contains(own));
+            if is_named_by_it || addresses.iter().any(|address| opportunity.state.emails.contains(address)) {
+                holders.push(Holder { id: opportunity.merged_into.unwrap_or(opportunity.id), is_named_by_it });
+            }
+        }
+        Self(holders)
+    }
+
+    pub fn oldest(&self) -> Option<&OpportunityId> {
+        self.0.first().map(|holder| &holder.id)
+    }
+
+    /// The one that another spelling of the address stands for. Of leads who share it, none is more likely than another.
+    pub fn meant(&self) -> Option<&OpportunityId> {
+        let contact = self.0.iter().find(|holder| holder.is_named_by_it).map(|holder| &holder.id);
+        contact.or(self.oldest().filter(|oldest| self.0.iter().all(|holder| holder.id == **oldest)))
+    }
+}
+
+/// The addresses that identify a lead, out of the texts in its row's columns of emails.
+pub fn of_a_lead<'a>(texts: impl Iterator<Item = &'a str>) -> Vec<String> {
+    texts.flat_map(addresses_in).filter(|address| address.chars().count() <= LONGEST).take(MAX_FOR_A_LEAD).collect()
+}
 
 /// The addresses in text such as `Gina <Gina@shop.example>` or `mailto:gina@shop.example`, in lower case.
 pub fn addresses_in(text: &str) -> Vec<String> {
@@ -14,7 +64,7 @@ pub fn addresses_in(text: &str) -> Vec<String> {
     }
     // A slash ends no word, so that a URL with an `@` stays whole and is not taken for an address.
     let is_in_word = |c: char| (c.is_alphanumeric() && c < FIRST_EAST_ASIAN) || "@._%+-'/".contains(c);
-    let text = folded(&text.replace('＠', "@"));
+    let text = folded(&text.chars().map(narrow).collect::<String>());
     let words = text.split(|c| !is_in_word(c)).map(|word| word.trim_matches(['.', '\'', '-']));
     words.filter(|word| is_address(word)).map(str::to_owned).collect()
 }

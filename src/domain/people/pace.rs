@@ -25,13 +25,17 @@ impl CommunityPace {
         name: &str,
         mut claims: CommunityClaims,
         recent: &BTreeMap<OpportunityId, Opportunity>,
+        salt: &str,
         now: Time,
     ) -> Self {
         let is_opened_here = |opportunity: &&Opportunity| {
             opened_at(opportunity).is_some_and(|at| at > now - WEEK) && is_in(opportunity, name)
         };
         let opened = recent.values().filter(is_opened_here).map(|it| it.stored_under().thread_prefix().to_owned());
-        claims.claims.retain(|id, claim| claim.is_live(recent.get(id), now));
+        // A claim on a new contact is under its bare address, however the action then spells that.
+        let by_address: BTreeMap<_, _> =
+            recent.values().flat_map(|it| it.address_ids(salt).into_iter().map(move |id| (id, it))).collect();
+        claims.claims.retain(|id, claim| claim.is_live(recent.get(id).or(by_address.get(id).copied()), now));
         Self { opened: opened.collect(), claims }
     }
 

@@ -4,12 +4,15 @@ use url::Url;
 
 use super::found;
 use super::punctuation::{is_blank, is_wide_mark, trim_marks, trim_marks_after_title};
+use crate::domain::people::email::addresses_in;
 
 /// The message follows the name of a field. It never repeats the input, which may hold a secret.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 pub enum BadUrl {
     #[error("is not an http or https URL; give one like https://example.com/post/1")]
     NotWeb,
+    #[error("is an email address and not a URL; someone who has no URL is named as a `contact`")]
+    EmailAddress,
     #[error("holds more than one URL; give one URL alone, like https://example.com/post/1")]
     NotAlone,
 }
@@ -22,7 +25,10 @@ const WRAPPERS: [(char, char); 6] = [('<', '>'), ('"', '"'), ('\'', '\''), ('`',
 /// link's target may really do so. Only `Place` goes on to cut such a tail.
 pub fn web_url(text: &str) -> Result<Url, BadUrl> {
     let text = without_slack_labels(text);
-    url_alone(&text).or_else(|_| url_among_words(&text))
+    match url_alone(&text).or_else(|_| url_among_words(&text)) {
+        Err(BadUrl::NotWeb) if !text.contains("://") && !addresses_in(&text).is_empty() => Err(BadUrl::EmailAddress),
+        result => result,
+    }
 }
 
 /// Turns each of Slack's links, `<url|label>`, into `<url>`. The brackets show for certain where a label is, so this

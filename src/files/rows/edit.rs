@@ -12,7 +12,6 @@ use crate::domain::opportunity::event::{Edit, Followup};
 use crate::domain::opportunity::stage::Stage;
 use crate::domain::opportunity::state::{State, followup_claim, stage_claim};
 use crate::domain::people::author::Author;
-use crate::domain::people::email;
 use crate::domain::place::channel;
 use crate::domain::time::Time;
 use crate::files::sheet::Row;
@@ -92,7 +91,7 @@ pub fn news(row: &Row, opportunity: &Opportunity, project: &Project) -> Option<N
 
 /// The row's addresses that neither an earlier row nor the opportunity's nickname has.
 fn new_emails(row: &Row, opportunity: &Opportunity) -> BTreeSet<String> {
-    let in_nickname = email::addresses_in(opportunity.contact.as_deref().unwrap_or_default());
+    let in_nickname = opportunity.addresses_in_nickname();
     let is_new = |address: &&String| !in_nickname.contains(*address) && !opportunity.state.emails.contains(*address);
     row.aliases.emails.iter().filter(is_new).cloned().collect()
 }

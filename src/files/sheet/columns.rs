@@ -46,6 +46,7 @@ impl Columns {
         columns.choose_name(header);
         columns.choose_stage(header, tallies);
         columns.choose_note(header);
+        columns.find_subscriptions(header, tallies);
         if is_own_export {
             columns.ignore_bookkeeping(header);
         } else if let Some(column) = columns.job_title_column(header, tallies) {
@@ -156,10 +157,18 @@ impl Columns {
         }
     }
 
+    /// Each mailing list has its own heading for who has left it, so the values must tell.
+    fn find_subscriptions(&mut self, header: &Header, tallies: &Tallies) {
+        for (&column, tally) in tallies {
+            if tally.unsubscribed > 0 && self.field(column) == Field::Other && !header.is_chosen(column) {
+                self.reassign(column, Field::Subscription);
+            }
+        }
+    }
+
     fn ignore_bookkeeping(&mut self, header: &Header) {
         for (&column, heading) in &header.headings {
-            let is_chosen = header.guesses.get(&column).is_some_and(|guess| guess.certainty == Certainty::Chosen);
-            if EXPORT_BOOKKEEPING.contains(&heading.as_str()) && !is_chosen {
+            if EXPORT_BOOKKEEPING.contains(&heading.as_str()) && !header.is_chosen(column) {
                 self.reassign(column, Field::Ignore);
             }
         }

@@ -108,6 +108,11 @@ impl Header {
         Some((self.guesses[&column], column))
     }
 
+    /// Whether the user has said what the column is.
+    pub fn is_chosen(&self, column: usize) -> bool {
+        self.guesses.get(&column).is_some_and(|guess| guess.certainty == headings::Certainty::Chosen)
+    }
+
     pub fn has_any(&self, fields: &[Field]) -> bool {
         fields.iter().any(|field| self.best_columns.contains_key(field))
     }

@@ -2,7 +2,7 @@
 //!
 //! [`read_bytes`] turns the file into a [`Draft`] in these steps:
 //! 1. `delimited` or `xlsx` splits it into lines of cells.
-//! 2. `header` finds the row of headings, whose words are in `headings`.
+//! 2. `header` finds the row of headings, whose words are in `domain::sheet::headings`.
 //! 3. `survey` looks over the values, and `columns` then gives each column its field.
 //! 4. `entry_reader` checks each line. `table_reader` drives this step and the one before.
 //!
@@ -15,7 +15,6 @@ mod draft;
 mod entry;
 mod entry_reader;
 mod header;
-mod headings;
 mod identity;
 mod interface;
 mod line;
@@ -27,7 +26,6 @@ mod statuses;
 mod survey;
 mod table;
 mod table_reader;
-mod words;
 mod xlsx;
 
 use std::fs::File;
@@ -46,7 +44,8 @@ pub use self::report::{ColumnReport, Notice, NoticeKind, Report, RowNumber, Stag
 use crate::domain::opportunity::stage::Stage;
 use crate::domain::opportunity::subject::Subject;
 use crate::domain::people::author::Author;
-pub use crate::domain::sheet_choices::{Choices, DateOrder, Field, Status};
+pub use crate::domain::sheet::choices::{Choices, DateOrder, Field, Status};
+use crate::domain::sheet::{headings, words};
 
 /// As many as Excel has.
 pub const MAX_COLUMNS: usize = 16_384;
@@ -57,8 +56,6 @@ pub const MAX_NAMESAKES: usize = 1000;
 /// In characters, as for every note.
 pub const NOTE_LIMIT: usize = 2000;
 
-/// How many of a row's addresses identify its person. Each takes an item in the row's transaction.
-const MAX_EMAILS: usize = 5;
 const URL_LIMIT: usize = 2000;
 const NAME_LIMIT: usize = 100;
 const TITLE_LIMIT: usize = 200;

@@ -54,8 +54,8 @@ const STATUSES: [(Status, &str); 8] = [
     ),
     (
         Status::DoNotContact,
-        "do not contact, don't contact, dnc, do not email, unsubscribed, unsubscribe, opted out, opt out, 请勿联系, \
-         勿扰, 不再联系, 已退订, 退订",
+        "do not contact, don't contact, dnc, do not email, unsubscribed, unsubscribe, opted out, opt out, complained, \
+         spam complaint, marked as spam, 请勿联系, 勿扰, 不再联系, 已退订, 退订",
     ),
     (Status::NoStage, "other"),
 ];
@@ -89,4 +89,14 @@ pub fn is_yes(text: &str) -> Option<bool> {
         return Some(true);
     }
     NO.contains(&text.as_str()).then_some(false)
+}
+
+/// Whether a value can only mean that they have left a mailing list, whatever its column is called.
+pub fn is_unsubscribed(text: &str) -> bool {
+    ["unsubscribed", "opted out", "已退订"].iter().any(|word| text.eq_ignore_ascii_case(word))
+}
+
+/// Whether the text is a plain no. "Subscribed" is one only to the question whether they have opted out.
+pub fn is_no(text: &str) -> bool {
+    is_yes(text) == Some(false) && key(text) != "subscribed"
 }

@@ -16,6 +16,7 @@ pub struct Tally {
     pub filled: usize,
     pub stages: usize,
     pub jobs: usize,
+    pub unsubscribed: usize,
     /// Addresses of anything but a person's profile.
     pub pages: usize,
 }
@@ -27,6 +28,7 @@ pub fn count_line(tallies: &mut Tallies, header: &Header, line: &Line, options: 
     for cell in &line.cells {
         let tally = tallies.entry(cell.column).or_default();
         tally.filled += 1;
+        tally.unsubscribed += usize::from(statuses::is_unsubscribed(&cell.text));
         let Some(guess) = header.guesses.get(&cell.column) else { continue };
         match guess.field {
             Field::Stage => {

@@ -3,7 +3,7 @@
 use chrono::{DateTime, Datelike};
 
 use crate::domain::dates::{self, MAX_LENGTH, YEARS};
-use crate::domain::sheet_choices::DateOrder;
+use crate::domain::sheet::choices::DateOrder;
 use crate::domain::time::Time;
 
 /// In UTC if it names no zone that we know. The years 1 and 1970 are what programs write for "no date".

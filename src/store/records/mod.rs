@@ -3,6 +3,7 @@
 //! All reads here are consistent, but for those of the indexes and of [`Records::eventually_consistent`].
 
 mod activity;
+mod addresses;
 mod agenda;
 mod archive;
 mod briefing;

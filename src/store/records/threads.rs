@@ -6,6 +6,7 @@ use super::{Records, Want, codec};
 use crate::domain::ids::{ActionId, OpportunityId};
 use crate::domain::opportunity::Opportunity;
 use crate::domain::opportunity::event::Event;
+use crate::domain::opportunity::subject::Target;
 use crate::domain::people::published;
 use crate::error::Result;
 use crate::store::keys::{self, Key};
@@ -18,8 +19,8 @@ const MAX_IN_THREAD: usize = 1000;
 pub struct PostRecords {
     /// The record under its own id, which may be an alias or a tombstone.
     pub record: Option<Opportunity>,
-    /// The live opportunity that it counts in or, if it is an `action.url`, that the action was logged on. It
-    /// may lack a long note.
+    /// The live opportunity that it counts in or, if it is an `action.url`, that the action was logged on, or the one
+    /// that has its email address. It may lack a long note.
     pub root: Option<Opportunity>,
     /// Aliases and tombstones among them.
     pub thread: Vec<Opportunity>,
@@ -56,12 +57,20 @@ impl Records {
         Ok(PostRecords { record, root, thread: thread.opportunities, has_ours_logged_elsewhere })
     }
 
-    /// [`Records::find`] for each id, with only so many requests under way at once.
-    pub async fn find_all(&self, ids: &[OpportunityId]) -> Result<Vec<PostRecords>> {
+    /// [`Records::find`] for each target, with only so many requests under way at once.
+    pub async fn find_all(&self, targets: &[Target]) -> Result<Vec<PostRecords>> {
         const AT_ONCE: usize = 25;
         let mut found = Vec::new();
-        for ids in ids.chunks(AT_ONCE) {
-            found.extend(try_join_all(ids.iter().map(|id| self.find(id))).await?);
+        for targets in targets.chunks(AT_ONCE) {
+            found.extend(try_join_all(targets.iter().map(|target| self.find_by_id_or_address(target))).await?);
+        }
+        Ok(found)
+    }
+
+    async fn find_by_id_or_address(&self, target: &Target) -> Result<PostRecords> {
+        let mut found = self.find(&target.id(&self.project.salt)).await?;
+        if !found.root.as_ref().is_some_and(Opportunity::is_counted) {
+            found.root = self.root_at_address(target).await?.or(found.root);
         }
         Ok(found)
     }

@@ -25,12 +25,9 @@ pub async fn read(reading: &Reading<'_>, args: &Args) -> Result<Input> {
     let records = reading.records;
     let targets = args.targets(&records.project.salt)?;
     let ids: Vec<_> = targets.iter().map(|target| target.id(&records.project.salt)).collect();
-    let (mut input, stages, in_inbox) = try_join3(
-        survey_of(reading, args, &targets, &ids),
-        stages(records, args, &targets),
-        records.authors_in_inbox(&ids),
-    )
-    .await?;
+    let (mut input, stages, in_inbox) =
+        try_join3(survey_of(reading, args, &targets), stages(records, args, &targets), records.authors_in_inbox(&ids))
+            .await?;
     for (facts, mut stages) in input.survey.facts.iter_mut().zip(stages) {
         stages.remove(&facts.id);
         facts.other_stages = stages.into_values().collect();
@@ -41,10 +38,10 @@ pub async fn read(reading: &Reading<'_>, args: &Args) -> Result<Input> {
     Ok(input)
 }
 
-async fn survey_of(reading: &Reading<'_>, args: &Args, targets: &[Target], ids: &[OpportunityId]) -> Result<Input> {
+async fn survey_of(reading: &Reading<'_>, args: &Args, targets: &[Target]) -> Result<Input> {
     let records = reading.records;
     let salt = &records.project.salt;
-    let (found, catalog) = survey::find(records, ids).await?;
+    let (found, catalog) = survey::find(records, targets).await?;
     let mut inquiries = Vec::new();
     let mut authors = Vec::new();
     for (index, (target, found)) in targets.iter().zip(&found).enumerate() {

@@ -100,7 +100,7 @@ impl Query for GetOpportunity {
         let target = args.target(&records.project.salt)?;
         let id = target.id(&records.project.salt);
         let ((mut found, catalog), own, week) = try_join3(
-            survey::find(records, std::slice::from_ref(&id)),
+            survey::find(records, std::slice::from_ref(&target)),
             events(records, &id, args),
             survey::week(records, reading.now),
         )

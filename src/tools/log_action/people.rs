@@ -9,7 +9,6 @@ use crate::domain::opportunity::loaded::LoadedOpportunity;
 use crate::domain::opportunity::subject::Target;
 use crate::domain::opportunity::ties::read_author;
 use crate::domain::people::author::Author;
-use crate::domain::people::email;
 use crate::domain::place::Place;
 use crate::error::Result;
 use crate::store::{Batch, Records, Want};
@@ -66,18 +65,6 @@ async fn reported_authors(records: &Records, posts: &[OpportunityId]) -> Result<
         authors.extend(marks.mark(post)?.author);
     }
     Ok(authors)
-}
-
-/// The ids of the email addresses in the nickname that the call names. They are among [`likely`].
-pub fn addresses(target: Option<&Target>, salt: &str) -> Vec<OpportunityId> {
-    let nickname = target.and_then(Target::nickname).unwrap_or_default();
-    email::addresses_in(nickname).into_iter().map(|address| Author::Email(address).id(salt)).collect()
-}
-
-/// The oldest opportunity that has one of these [`addresses`]. `batch` holds the person and the opportunity of each.
-pub async fn holder_of(records: &Records, batch: &Batch, addresses: &[OpportunityId]) -> Result<Option<OpportunityId>> {
-    let holders = records.opportunities_by_person(batch, addresses).await?.into_values().flatten();
-    Ok(holders.min_by_key(|holder| holder.created_at).map(|holder| holder.merged_into.unwrap_or(holder.id)))
 }
 
 /// If the call names a comment, another opportunity in its thread.

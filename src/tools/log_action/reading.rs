@@ -8,7 +8,9 @@ use super::{Args, Input, customer, people, replay};
 use crate::domain::change::Reattached;
 use crate::domain::experiment::links::LinkResults;
 use crate::domain::experiment::{Experiment, Metric, Scoreboard};
+use crate::domain::ids::OpportunityId;
 use crate::domain::link::Link;
+use crate::domain::opportunity::Opportunity;
 use crate::domain::opportunity::loaded::LoadedOpportunity;
 use crate::domain::opportunity::recording::LogActionInput;
 use crate::domain::opportunity::subject::Target;
@@ -28,8 +30,7 @@ pub async fn read(records: &Records, args: &Args, now: Time) -> Result<Input> {
     wants.extend(customer_id.clone().map(Want::Customer));
     let likely_people = people::likely(args, target.as_ref(), &records.project.salt);
     wants.extend(likely_people.iter().cloned().map(Want::Person));
-    let addresses = people::addresses(target.as_ref(), &records.project.salt);
-    wants.extend(addresses.iter().cloned().map(Want::OpportunityWithoutNote));
+    wants.extend(target.iter().flat_map(|target| Want::holders(target, &records.project.salt)));
     let neighbour = people::neighbour(records, args, named.as_ref());
     let (batch, mut scoreboard, neighbour) =
         try_join3(records.get(wants), likely_scoreboard(records, args, since), neighbour).await?;
@@ -44,7 +45,10 @@ pub async fn read(records: &Records, args: &Args, now: Time) -> Result<Input> {
         None => None,
     };
     let mut link = link(args, &batch)?;
-    let mut opportunity = opportunity(records, target.as_ref(), link.as_ref(), &batch, now).await?;
+    let (mut opportunity, with_same_address) = match &target {
+        Some(target) => named_opportunity(records, target, &batch, now).await?,
+        None => (links_opportunity(records, link.as_ref(), now).await?, None),
+    };
     let mut names_opportunity = named.is_some();
     let mut customer = None;
     let mut is_credited_by_customer = false;
@@ -63,7 +67,6 @@ pub async fn read(records: &Records, args: &Args, now: Time) -> Result<Input> {
     };
     let is_new = opportunity.as_ref().is_some_and(|loaded| loaded.is_new);
     let in_same_thread = neighbour.filter(|_| is_new);
-    let with_same_address = if is_new { people::holder_of(records, &batch, &addresses).await? } else { None };
     if let Some(loaded) = opportunity.as_ref().filter(|_| may_move_experiments(args)) {
         let joined = loaded.opportunity.state.experiments.keys();
         let unread = joined.filter(|id| id.is_open_at(since) && !scoreboard.experiments.contains_key(id));
@@ -123,19 +126,29 @@ fn link(args: &Args, batch: &Batch) -> Result<Option<Link>> {
     batch.link(&code)?.ok_or_else(|| Error::new(404, Code::LinkNotFound, message)).map(Some)
 }
 
-/// The opportunity that the call names, or else its link's, unless that has been forgotten.
-async fn opportunity(
+/// If the call registers a contact whose address several leads share, this also gives one of those.
+async fn named_opportunity(
     records: &Records,
-    target: Option<&Target>,
-    link: Option<&Link>,
+    target: &Target,
     batch: &Batch,
     now: Time,
-) -> Result<Option<LoadedOpportunity>> {
+) -> Result<(Option<LoadedOpportunity>, Option<OpportunityId>)> {
     let salt = &records.project.salt;
-    if let Some(target) = target {
-        let stored = records.root(batch.opportunity(&target.id(salt))?).await?;
-        return LoadedOpportunity::open(target, salt, stored, now).map(Some);
+    let mut stored = records.root(batch.opportunity(&target.id(salt))?).await?;
+    let mut with_same_address = None;
+    if !stored.as_ref().is_some_and(Opportunity::is_counted) {
+        let holders = records.holders(batch, target).await?;
+        match records.root_among(&holders).await? {
+            Some(root) => stored = Some(root),
+            None => with_same_address = holders.oldest().cloned(),
+        }
     }
+    Ok((Some(LoadedOpportunity::open(target, salt, stored, now)?), with_same_address))
+}
+
+/// `None` also if it has been forgotten.
+async fn links_opportunity(records: &Records, link: Option<&Link>, now: Time) -> Result<Option<LoadedOpportunity>> {
+    let salt = &records.project.salt;
     let Some(id) = link.and_then(|link| link.credit().opportunity) else { return Ok(None) };
     let stored = records.root_of(&id).await?;
     Ok(LoadedOpportunity::open(&Target::Id(id), salt, stored, now).ok())

@@ -14,6 +14,7 @@ use crate::domain::figures::catalog::Catalog;
 use crate::domain::hints;
 use crate::domain::ids::RecordId;
 use crate::domain::limits::owned;
+use crate::domain::opportunity::Opportunity;
 use crate::domain::opportunity::event::{Body, Edit};
 use crate::domain::opportunity::loaded::LoadedOpportunity;
 use crate::domain::opportunity::subject::Target;
@@ -41,7 +42,11 @@ pub async fn read(records: &Records, args: &Args, target: &Target, now: Time) ->
     if scoreboard.experiments.len() < named.len() {
         return Err(Error::experiment_not_found());
     }
-    let mut loaded = LoadedOpportunity::open(target, salt, records.root(batch.opportunity(&id)?).await?, now)?;
+    let mut stored = records.root(batch.opportunity(&id)?).await?;
+    if !stored.as_ref().is_some_and(Opportunity::is_counted) {
+        stored = records.root_at_address(target).await?.or(stored);
+    }
+    let mut loaded = LoadedOpportunity::open(target, salt, stored, now)?;
     let channel = args.channel.as_deref();
     let author = read_author(args.author.as_deref(), "author", Some(target), Some(&loaded.opportunity), channel)?;
     loaded.people = records.people(loaded.people_needed(author.as_ref(), salt)).await?;

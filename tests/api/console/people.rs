@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::browser::Browser;
 use super::{PAGES, due, opportunity, page_of};
+use crate::files::import;
 use crate::support::table::multiply;
 use crate::support::{TestApp, thread};
 
@@ -251,4 +252,19 @@ async fn forgetting_a_profile_says_that_its_posts_are_left() {
     let page = browser.open(&page_of(profile["opportunity"]["id"].as_str().unwrap())).await;
     let after = browser.press(&page.link("Forget this opportunity…").unwrap(), "Forget for good", &[]).await;
     after.shows(200, "The same person still has 1 other record.");
+}
+
+#[tokio::test]
+async fn an_address_leads_to_its_lead_in_the_search_box_and_in_the_log_form() {
+    let app = TestApp::new().await;
+    import(&app, "Name,Email,Status\nPia Roth,pia@roth.example,Interested\n").await;
+    let mut browser = Browser::signed_in(&app).await;
+    let form = browser.open("/console/log").await.form("Log action").with("contact", "pia@roth.example");
+    browser.submit(&form.with("summary", "Hi").with("direction", "out")).await.shows(200, "Logged: ");
+    let lead = app.ok("get_opportunity", json!({ "contact": "Pia Roth" })).await["opportunity"].take();
+    assert_eq!(json!([lead["stage"], lead["events"]]), json!(["willing_to_talk", 1]));
+
+    app.log(json!({ "contact": "Pia Roth", "do_not_contact": true })).await;
+    browser.open(&search("Pia@roth.example")).await.shows(200, "asked not to be contacted").shows(200, "Pia Roth");
+    browser.open(&search("new@roth.example")).await.shows(200, "Go ahead");
 }

@@ -130,3 +130,24 @@ async fn a_list_of_emails_finds_the_people_who_have_them() {
     }
     assert!(refusal("Reddit\nEmail\nForum\n").starts_with("no row of headings"));
 }
+
+#[tokio::test]
+async fn those_who_left_a_mailing_list_are_found_under_any_of_its_headings() {
+    for (heading, left, stayed) in [
+        ("UNSUB_TIME", "2018-07-23 12:19:27", ""),
+        ("unsubscribed_at", "2024-03-01T10:00:00Z", ""),
+        ("unsubscription_date", "2024-03-01", ""),
+        ("subscriber_type", "unsubscribed", "regular"),
+        ("Newsletter", "Opted out", "no"),
+        ("email_disabled", "TRUE", "FALSE"),
+        ("subscribed_to_emails", "false", "true"),
+        ("subscribed_to_emails", "no", "Subscribed"),
+        ("Email status", "complained", "no"),
+    ] {
+        let app = TestApp::new().await;
+        import(&app, &format!("Email,{heading}\nleft@a.example,{left}\nstayed@a.example,{stayed}\n")).await;
+        for (contact, expected) in [("left@a.example", "do_not_contact"), ("stayed@a.example", "go")] {
+            assert_eq!(verdict(&app, json!({ "contact": contact })).await, expected, "{heading}: {contact}");
+        }
+    }
+}

@@ -17,7 +17,7 @@ use crate::support::table::{plain_table, sort_key};
 use crate::support::{TestApp, action, thread};
 use crate::version1::SEEN;
 use crate::version1::intended::MERGED;
-use crate::version1::opened::frozen_table;
+use crate::version1::opened::{edited_table, frozen_table};
 
 async fn upgrade(app: &TestApp) {
     upgrade::advance(&app.app, &app.workspace, &app.project().await, None, &mut Silent).await.unwrap();
@@ -153,4 +153,14 @@ async fn a_newer_store_and_a_newer_export_are_refused_and_left_alone() {
         assert!(refusal.status == 500 && refusal.text.contains("newer release"), "{}", refusal.text);
     }
     assert_eq!(records(), before);
+}
+
+#[tokio::test]
+async fn a_lead_that_version_1_imported_is_known_by_the_addresses_in_its_note() {
+    let lines = r"E-mail address: Old@lead.example\nOwner email: me@ours.example";
+    let app = edited_table(|items| items.replace("Company size: 3", lines)).await;
+    let found = async |contact| app.ok("get_opportunity", json!({ "contact": contact })).await["opportunity"].take();
+    assert!(found("old@lead.example").await["note"].as_str().unwrap().starts_with("Met at a meetup"));
+    assert!(found("me@ours.example").await.is_null());
+    assert_eq!(app.differences().await, [""; 0]);
 }

@@ -6,10 +6,13 @@ use super::{identity, place};
 
 #[test]
 fn what_is_not_one_web_url_is_refused() {
-    let words = ["", "hello", "see example.com", "notes.txt", "1.5", "/r/kiln", "ada@example.com", "@ada.bsky.social"];
-    let schemes = ["mailto:a@example.com", "ftp://example.com", "javascript:a.b/c", "https://", "https://https://a.io"];
+    let words = ["", "hello", "see example.com", "notes.txt", "1.5", "/r/kiln", "@ada.bsky.social"];
+    let schemes = ["ftp://example.com", "javascript:a.b/c", "https://", "https://https://a.io"];
     for text in words.into_iter().chain(schemes) {
         assert_eq!(Place::parse(text), Err(BadUrl::NotWeb), "{text}");
+    }
+    for text in ["ada@example.com", "mailto:a@example.com"] {
+        assert_eq!(Place::parse(text), Err(BadUrl::EmailAddress), "{text}");
     }
     for text in [
         "https://example.com/a https://example.com/b",

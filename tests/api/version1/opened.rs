@@ -40,7 +40,12 @@ pub fn frozen_laptop() -> Laptop {
 
 /// A table that holds the frozen items, at the moment after they were recorded.
 pub async fn frozen_table() -> TestApp {
-    let lines = fs::read_to_string(case("items.jsonl")).unwrap();
+    edited_table(|lines| lines).await
+}
+
+/// The same, after `edit` has changed the text of the items.
+pub async fn edited_table(edit: impl Fn(String) -> String) -> TestApp {
+    let lines = edit(fs::read_to_string(case("items.jsonl")).unwrap());
     let items: Vec<Value> = lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     let app = TestApp::on_items(&items, text(&SEEN["workspace"]), text(&SEEN["keys"]["owner"])).await;
     app.travel_to(text(&SEEN["recorded_at"]));

@@ -3,10 +3,10 @@
 use super::EntryReader;
 use super::subject::SubjectCells;
 use crate::domain::people::author::Author;
-use crate::domain::people::email::addresses_in;
+use crate::domain::people::email;
 use crate::files::sheet::identity::{Details, PageKind, nickname, several_values};
 use crate::files::sheet::line::Cell;
-use crate::files::sheet::{Aliases, Field, MAX_EMAILS, NAME_LIMIT, URL_LIMIT, headings};
+use crate::files::sheet::{Aliases, Field, NAME_LIMIT, URL_LIMIT, headings};
 
 impl EntryReader<'_> {
     pub(super) fn aliases(&self, subject: &SubjectCells, details: &Details, do_not_contact: bool) -> Aliases {
@@ -19,8 +19,7 @@ impl EntryReader<'_> {
         let named = self.table.header.cell(self.line, Field::Name).map(|cell| cell.text.clone());
         aliases.contacts.extend(named.filter(|name| Some(name) != subject.name.as_ref()));
         aliases.contacts.extend(details.emails().cloned());
-        let addresses = details.emails().flat_map(|email| addresses_in(email));
-        aliases.emails = addresses.filter(|address| address.chars().count() <= NAME_LIMIT).take(MAX_EMAILS).collect();
+        aliases.emails = email::of_a_lead(details.emails().map(String::as_str));
         if do_not_contact {
             aliases.profiles = self.line.cells.iter().flat_map(|cell| self.profiles_in(cell)).collect();
         }

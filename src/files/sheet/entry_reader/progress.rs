@@ -6,7 +6,7 @@ use super::EntryReader;
 use crate::domain::opportunity::stage::Stage;
 use crate::domain::time::LEEWAY;
 use crate::files::sheet::line::Cell;
-use crate::files::sheet::{DateOrder, Field, Status, dates, statuses};
+use crate::files::sheet::{DateOrder, Field, Status, dates, headings, statuses};
 
 pub struct Progress {
     pub stage: Option<Stage>,
@@ -46,8 +46,7 @@ impl EntryReader<'_> {
     }
 
     fn has_opted_out(&mut self) -> bool {
-        let subscriptions = self.cells(Field::Subscription);
-        let mut has_opted_out = subscriptions.iter().any(|cell| self.status(cell) == Some(Status::DoNotContact));
+        let mut has_opted_out = self.cells(Field::Subscription).iter().any(|cell| self.has_left_the_list(cell));
         for cell in self.cells(Field::DoNotContact) {
             // Some sheets give the day on which the person opted out.
             let is_date = self.date_in_any_order(cell).is_ok();
@@ -58,6 +57,11 @@ impl EntryReader<'_> {
             }
         }
         has_opted_out
+    }
+
+    fn has_left_the_list(&self, cell: &Cell) -> bool {
+        self.status(cell) == Some(Status::DoNotContact)
+            || (headings::asks_if_subscribed(self.heading(cell)) && statuses::is_no(&cell.text))
     }
 
     pub(super) fn date(&mut self, field: Field) -> Option<DateTime<Utc>> {

@@ -24,6 +24,8 @@ pub struct Directory {
 /// How well a person fits a row. Each field decides only between people who are equal in those above it.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Fit {
+    /// False for a contact that has only the row's address, which takes the row if nobody else does.
+    is_first_choice: bool,
     likeness: Likeness,
     has_rows_nickname: bool,
     has_rows_name: bool,
@@ -48,7 +50,12 @@ impl Directory {
     }
 
     pub fn add_details(&mut self, index: PersonIndex, entry: &Entry) {
-        self.people[index].details.extend(&entry.details);
+        let person = &mut self.people[index];
+        person.details.extend(&entry.details);
+        // Once an address has a name, a colleague at that address is someone else.
+        if person.is_nameless() {
+            person.names.extend(entry.name.clone());
+        }
         for email in entry.details.emails() {
             self.by_email.insert(email.clone(), index);
         }
@@ -83,6 +90,7 @@ impl Directory {
         for &index in self.candidates(entry, name).union(&nicknamed) {
             let person = &self.people[index];
             let fit = Fit {
+                is_first_choice: !person.is_mailbox || named == Some(index),
                 likeness: person.details.compare(&entry.details),
                 has_rows_nickname: nicknamed.contains(&index),
                 has_rows_name: named == Some(index),
@@ -112,7 +120,7 @@ impl Directory {
             for index in self.by_email.get(email) {
                 // Colleagues may share an address such as info@, so the email alone is not enough.
                 let person = &self.people[index];
-                let is_nameless = key == *email || person.names.iter().any(|known| folded(known) == *email);
+                let is_nameless = key == *email || person.is_nameless();
                 if is_nameless || person.may_be_called(name) || person.details.shares_an_id_with(&entry.details) {
                     candidates.insert(index);
                 }

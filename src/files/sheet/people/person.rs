@@ -2,8 +2,10 @@
 
 use std::collections::HashMap;
 
+use crate::domain::people::author::without_address;
+use crate::domain::people::email;
 use crate::domain::text::folded;
-use crate::files::sheet::identity::{Details, Page, SharedSubject, are_alike, join_name, nickname};
+use crate::files::sheet::identity::{Details, Page, SharedSubject, are_alike, is_email, join_name, nickname};
 use crate::files::sheet::{Choices, Field, headings};
 
 /// What the project holds under one URL or contact.
@@ -30,6 +32,8 @@ pub struct Person {
     pub is_stored: bool,
     /// Whether the stored note shows that several people were imported into this one opportunity.
     pub is_several: bool,
+    /// Whether it is a stored contact that goes by its email address.
+    pub is_mailbox: bool,
 }
 
 /// The names in a stored note.
@@ -49,6 +53,7 @@ impl Person {
                 let name = person.name_in(contact);
                 person.names.push(name.to_owned());
                 person.names.extend(noted.joined.filter(|joined| folded(joined) != folded(name)));
+                person.read_addresses_in(contact, opportunity.title.as_ref());
             }
             SharedSubject::Place(place) => {
                 let page = Page::new(place.clone());
@@ -67,6 +72,11 @@ impl Person {
         self.names.iter().any(|known| are_alike(known, name))
     }
 
+    /// Whether an email address is all that they are called.
+    pub fn is_nameless(&self) -> bool {
+        !self.names.is_empty() && self.names.iter().all(|name| is_email(name))
+    }
+
     /// Whether this is a contact such as "Annie", whose note gives this as their first and last name.
     pub fn has_full_name(&self, name: &str) -> bool {
         self.page.is_none() && self.names.iter().skip(1).any(|full| folded(full) == folded(name))
@@ -74,6 +84,19 @@ impl Person {
 
     pub fn has_contact(&self, wanted: &str) -> bool {
         matches!(&self.subject, Some(SharedSubject::Contact(contact)) if folded(contact) == folded(wanted))
+    }
+
+    /// An agent names a contact `Pia <pia@roth.example>`, or by the address alone. A row's name is then its title.
+    fn read_addresses_in(&mut self, contact: &str, title: Option<&String>) {
+        let addresses = email::addresses_in(contact);
+        // The address in a nickname that an import made is in its note too.
+        if addresses.is_empty() || self.names.first().is_some_and(|name| name != contact) {
+            return;
+        }
+        self.is_mailbox = true;
+        self.details.add(Field::Email, "", &addresses.join(" "));
+        let beside_address = Some(without_address(contact)).filter(|name| !name.is_empty());
+        self.names.extend(beside_address.or(title.map(String::as_str)).map(str::to_owned));
     }
 
     /// Adds the note's details, and returns the names in it.

@@ -2,8 +2,8 @@
 
 use std::sync::LazyLock;
 
+use super::choices::{Choices, Field};
 use super::words::{self, Vocabulary, key, vocabulary};
-use super::{Choices, Field};
 use crate::domain::text::same_word;
 
 /// Headings that leave no doubt. Of two columns for one field, the earlier word wins.
@@ -48,9 +48,13 @@ const SURE: [(Field, &str); 22] = [
         Field::DoNotContact,
         "do not contact, don't contact, dnc, do not email, unsubscribed, unsubscribe, unsubscribed from all email, \
          opt out, opted out, email opt out, email opted out, has opted out of email, opted out of email, opted out of \
-         all email, opted out of email: one to one, 请勿联系, 勿扰, 退订, 已退订, 是否退订",
+         all email, opted out of email: one to one, unsub, unsubscription, email disabled, \
+         请勿联系, 勿扰, 退订, 已退订, 是否退订",
     ),
-    (Field::Subscription, "marketing status, email status, subscription status, email marketing status, 订阅状态"),
+    (
+        Field::Subscription,
+        "marketing status, email status, subscription status, email marketing status, subscribed to emails, 订阅状态",
+    ),
     (
         Field::Channel,
         "channel, platform, source, lead source, network, site, medium, via, where, 渠道, 平台, 来源, 來源, 管道, \
@@ -111,7 +115,7 @@ const TENTATIVE: [(Field, &str); 2] = [
     ),
 ];
 
-/// What may follow the heading of a column of dates: "Follow-up date", "last_action_at".
+/// What may follow the heading of a column of dates: "Follow-up date", "last_action_at", "UNSUB_TIME".
 const DATE_ENDINGS: [&str; 9] = ["date", "time", "due", "at", "on", "by", "日期", "时间", "時間"];
 const URL_ENDINGS: [&str; 4] = ["url", "link", "链接", "网址"];
 /// The kinds of record that a CRM puts in front of a heading: "Person - Name", "Contact Email".
@@ -175,7 +179,9 @@ fn listed(word: &str) -> Option<Guess> {
         return Some(Guess { certainty: Certainty::Tentative, rank, field });
     }
     for stem in DATE_ENDINGS.iter().filter_map(|ending| word.strip_suffix(ending)) {
-        if let Some(&(field @ (Field::LastContact | Field::Followup), rank)) = SURE_WORDS.get(stem) {
+        if let Some(&(field @ (Field::LastContact | Field::Followup | Field::DoNotContact), rank)) =
+            SURE_WORDS.get(stem)
+        {
             return Some(Guess { certainty: Certainty::Sure, rank, field });
         }
     }
@@ -222,6 +228,17 @@ fn ending_in_url(text: &str) -> Option<Guess> {
 /// Whether a heading says "follow-up date" in Chinese, which is used for the last contact and for the next.
 pub fn is_last_or_next(heading: &str) -> bool {
     ["跟进日期", "跟进时间", "跟進日期"].contains(&key(without_remark(heading)).as_str())
+}
+
+/// Whether a no under this heading means that they have left a mailing list. Under "Email status" it may mean unsent.
+pub fn asks_if_subscribed(heading: &str) -> bool {
+    key(heading).contains("subscribed")
+}
+
+/// The values that an import has put into a note from the columns of one field, as lines of "Heading: value".
+pub fn noted(note: &str, field: Field) -> impl Iterator<Item = &str> {
+    let lines = note.lines().filter_map(|line| line.split_once(": "));
+    lines.filter(move |(heading, _)| common(heading).is_some_and(|guess| guess.field == field)).map(|(_, value)| value)
 }
 
 pub fn is_author(heading: &str) -> bool {
