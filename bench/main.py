@@ -6,6 +6,7 @@ import selectors
 import signal
 import sys
 import time
+import traceback
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
@@ -54,6 +55,10 @@ async def passes(name: str, given: argparse.Namespace) -> bool:
             await PARTS[name](bench)
     except report.CheckError as error:
         print(f"\n**Failed:** {error}", flush=True)
+        return False
+    except (TimeoutError, ConnectionError):
+        print("\n**Failed:** a process stopped answering.", flush=True)
+        traceback.print_exc()
         return False
     finally:
         report.progress(f"{name} took {time.monotonic() - started:.0f} s")

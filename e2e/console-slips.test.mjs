@@ -5,7 +5,7 @@ import { after, before, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 
 import { alert, callAsAgent, notice, press, signIn, unfold } from "./console-support.mjs";
-import { launchBrowser, start } from "./support.mjs";
+import { consentUrl, launchBrowser, start } from "./support.mjs";
 
 let server, browser;
 
@@ -159,12 +159,7 @@ test("a form survives signing in again", async () => {
 });
 
 test("an app's request for consent survives signing in again", async () => {
-  const redirect_uri = "http://127.0.0.1/callback";
-  const body = JSON.stringify({ client_name: "Patient app", redirect_uris: [redirect_uri] });
-  const { client_id } = await (await fetch(`${server.url}/register`, { method: "POST", body })).json();
-  const challenge = { code_challenge: "c".repeat(43), code_challenge_method: "S256" };
-  const query = new URLSearchParams({ response_type: "code", client_id, redirect_uri, ...challenge });
-  const consent = `${server.url}/authorize?${query}`;
+  const consent = await consentUrl(server, "Patient app", "http://127.0.0.1/callback");
   const page = await open("");
   await page.goto(consent);
   await page.context().clearCookies();

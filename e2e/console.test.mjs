@@ -11,6 +11,7 @@ import { launchBrowser, start } from "./support.mjs";
 
 const PAGES = [
   "", "opportunities", "playbook", "experiments", "reports", "links", "activity", "packs", "settings", "log",
+  "inbox", "import", "delete-project", "delete-workspace",
 ];
 const LONG_TITLE = "有没有适合小团队的客户关系管理工具推荐？".repeat(10);
 

@@ -21,10 +21,10 @@ from typing import Any
 from moto.moto_server.werkzeug_app import DomainDispatcherApplication, create_backend_app
 from werkzeug.serving import make_server
 
+from built import BINARY, BUILT, ROOT
+
 Json = dict[str, Any]
 
-ROOT = Path(__file__).resolve().parent.parent
-BUILT = ROOT / "target" / "debug"
 LOOPBACK = "127.0.0.1"
 
 
@@ -96,7 +96,7 @@ def environment(endpoint: str, table: str) -> dict[str, str]:
 
 def growthlog(env: dict[str, str], *arguments: str) -> str:
     """What an operator's command prints."""
-    return subprocess.check_output([BUILT / "growthlog", *arguments], env=env, text=True, timeout=120)
+    return subprocess.check_output([BINARY, *arguments], env=env, text=True, timeout=120)
 
 
 @contextmanager

@@ -10,7 +10,7 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import axe from "axe-core";
 
-import { launchBrowser, start } from "./support.mjs";
+import { consentUrl, launchBrowser, start } from "./support.mjs";
 
 let server, browser, callback, port;
 
@@ -62,19 +62,6 @@ async function consentPage(url, options = { javaScriptEnabled: false }) {
   return page;
 }
 
-async function consentUrl(name, redirectUri) {
-  const body = JSON.stringify({ client_name: name, redirect_uris: [redirectUri] });
-  const client = await (await fetch(`${server.url}/register`, { method: "POST", body })).json();
-  const query = new URLSearchParams({
-    response_type: "code",
-    client_id: client.client_id,
-    redirect_uri: redirectUri,
-    code_challenge: "c".repeat(43),
-    code_challenge_method: "S256",
-  });
-  return `${server.url}/authorize?${query}`;
-}
-
 test("the official client connects from a bare URL, logs, refreshes, and gets a 401 once revoked", async () => {
   const [authProvider, statuses] = [memory(), []];
   const watched = async (url, request) => {
@@ -118,7 +105,7 @@ test("the official client connects from a bare URL, logs, refreshes, and gets a 
 test("either button leads to an https callback and to an app's own scheme", async () => {
   for (const uri of [`https://localhost:${port}/callback`, "cursor://anysphere.cursor-mcp/oauth/callback"]) {
     for (const [name, parameter] of Object.entries({ Allow: "code", Deny: "error" })) {
-      const page = await consentPage(await consentUrl("Agent", uri));
+      const page = await consentPage(await consentUrl(server, "Agent", uri));
       // A redirect that the page's policy blocks is never requested.
       const requested = page.waitForRequest((request) => request.url().startsWith(uri));
       await page.getByRole("button", { name }).click({ noWaitAfter: true });
@@ -130,7 +117,7 @@ test("either button leads to an https callback and to an app's own scheme", asyn
 
 test("the consent page fits a phone, keeps markup as text, and has no violation that axe finds", async () => {
   const name = "<b>增长助手</b>" + "W".repeat(25);
-  const url = await consentUrl(name, `http://127.0.0.1:${port}/callback`);
+  const url = await consentUrl(server, name, `http://127.0.0.1:${port}/callback`);
   for (const colorScheme of ["light", "dark"]) {
     const page = await consentPage(url, { colorScheme, viewport: { width: 360, height: 740 } });
     assert.equal(await page.getByRole("heading").innerText(), `Connect ${name}?`);

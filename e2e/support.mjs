@@ -86,6 +86,20 @@ export function sendStripeEvent(url, secret, body) {
   return fetch(url, { method: "POST", body, headers: { "stripe-signature": `t=${now},v1=${signature}` } });
 }
 
+/** Registers an app, and returns the address where it asks for consent. */
+export async function consentUrl(server, name, redirectUri) {
+  const body = JSON.stringify({ client_name: name, redirect_uris: [redirectUri] });
+  const client = await (await fetch(`${server.url}/register`, { method: "POST", body })).json();
+  const query = new URLSearchParams({
+    response_type: "code",
+    client_id: client.client_id,
+    redirect_uri: redirectUri,
+    code_challenge: "c".repeat(43),
+    code_challenge_method: "S256",
+  });
+  return `${server.url}/authorize?${query}`;
+}
+
 /** The Chromium on PATH, headless. It finds no host but loopback. */
 export async function launchBrowser() {
   const folders = process.env.PATH.split(delimiter);

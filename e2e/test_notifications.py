@@ -9,7 +9,6 @@ import unittest
 from datetime import UTC, date, datetime, timedelta
 from email import message_from_bytes, policy
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Thread
 from typing import Any
@@ -22,9 +21,10 @@ from aiosmtpd.smtp import SMTP, Envelope, Session
 from icalendar import Calendar
 from standardwebhooks import Webhook, WebhookVerificationError
 
+from built import BINARY
+
 Json = dict[str, Any]
 
-BINARY = Path(__file__).resolve().parent.parent / "target" / "debug" / "growthlog"
 THREAD = "https://news.ycombinator.com/item?id=1"
 HOSTILE = "求推荐, CRM; <b>x</b>\r\nBcc: eve@example.com\r\n.\r\nEND:VEVENT\r\nBEGIN:VALARM"
 ON_ONE_LINE = " ".join(HOSTILE.split())

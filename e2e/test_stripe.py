@@ -16,11 +16,12 @@ from urllib.parse import urlsplit
 
 from stripe import WebhookSignature
 
+from built import BINARY
+
 Json = dict[str, Any]
 # Given an id that is new for each run and a link's code, the events of one sale.
 Sale = Callable[[str, str], list[Json]]
 
-BINARY = Path(__file__).resolve().parent.parent / "target" / "debug" / "growthlog"
 SECRET = "whsec_0nlyForThisTest"
 PERSON = {"name": "Jenny Rosen", "email": "jenny@example.com", "address": {"line1": "27 Fredrick Ave"}}
 IDS = count()

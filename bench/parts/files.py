@@ -1,17 +1,15 @@
 """Import and export, against logging the same rows one call at a time."""
 
-import asyncio
 import csv
 import time
 from pathlib import Path
 
 from rig import inputs, sheet
-from rig.bench import Bench, memory_mb
+from rig.bench import Bench, memory_mb, peak_until_exit
 from rig.product import Api, Cli
-from rig.report import CheckError, check, progress, ratio, table
+from rig.report import check, progress, ratio, table
 
 LONGEST = 1800
-POLL = 0.005
 CALLS = "`log_action` over REST"
 
 
@@ -30,7 +28,8 @@ async def run(bench: Bench) -> None:
     rows = []
     for name, count in sorted(ours.runs, key=lambda run: (run[0] != CALLS, run)):
         seconds, peak = ours.runs[name, count]
-        row = [name, count, seconds, round(count / seconds), ratio(count / seconds, base), peak]
+        gain = "" if name.startswith("`export`") else ratio(count / seconds, base)
+        row = [name, count, seconds, round(count / seconds), gain, peak]
         for files in older:
             older_seconds, older_peak = files.runs[name, count]
             row += [older_seconds, older_peak, ratio(seconds, older_seconds)]
@@ -84,16 +83,10 @@ class Files:
         """Returns the file that holds the command's output."""
         progress(f"{name}, {count:,} rows, {self._release}")
         output, errors = self._bench.scratch / "stdout", self._bench.scratch / "stderr"
-        argv, peak = [str(cli.binary), *arguments], 0.0
         with output.open("wb") as stdout, errors.open("wb") as stderr:
             started = time.perf_counter()
-            child = self._bench.spawn(argv, cli.env, stdout, stderr)
-        # The peak that wait4 gives would include this process's own, from before the exec.
-        while child.poll() is None:
-            if time.perf_counter() - started > LONGEST:
-                raise CheckError(f"{name} took over {LONGEST} seconds")
-            peak = max(peak, memory_mb(child, "VmHWM"))
-            await asyncio.sleep(POLL)
+            child = self._bench.spawn([cli.binary, *arguments], cli.env, stdout, stderr)
+        peak = await peak_until_exit(child, LONGEST)
         self.runs[name, count] = time.perf_counter() - started, peak
         check(child.returncode == 0, f"{name} failed: {errors.read_text()[-500:]}")
         return output

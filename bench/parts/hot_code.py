@@ -32,8 +32,9 @@ async def run(bench: Bench) -> None:
     tracer = ["valgrind", "--tool=callgrind", "--demangle=no", "--compress-strings=no", f"--callgrind-out-file={trace}"]
     function = await Function.start(bench, [*tracer, *contender.argv], contender.env)
     api = Api(function.send, contender.key)
+    # The first call finds a new URL, and the others a known one.
     for number, call in enumerate([api.rest, api.rest, api.mcp]):
-        await call("log_action", typical_call(number, 0))
+        await call("log_action", typical_call(number, thread=1))
     function.process.terminate()
     await finish(function.process, 60)
 

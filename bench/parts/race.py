@@ -10,7 +10,7 @@ from statistics import median
 from parts.contenders import FLOOR, GROWTHLOG, NODE, OLDER, PYTHON, Contender, line_up, versions
 from rig.bench import Bench, memory_mb
 from rig.dynamo import Dynamo
-from rig.function import Function
+from rig.function import TIMEOUT_MS, Function
 from rig.http import Json
 from rig.inputs import typical_call
 from rig.product import Api, RefusedError
@@ -34,7 +34,8 @@ async def plain(bench: Bench) -> None:
 
     kills = {name: await after_kills(bench, dynamo, it) for name, it in contenders.items() if name != FLOOR}
     table(
-        f"{KILLED_CALLS} calls, every third killed at its commit and sent again with the same key.",
+        f"{KILLED_CALLS} calls, every third killed at its commit and sent again with the same key. "
+        f"A peer holds the key until the function's timeout, here {TIMEOUT_MS // 1000} s.",
         ["", "Actions recorded", "Retries refused", "Longest wait, ms"],
         ([name, *row] for name, row in kills.items()),
     )

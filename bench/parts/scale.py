@@ -1,4 +1,4 @@
-"""Mending one very large history under live traffic, and upgrading a large store of format version 1."""
+"""Mending one very large history, and upgrading a large store of format version 1."""
 
 import asyncio
 import json
@@ -10,10 +10,10 @@ from pathlib import Path
 from subprocess import PIPE
 
 from rig import version1
-from rig.bench import Bench, Process, memory_mb
+from rig.bench import Bench, Process, memory_mb, peak_until_exit
 from rig.digests import base62, write_export
 from rig.http import Json, Request
-from rig.product import Api, Cli, RefusedError, Server
+from rig.product import LONGEST_COMMAND, Api, Cli, RefusedError, Server
 from rig.report import check, progress, table
 from rig.timing import timed
 
@@ -28,7 +28,7 @@ async def run(bench: Bench) -> None:
     for signups in (bench.size(3000, 100), bench.size(30_000, 300)):
         rows += await mend(bench, signups)
     head = ["", "Sign-ups", "Seconds", "CPU seconds", "Slowest `/healthz`, ms", "Peak memory, MB"]
-    table("One opportunity, while a sign-up arrives every second.", head, rows)
+    table("One opportunity. During `forget`, a sign-up arrives every second.", head, rows)
 
     rows = [await upgrade(bench, count) for count in (bench.size(10_000, 100), bench.size(100_000, 1000))]
     head = ["Opportunities", "Seconds", "CPU seconds", "Peak memory, MB", "Lines of progress"]
@@ -89,19 +89,21 @@ async def mend(bench: Bench, signups: int) -> list[list[object]]:
     await measure_command(bench, cli, "import", str(path))
     server = await cli.serve()
     call = Api(server.send, key).rest
-    check((await call("get_briefing", {}))["outcomes"][0]["count"] == signups, "sign-ups are missing")
 
     ids = {kind: next(line for line in lines if line["type"] == kind) for kind in ("opportunity", "event", "link")}
     opportunity = ids["opportunity"]["id"]
     other = (await call("track", {"type": "opportunity", "contact": "Ana"}))["opportunity"]["id"]
-    traffic = asyncio.create_task(sign_up_every_second(Api(server.send, key), ids["link"]["code"]))
     rows = []
     for tool, work in [
         ("undo_action", call("undo_action", {"action_id": ids["event"]["id"]})),
         ("merge_opportunities", call("merge_opportunities", {"from_id": other, "into_id": opportunity})),
-        ("forget", forget(Api(server.send, key), opportunity)),
     ]:
         rows.append([f"`{tool}`", signups, *await measure_call(server, work)])
+        counted = (await call("get_briefing", {}))["outcomes"][0]["count"]
+        check(counted == signups, f"after `{tool}` there are {counted} sign-ups, and not {signups}")
+
+    traffic = asyncio.create_task(sign_up_every_second(Api(server.send, key), ids["link"]["code"]))
+    rows.append(["`forget`", signups, *await measure_call(server, forget(Api(server.send, key), opportunity))])
     await traffic
     check((await call("get_briefing", {}))["outcomes"] == [], "forgotten sign-ups are still counted")
     server.kill()
@@ -142,11 +144,9 @@ async def measure_call(server: Server, work: Awaitable[object]) -> tuple[float, 
 
 async def measure_command(bench: Bench, cli: Cli, *arguments: str) -> tuple[float, float, float, int]:
     """Seconds, CPU seconds, peak memory, and the lines that it wrote to stderr."""
-    started, cpu_before, peak = time.perf_counter(), sum(os.times()[2:4]), 0.0
+    started, cpu_before = time.perf_counter(), sum(os.times()[2:4])
     child = bench.spawn([bench.binary("growthlog"), *arguments], cli.env, stderr=PIPE)
-    while child.poll() is None:
-        peak = max(peak, memory_mb(child, "VmHWM"))
-        await asyncio.sleep(POLL)
+    peak = await peak_until_exit(child, LONGEST_COMMAND)
     errors = child.communicate()[1].decode()
     check(child.returncode == 0, f"`growthlog {arguments[0]}` failed: {errors[-500:]}")
     return time.perf_counter() - started, sum(os.times()[2:4]) - cpu_before, peak, len(errors.splitlines())

@@ -47,8 +47,10 @@ async def run(bench: Bench) -> None:
         [[ticked["ran"], ticked["failed"], ticked["left"], seconds, peak]],
     )
     check(ticked["failed"] == 0, "jobs failed")
-    if ticked["left"]:
-        return
+    # What a slow machine leaves, a later tick must finish.
+    while ticked["left"]:
+        ticked = json.loads(await function.invoke(TICK))
+        check(ticked["ran"] and not ticked["failed"], f"a later tick answered {ticked}")
 
     inboxes = [await workspace.rest("list_inbox", {"limit": 100}) for workspace in workspaces]
     statuses = Counter(watch["status"] for inbox in inboxes for watch in inbox["watches"])

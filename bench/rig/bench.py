@@ -79,3 +79,13 @@ def memory_mb(child: Process, field: str) -> float:
         return int((proc_field(f"{child.pid}/status", field) or "0").split()[0]) / 1024
     except OSError:
         return 0.0
+
+
+async def peak_until_exit(child: Process, seconds: float) -> float:
+    """In MB. The peak that wait4 gives would include this process's own, from before the exec."""
+    peak = 0.0
+    async with asyncio.timeout(seconds):
+        while child.poll() is None:
+            peak = max(peak, memory_mb(child, "VmHWM"))
+            await asyncio.sleep(0.005)
+    return peak

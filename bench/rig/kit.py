@@ -37,6 +37,7 @@ def release_binaries() -> Path:
 
 
 def crate(binary: str, *source: str | Path) -> Path:
+    """A binary that is there is kept, so delete it after changing its source or version."""
     if not (KIT / "bin" / binary).exists():
         tool("cargo", "install", "--root", KIT, *source, env={"AWS_LC_SYS_NO_JITTER_ENTROPY": "1"})
     return KIT / "bin" / binary

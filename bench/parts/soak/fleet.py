@@ -9,6 +9,7 @@ from rig.bench import Process
 from rig.function import Function
 from rig.http import Request, Response
 from rig.product import Server
+from rig.report import check
 
 Worker = Function | Server
 
@@ -47,5 +48,7 @@ class Fleet:
         """Sends SIGKILL, also to one that is still starting, and starts another in its place."""
         place = random.randrange(1, len(self._workers))
         if not self._workers[place].cancel():
-            self._workers[place].result().kill()
+            worker = self._workers[place].result()
+            check(worker.process.poll() is None, f"a process ended by itself, with status {worker.process.returncode}")
+            worker.kill()
         self._workers[place] = asyncio.ensure_future(self._start())

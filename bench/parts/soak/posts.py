@@ -6,8 +6,8 @@ from itertools import count
 from random import Random
 
 from parts.soak.books import Action, Books
+from parts.soak.compare import Row, same
 from rig import inputs
-from rig.report import check
 
 ACTIONS_PER_POST = 5
 # Calls that are in flight together choose among this many posts, so that they often meet.
@@ -33,17 +33,18 @@ class Posts:
         self._histories[post].append(action)
         return action, {"url": inputs.url(post), "experiment_id": self._experiment(post)}
 
-    def enter_in_books(self) -> int:
-        """The replies on one post must read as if its calls had come one at a time. Returns how many did."""
+    def enter_in_books(self) -> Row:
+        """The replies on one post must read as if its calls had come one at a time."""
+        in_turn, told = [], []
         for post, history in self._histories.items():
             history.sort(key=lambda action: action.events_after)
             stage = "discovered"
             for events, action in enumerate(history, 1):
                 stage = action.stage or stage
-                told = action.opportunity_id, action.stage_after, action.events_after
-                check(told == (history[0].opportunity_id, stage, events), f"{action} is out of order in {history}")
+                in_turn.append((action.summary, history[0].opportunity_id, stage, events))
+                told.append((action.summary, action.opportunity_id, action.stage_after, action.events_after))
             self._books.add(inputs.channel(post), history, self._experiment(post))
-        return sum(map(len, self._histories.values()))
+        return same("Replies to racing calls and batches that read as one at a time", in_turn, told)
 
     def _experiment(self, post: int) -> str | None:
         return (self._books.replies_experiment, self._books.revenue_experiment, None)[post % 3]

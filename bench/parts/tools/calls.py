@@ -29,7 +29,8 @@ async def run(bench: Bench, small: Project, large: Project, sources: Sources) ->
         rows.append([case.name, *ms.values(), ratio(mcp, rest), ratio(ms[large.size, "REST"], ms[small.size, "REST"])])
     columns = [f"{way}, {project.size:,}" for project in (small, large) for way in project.ways]
     table(
-        f"Tools on the embedded store, by way in and opportunities in the project. Medians of {rounds} calls, in ms.",
+        "Tools on the embedded store, by way in and opportunities in the project, in ms. "
+        f"Medians of {rounds} calls, or of {FEW} for those that take long.",
         ["", *columns, "MCP / REST", "Large / small, REST"],
         rows,
     )

@@ -75,21 +75,31 @@ async def end_watches(project: Project) -> None:
 
 async def search_watch(sources: Sources, project: Project, random: Random) -> float:
     watch = {"query": f"{inputs.text(random, 5)} {random.random()}", "sources": ["hackernews", "bluesky"]}
-    return await first_run(sources, project, random, watch)
+    return await first_run(sources, project, random, watch, 2 * RESULTS)
 
 
 async def feed_watch(sources: Sources, project: Project, random: Random) -> float:
-    return await first_run(sources, project, random, {"url": f"{sources.origin}/feed?n={random.randrange(10**6)}"})
+    watch = {"url": f"{sources.origin}/feed?n={random.randrange(10**6)}"}
+    return await first_run(sources, project, random, watch, RESULTS)
 
 
-async def first_run(sources: Sources, project: Project, random: Random, watch: Json) -> float:
+async def first_run(sources: Sources, project: Project, random: Random, watch: Json, posts: int) -> float:
     sources.pages = pages(random.randrange(10**8, 10**9))
     watch_id = (await project.cli.call("track", {"type": "watch", **watch}))["watch"]["id"]
     ms = await timed(project.cli.run("tick"))
-    inbox = await project.cli.call("list_inbox", {"limit": 1})
-    check([it["status"] for it in inbox["watches"]] == ["ok"], f"{watch_id} left {inbox['watches']}")
+    found = sum(item["watch_id"] == watch_id for item in await whole_inbox(project))
+    check(found == posts, f"a watch put {found} posts in the inbox, and not {posts}")
     await end_watches(project)
     return ms
+
+
+async def whole_inbox(project: Project) -> list[Json]:
+    page = await project.cli.call("list_inbox", {"limit": 100})
+    items = list(page["items"])
+    while cursor := page.get("next_cursor"):
+        page = await project.cli.call("list_inbox", {"limit": 100, "cursor": cursor})
+        items += page["items"]
+    return items
 
 
 async def tidying(project: Project, _: Random) -> float:

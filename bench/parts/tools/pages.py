@@ -19,8 +19,8 @@ CONSOLE = """
     inbox log search?q={word} search?q={url} reports
     opportunities opportunities?stage={stage} opportunities/{opportunity} forget/{opportunity}
     allow-contact/{opportunity} playbook playbook/{note} forget-note/{note} experiments experiments/{experiment}
-    links links/{code} activity activity/{action} packs settings members/{member} revoke/{key} import
-    delete-project delete-workspace download/parts?of=everything download?of=everything&part=1
+    links links/{code} link-outcomes/{code} activity activity/{action} packs settings members/{member} revoke/{key}
+    import forget-customer delete-project delete-workspace download/parts?of=everything download?of=everything&part=1
     download?of=opportunities&part=1 download?of=actions&part=1 enter?code={invitation} style.css
 """
 STATUSES = {

@@ -12,5 +12,4 @@ class Actions(Client):
         await self.site.log(action, **subject)
 
     async def recount(self) -> list[Row]:
-        replies = self.site.posts.enter_in_books()
-        return [("Replies to racing calls and batches that read as one at a time", replies, replies)]
+        return [self.site.posts.enter_in_books()]
