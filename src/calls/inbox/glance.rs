@@ -117,7 +117,7 @@ impl<'a> Glance<'a> {
 
         let record = self.batch.opportunity(&id)?;
         let root = record.clone().filter(Opportunity::is_live);
-        let found = PostRecords { record, root, thread, has_ours_logged_elsewhere: false };
+        let found = PostRecords { record, root, thread, ..PostRecords::default() };
         let inquiry = Inquiry { target, found: &found, author: item.given_author() };
         let facts = inquiry.facts(&self.batch, refusing, salt, self.now)?;
         Ok(Post { item: item.clone(), facts, is_in_doubt })

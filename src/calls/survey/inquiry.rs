@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::domain::ids::OpportunityId;
 use crate::domain::opportunity::Opportunity;
 use crate::domain::opportunity::subject::{Subject, Target};
-use crate::domain::people::advice::{AuthorCheck, Facts};
+use crate::domain::people::advice::{AuthorCheck, BarredReplies, Facts};
 use crate::domain::people::author::Author;
 use crate::domain::people::email;
 use crate::domain::time::Time;
@@ -69,6 +69,15 @@ impl Inquiry<'_> {
         self.authors().iter().flat_map(|author| author.ids(salt)).collect()
     }
 
+    /// Who wrote it if it is a reply to us, and who wrote the replies that wait on its opportunity.
+    pub(super) fn writer_ids(&self) -> Vec<OpportunityId> {
+        self.found.writers.iter().chain(self.waiting_writers().flatten()).cloned().collect()
+    }
+
+    fn waiting_writers(&self) -> impl Iterator<Item = Option<&OpportunityId>> {
+        self.root().into_iter().flat_map(|root| root.state.exchange.waiting_writers())
+    }
+
     pub(super) fn own_ids(&self, salt: &str) -> Vec<OpportunityId> {
         match self.target {
             Target::Subject(subject) => subject.ids(salt),
@@ -103,10 +112,20 @@ impl Inquiry<'_> {
     ) -> Result<Facts> {
         let found = self.found;
         let marks: Vec<_> = self.mark_ids(salt).iter().map(|id| batch.mark(id)).collect::<Result<_>>()?;
-        let people = batch.people(&[self.own_ids(salt), self.author_ids(salt)].concat())?;
+        let own_people = [self.own_ids(salt), self.author_ids(salt), found.writers.clone()].concat();
+        let people = batch.people(&[own_people.clone(), self.writer_ids()].concat())?;
+        let refuses = |id: &OpportunityId| unsettled.contains(id) || people.get(id).is_some_and(|it| it.refuses);
         let is_do_not_contact =
             found.record.iter().chain(self.root()).any(|it| it.is_do_not_contact() || unsettled.contains(&it.id))
-                || people.values().any(|person| person.refuses || unsettled.contains(&person.id));
+                || own_people.iter().any(refuses);
+        let barred_replies = self.waiting_writers().flatten().filter(|writer| refuses(writer)).count();
+        let barred_replies = match barred_replies {
+            0 => BarredReplies::None,
+            barred if barred == self.waiting_writers().count() => BarredReplies::All,
+            // The call asks about one reply, whose writer has been checked.
+            _ if !found.writers.is_empty() => BarredReplies::None,
+            _ => BarredReplies::Some,
+        };
         let has_ours_in_thread = found.has_ours_logged_elsewhere
             || self.root().is_some_and(|root| root.state.exchange.has_ours())
             || found.thread.iter().any(|other| other.state.exchange.opened_at.is_some());
@@ -114,6 +133,7 @@ impl Inquiry<'_> {
             id: self.claim_target(salt),
             opportunity: found.root.clone(),
             is_do_not_contact,
+            barred_replies,
             claim: marks.iter().filter_map(|mark| mark.claim.clone()).find(|claim| claim.is_live(self.root(), now)),
             dismissal: marks.iter().take(2).find_map(|mark| mark.dismissal.clone()),
             has_ours_in_thread,

@@ -76,6 +76,7 @@ pub async fn survey(
     for inquiry in inquiries {
         wants.extend(inquiry.mark_ids(salt).into_iter().map(Want::Mark));
         wants.extend(inquiry.own_ids(salt).into_iter().chain(inquiry.author_ids(salt)).map(Want::Person));
+        wants.extend(inquiry.writer_ids().into_iter().map(Want::Person));
         wants.extend(inquiry.author_ids(salt).into_iter().map(Want::OpportunityWithoutNote));
     }
     let written_to = async {

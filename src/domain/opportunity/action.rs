@@ -33,6 +33,9 @@ pub struct Action {
     /// if we have since logged something that did not answer it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub waits_from: Option<Time>,
+    /// The person who wrote a noticed reply. They are not the post's `author`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub writer: Option<OpportunityId>,
     pub title: Option<String>,
     pub author: Option<Author>,
     /// From a channel that was given as `r/freelance`, or from a spelling of the URL that shows it.
@@ -82,6 +85,11 @@ impl Action {
             Some(direction) => direction == Direction::Out,
             None => self.stage == Some(Stage::Contacted) || self.url.is_some(),
         }
+    }
+
+    /// Whose words are at its `url`, as far as that is sure.
+    pub fn writers(&self) -> impl Iterator<Item = &OpportunityId> {
+        self.writer.iter().chain(self.refusers.iter().filter(|_| !self.is_ours()))
     }
 
     pub fn own_channel(&self) -> Option<&String> {

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::action::{Action, Direction};
 use super::event::Event;
 use crate::domain::digest::digest;
+use crate::domain::ids::OpportunityId;
 use crate::domain::place::Place;
 use crate::domain::time::Time;
 
@@ -23,11 +24,23 @@ pub struct Exchange {
     answered_at: Option<Time>,
     /// The first action of ours on this very opportunity.
     pub opened_at: Option<Time>,
+    /// Whether an action of ours on this very opportunity was a mail, although it has another channel.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_mail: bool,
     /// Whether one that was merged into it has an action of ours.
     is_opened_elsewhere: bool,
     /// The oldest first. Of those that are not replaced, only the latest are kept.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     noticed: Vec<NoticedReply>,
+    /// The latest noticed replies that wait, with their writers.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    waiting: Vec<WaitingReply>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct WaitingReply {
+    waits_from: Time,
+    writer: OpportunityId,
 }
 
 /// A reply that the watch has logged.
@@ -47,6 +60,8 @@ impl Exchange {
             self.remember(noticed_mark(action).map(|mark| NoticedReply { mark, is_replaced: false }));
             if let Some(waits_from) = action.waits_from {
                 self.hear(waits_from);
+                let waits_from = waits_from.trunc_subsecs(3);
+                self.note_writers(action.writer.clone().map(|writer| WaitingReply { waits_from, writer }));
             }
         } else if let Some(index) = self.index_of_repeated(action) {
             self.noticed[index].is_replaced = true;
@@ -89,6 +104,19 @@ impl Exchange {
         }
     }
 
+    /// Adds `replies`, and lets go of those that no longer wait.
+    fn note_writers(&mut self, replies: impl IntoIterator<Item = WaitingReply>) {
+        self.waiting.extend(replies);
+        self.waiting.retain(|reply| self.heard_at.contains(&reply.waits_from));
+        self.waiting.drain(..self.waiting.len().saturating_sub(MAX_UNANSWERED));
+    }
+
+    /// The writer of each message that waits, or `None` for one that only an agent has logged.
+    pub fn waiting_writers(&self) -> impl Iterator<Item = Option<&OpportunityId>> {
+        let unknown = self.heard_at.iter().filter(|at| self.waiting.iter().all(|reply| reply.waits_from != **at));
+        self.waiting.iter().map(|reply| Some(&reply.writer)).chain(unknown.map(|_| None))
+    }
+
     /// Notes a message of theirs, unless we have answered since. If it has the same time as our answer, whichever is
     /// logged second counts as the later.
     fn hear(&mut self, at: Time) {
@@ -107,6 +135,7 @@ impl Exchange {
     pub fn answer(&mut self, at: Time) {
         let at = at.trunc_subsecs(3);
         self.heard_at.retain(|heard_at| *heard_at > at);
+        self.note_writers([]);
         self.answered_at = self.answered_at.max(Some(at));
     }
 
@@ -123,6 +152,7 @@ impl Exchange {
         for at in std::mem::take(&mut self.heard_at).into_iter().chain(other.heard_at) {
             self.hear(at);
         }
+        self.note_writers(other.waiting);
     }
 
     pub fn unanswered_since(&self) -> Option<Time> {

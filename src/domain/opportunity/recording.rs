@@ -14,6 +14,7 @@ use crate::domain::figures::catalog::Catalog;
 use crate::domain::ids::{ActionId, OpportunityId};
 use crate::domain::link::{Credit, Link};
 use crate::domain::people::author::Author;
+use crate::domain::people::email;
 use crate::domain::time::Time;
 use crate::error::Result;
 
@@ -64,6 +65,14 @@ impl LogActionInput {
         let is_old_news = state.followup_set_at.is_some_and(|set_at| action.occurred_at < set_at.trunc_subsecs(3));
         let next = action.occurred_at + state.stage.patience().unwrap_or(DEFAULT_PATIENCE);
         (is_plain && is_due && !is_old_news).then_some(Followup::At(next))
+    }
+
+    /// Whether it is a message of ours that names an imported lead by one of its addresses. An outcome keeps the lead's
+    /// channel, for which it counts.
+    pub fn is_mail_to_a_lead(&self, action: &Action, contact: Option<&str>) -> bool {
+        let (Some(loaded), Some(contact)) = (&self.opportunity, contact) else { return false };
+        let known = &loaded.opportunity.state.emails;
+        action.is_ours() && action.outcome.is_none() && email::addresses_in(contact).iter().any(|it| known.contains(it))
     }
 
     /// `loose_id` is the action's id if it has no opportunity.

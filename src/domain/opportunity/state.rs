@@ -16,6 +16,7 @@ use crate::domain::digest::digest;
 use crate::domain::experiment::{Experiments, Metric};
 use crate::domain::ids::{ActionId, ExperimentId, OpportunityId};
 use crate::domain::people::author::Author;
+use crate::domain::people::email;
 use crate::domain::time::Time;
 
 const CLAIM_WIDTH: usize = 6;
@@ -135,6 +136,8 @@ impl State {
         }
         if action.is_ours() {
             self.exchange.write(sent_at);
+            self.exchange.has_mail |=
+                action.channel.as_deref() == Some(email::CHANNEL) && action.channel != self.channel;
         }
         self.end_wait(action.stage, action.followup.filter(|_| !is_theirs), sent_at);
         let mut last = LastAction::of(&event.id, action);

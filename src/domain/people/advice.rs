@@ -44,6 +44,7 @@ pub struct Facts {
     /// Its opportunity, or the one that that was merged into.
     pub opportunity: Option<Opportunity>,
     pub is_do_not_contact: bool,
+    pub barred_replies: BarredReplies,
     /// The claim on it, unless that has ended.
     pub claim: Option<Claim>,
     pub dismissal: Option<Dismissal>,
@@ -53,6 +54,14 @@ pub struct Facts {
     pub author: AuthorCheck,
     /// The stages of its person's other opportunities, if the caller has read those.
     pub other_stages: BTreeSet<Stage>,
+}
+
+/// Which of the replies that wait are by commenters who asked us to stop.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum BarredReplies {
+    None,
+    Some,
+    All,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -127,7 +136,8 @@ pub fn advise(facts: &Facts, rules: &Rules, asker: Asker) -> Advice {
         return Advice { claimed_until: Some(claim.until), ..advice(Verdict::Claimed, reason) };
     }
     if let Some(since) = opportunity.and_then(Opportunity::unanswered_since) {
-        return advice(Verdict::Go, format!("They wrote at {}, and we have not answered.", shown(since)));
+        let (verdict, reason) = on_waiting_replies(since, facts.barred_replies);
+        return advice(verdict, reason);
     }
     let is_off_limits = |name: &&String| rules.notes.get(*name).is_some_and(|note| note.off_limits);
     if let Some(name) = facts.ruled_by().into_iter().find(is_off_limits) {
@@ -155,6 +165,23 @@ pub fn advise(facts: &Facts, rules: &Rules, asker: Asker) -> Advice {
         reason += " This URL hides its community, whose rules were not checked: give the post's full URL.";
     }
     Advice { opens_thread: true, ..advice(Verdict::Go, reason) }
+}
+
+fn on_waiting_replies(since: Time, barred: BarredReplies) -> (Verdict, String) {
+    let waits = format!("They wrote at {}, and we have not answered.", shown(since));
+    match barred {
+        BarredReplies::None => (Verdict::Go, waits),
+        BarredReplies::Some => {
+            let warning =
+                "One who replied here asked not to be contacted: `claim` a reply's own URL before answering it.";
+            (Verdict::Go, format!("{waits} {warning}"))
+        }
+        BarredReplies::All => {
+            let reason = "The reply that waits is from someone who asked not to be contacted, so leave it. To take it \
+                          off the list, give this a `next_followup` or the stage `dropped`.";
+            (Verdict::Answered, reason.into())
+        }
+    }
 }
 
 fn been_here(stage: Stage, followup: Option<Time>) -> String {

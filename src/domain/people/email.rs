@@ -2,6 +2,7 @@
 
 use crate::domain::ids::OpportunityId;
 use crate::domain::opportunity::Opportunity;
+use crate::domain::opportunity::stage::Stage;
 use crate::domain::sheet::words::narrow;
 use crate::domain::text::folded;
 
@@ -9,6 +10,9 @@ pub const CHANNEL: &str = "email";
 
 /// Chinese, Japanese and Korean begin here. They put no space between a name and an address.
 const FIRST_EAST_ASIAN: char = '\u{2e80}';
+
+/// What sheets have before the `@` where the address is not known. Apollo writes the first.
+const PLACEHOLDERS: [&str; 6] = ["email_not_unlocked", "noemail", "no-email", "no_email", "none", "unknown"];
 
 /// How many of a row's addresses identify its person. Each takes an item in the row's transaction.
 const MAX_FOR_A_LEAD: usize = 5;
@@ -24,6 +28,7 @@ struct Holder {
     /// Its own, or that of the one that it was merged into.
     id: OpportunityId,
     is_named_by_it: bool,
+    is_approached: bool,
 }
 
 impl Holders {
@@ -35,7 +40,10 @@ impl Holders {
         for opportunity in opportunities {
             let is_named_by_it = opportunity.addresses_in_nickname().iter().any(|own| addresses.contains(own));
             if is_named_by_it || addresses.iter().any(|address| opportunity.state.emails.contains(address)) {
-                holders.push(Holder { id: opportunity.merged_into.unwrap_or(opportunity.id), is_named_by_it });
+                let is_approached =
+                    opportunity.state.stage > Stage::Discovered || opportunity.state.exchange.has_ours();
+                let id = opportunity.merged_into.unwrap_or(opportunity.id);
+                holders.push(Holder { id, is_named_by_it, is_approached });
             }
         }
         Self(holders)
@@ -45,11 +53,21 @@ impl Holders {
         self.0.first().map(|holder| &holder.id)
     }
 
-    /// The one that another spelling of the address stands for. Of leads who share it, none is more likely than another.
+    /// The one that another spelling of the address stands for. Of leads who share it, that can only be the one whom
+    /// we have approached.
     pub fn meant(&self) -> Option<&OpportunityId> {
         let contact = self.0.iter().find(|holder| holder.is_named_by_it).map(|holder| &holder.id);
-        contact.or(self.oldest().filter(|oldest| self.0.iter().all(|holder| holder.id == **oldest)))
+        contact.or(only_one(self.0.iter())).or(only_one(self.0.iter().filter(|holder| holder.is_approached)))
     }
+
+    pub fn has_approached(&self) -> bool {
+        self.0.iter().any(|holder| holder.is_approached)
+    }
+}
+
+fn only_one<'a>(mut holders: impl Iterator<Item = &'a Holder>) -> Option<&'a OpportunityId> {
+    let first = &holders.next()?.id;
+    holders.all(|other| other.id == *first).then_some(first)
 }
 
 /// The addresses that identify a lead, out of the texts in its row's columns of emails.
@@ -77,5 +95,10 @@ pub fn is_only_an_address(text: &str) -> bool {
 /// `@anna@toot.example` is not one, but a handle on Mastodon.
 fn is_address(word: &str) -> bool {
     let Some((user, host)) = word.split_once('@') else { return false };
-    !user.is_empty() && host.contains('.') && !host.contains('@') && !word.contains('/')
+    !user.is_empty() && host.contains('.') && !host.contains('@') && !word.contains('/') && !is_placeholder(word)
+}
+
+/// Whether it only fills a cell, so that those who have it have nothing in common.
+pub fn is_placeholder(address: &str) -> bool {
+    address.split_once('@').is_some_and(|(user, _)| PLACEHOLDERS.iter().any(|it| user.eq_ignore_ascii_case(it)))
 }

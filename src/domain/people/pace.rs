@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use chrono::TimeDelta;
 
+use super::email;
 use super::marks::{Claim, CommunityClaims};
 use crate::domain::ids::OpportunityId;
 use crate::domain::opportunity::Opportunity;
@@ -71,5 +72,13 @@ fn opened_at(opportunity: &Opportunity) -> Option<Time> {
 /// Whether this very post is in the community or channel `name`, whatever it was merged with.
 fn is_in(opportunity: &Opportunity, name: &str) -> bool {
     let channel = opportunity.state.channel.as_deref();
-    channel == Some(name) || opportunity.own_community().as_deref() == Some(name)
+    channel == Some(name)
+        || opportunity.own_community().as_deref() == Some(name)
+        || (name == email::CHANNEL && is_mailed(opportunity))
+}
+
+/// An address with no channel is taken for email, as it is in advice.
+fn is_mailed(opportunity: &Opportunity) -> bool {
+    let state = &opportunity.state;
+    state.exchange.has_mail || (state.channel.is_none() && !opportunity.addresses_in_nickname().is_empty())
 }

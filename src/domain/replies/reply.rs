@@ -6,6 +6,7 @@ use super::post::OurPost;
 use super::thread::Entry;
 use crate::domain::opportunity::event::{Direction, Event};
 use crate::domain::opportunity::state::State;
+use crate::domain::people::author::Author;
 use crate::domain::time::Time;
 
 /// An agent may give only the day on which a message came.
@@ -23,6 +24,11 @@ pub struct Reply<'a> {
 }
 
 impl Reply<'_> {
+    /// As an agent would give them, from the name in the action's summary.
+    pub fn writer(&self) -> Option<Author> {
+        Author::read(&self.entry.writer.name, Some(&self.entry.url)).ok()?
+    }
+
     /// Since when the reply waits for our answer, or `None` if the thread shows one. An action that we logged after the
     /// reply did not answer it, or the thread would show that, so the wait is dated from that action. An action that
     /// closed the opportunity is the exception: it has dealt with the reply.

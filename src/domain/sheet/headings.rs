@@ -48,7 +48,7 @@ const SURE: [(Field, &str); 22] = [
         Field::DoNotContact,
         "do not contact, don't contact, dnc, do not email, unsubscribed, unsubscribe, unsubscribed from all email, \
          opt out, opted out, email opt out, email opted out, has opted out of email, opted out of email, opted out of \
-         all email, opted out of email: one to one, unsub, unsubscription, email disabled, \
+         all email, unsub, unsubscription, email disabled, \
          请勿联系, 勿扰, 退订, 已退订, 是否退订",
     ),
     (
@@ -80,7 +80,9 @@ const SURE: [(Field, &str); 22] = [
     (
         Field::Email,
         "email, emails, email address, email value, work email, personal email, secondary email, email work, email \
-         home, email other, 邮箱, 电子邮箱, 电子邮件, 联系邮箱, 郵箱",
+         home, email other, 邮箱, 电子邮箱, 电子邮件, 联系邮箱, 郵箱, additional email, additional emails, additional \
+         email addresses, alternate email, alternative email, other email, other emails, home email, business email, \
+         tertiary email, secondary email address, 备用邮箱",
     ),
     (
         Field::Phone,
@@ -117,6 +119,7 @@ const TENTATIVE: [(Field, &str); 2] = [
 
 /// What may follow the heading of a column of dates: "Follow-up date", "last_action_at", "UNSUB_TIME".
 const DATE_ENDINGS: [&str; 9] = ["date", "time", "due", "at", "on", "by", "日期", "时间", "時間"];
+const OPTED_OUT: &str = "optedoutofemail";
 const URL_ENDINGS: [&str; 4] = ["url", "link", "链接", "网址"];
 /// The kinds of record that a CRM puts in front of a heading: "Person - Name", "Contact Email".
 const RECORD_KINDS: [&str; 5] = ["person", "contact", "lead", "deal", "primary"];
@@ -177,6 +180,10 @@ fn listed(word: &str) -> Option<Guess> {
     }
     if let Some(&(field, rank)) = TENTATIVE_WORDS.get(word) {
         return Some(Guess { certainty: Certainty::Tentative, rank, field });
+    }
+    // HubSpot has one such column for each kind of mail, as in "Opted out of email: Marketing Information".
+    if word.starts_with(OPTED_OUT) && word != OPTED_OUT {
+        return listed(OPTED_OUT);
     }
     for stem in DATE_ENDINGS.iter().filter_map(|ending| word.strip_suffix(ending)) {
         if let Some(&(field @ (Field::LastContact | Field::Followup | Field::DoNotContact), rank)) =

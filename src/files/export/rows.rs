@@ -7,6 +7,7 @@ use super::{Owners, SectionPage};
 use crate::calls::views::{ActionView, OpportunityView, Stamp};
 use crate::domain::opportunity::Opportunity;
 use crate::domain::opportunity::event::{Direction, Event};
+use crate::domain::people::author::Author;
 use crate::error::Result;
 use crate::files::formula::guarded;
 use crate::store::Records;
@@ -106,11 +107,22 @@ fn opportunity(opportunity: &Opportunity, aliases: &[Opportunity], zone: Tz) -> 
         text(note),
         time(Some(created_at), zone),
         text(aliases.iter().map(own_text).reduce(|all, next| format!("{all}\n{next}"))),
-        text(brief.author),
+        text(author(opportunity)),
         text(brief.community),
         text(variant),
         brief.do_not_contact.to_string(),
     ]
+}
+
+/// Their handle, or their profile's URL where the handle would read back as someone on the opportunity's platform.
+fn author(opportunity: &Opportunity) -> Option<String> {
+    let author = opportunity.author()?;
+    let name = author.name();
+    let Author::Profile(url) = &author else { return Some(name) };
+    let platform = opportunity.url.as_deref().or(opportunity.state.channel.as_deref());
+    let reads_back =
+        Author::read(&name, platform).is_ok_and(|read| read.is_some_and(|read| read.id("") == author.id("")));
+    Some(if reads_back { name } else { url.clone() })
 }
 
 /// All that a merged opportunity keeps for itself.

@@ -39,6 +39,7 @@ impl Draft {
                 Ok(found) => {
                     report.people.extend(found.notice(&entry));
                     choose_title(&mut entry, &found.subject);
+                    entry.author = found.profile.or(entry.author);
                     if let Some(covered) = found.covered {
                         entry.do_not_contact = true;
                         entry.aliases.covered = covered.into_iter().map(Into::into).collect();

@@ -98,7 +98,7 @@ pub struct Row {
     pub last_contact: Option<DateTime<Utc>>,
     pub followup: Option<DateTime<Utc>>,
     pub note: Option<String>,
-    /// Who wrote the post.
+    /// Who wrote the post, or the profile of a person who is stored under another name or URL.
     pub author: Option<Author>,
     pub aliases: Aliases,
 }

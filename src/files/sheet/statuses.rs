@@ -49,7 +49,7 @@ const STATUSES: [(Status, &str); 8] = [
         Status::Stage(Stage::Dropped),
         "dropped, lost, closed lost, dead, not interested, declined, rejected, ghosted, gave up, abandoned, not a fit, \
          no fit, disqualified, unqualified, bad timing, bad data, closed - not converted, junk lead, lost lead, not \
-         qualified, 已放弃, 放弃, 已放棄, 不感兴趣, 没兴趣, 无意向, 已拒绝, 拒绝, 已流失, 流失, \
+         qualified, bounced, cleaned, 已放弃, 放弃, 已放棄, 不感兴趣, 没兴趣, 无意向, 已拒绝, 拒绝, 已流失, 流失, \
          输单, 丢单, 无效",
     ),
     (

@@ -9,10 +9,14 @@ use crate::error::Result;
 
 impl Records {
     /// The live opportunity that a contact with no record of its own stands for, since it has the same address.
-    /// It reads nothing for a target with no address.
     pub async fn root_at_address(&self, target: &Target) -> Result<Option<Opportunity>> {
+        self.root_among(&self.holders_of(target).await?).await
+    }
+
+    /// It reads nothing for a target with no address.
+    pub(super) async fn holders_of(&self, target: &Target) -> Result<Holders> {
         let batch = self.get(Want::holders(target, &self.project.salt)).await?;
-        self.root_among(&self.holders(&batch, target).await?).await
+        self.holders(&batch, target).await
     }
 
     /// `batch` was asked for [`Want::holders`].

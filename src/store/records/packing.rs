@@ -75,7 +75,7 @@ codes! {
     ("answered_at", "aa", Time), ("opened_at", "oa", Time), ("is_opened_elsewhere", "oe", Plain),
     ("waits_from", "wf", Time), ("is_noticed", "in", Plain), ("noticed", "nt", Plain),
     ("authors", "as", Plain), ("mark", "mk", Plain), ("is_replaced", "ir", Plain), ("email", "em", Plain),
-    ("emails", "es", Plain),
+    ("emails", "es", Plain), ("has_mail", "hm", Plain), ("writer", "wr", Plain), ("waiting", "wt", Plain),
     // Money and customers.
     ("revenue", "rv", ById), ("customer", "cu", Plain), ("moved", "V", Variant), ("first_id", "fi", Plain),
     // Corrections of an action.

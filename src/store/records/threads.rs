@@ -5,7 +5,7 @@ use futures_util::future::{try_join, try_join_all};
 use super::{Records, Want, codec};
 use crate::domain::ids::{ActionId, OpportunityId};
 use crate::domain::opportunity::Opportunity;
-use crate::domain::opportunity::event::Event;
+use crate::domain::opportunity::event::{Action, Event};
 use crate::domain::opportunity::subject::Target;
 use crate::domain::people::published;
 use crate::error::Result;
@@ -24,8 +24,10 @@ pub struct PostRecords {
     pub root: Option<Opportunity>,
     /// Aliases and tombstones among them.
     pub thread: Vec<Opportunity>,
-    /// Whether we published something in this thread, and logged that elsewhere.
+    /// Whether we published something in this thread, or wrote to this address, and logged that elsewhere.
     pub has_ours_logged_elsewhere: bool,
+    /// Who wrote it, if it is a reply that the watch has logged, or that was logged as a request to stop.
+    pub writers: Vec<OpportunityId>,
 }
 
 impl Records {
@@ -46,15 +48,17 @@ impl Records {
         let has_ours_logged_elsewhere = actions.iter().filter_map(Event::action).any(|action| action.is_ours());
 
         let mut root = root.filter(Opportunity::is_live);
-        if !root.as_ref().is_some_and(Opportunity::is_counted) {
+        let is_known = root.as_ref().is_some_and(Opportunity::is_counted);
+        if !is_known {
             actions.extend(self.actions_in_thread(id, &thread.opportunities).await?);
-            actions.retain(|event| published::id(event, &self.project.salt).as_ref() == Some(id));
-            actions.sort_by_key(|event| event.at);
-            if let Some(owner) = actions.iter().find_map(|event| event.id.opportunity()) {
-                root = self.root_of(&owner).await?.filter(Opportunity::is_live).or(root);
-            }
         }
-        Ok(PostRecords { record, root, thread: thread.opportunities, has_ours_logged_elsewhere })
+        actions.retain(|event| published::id(event, &self.project.salt).as_ref() == Some(id));
+        actions.sort_by_key(|event| event.at);
+        if !is_known && let Some(owner) = actions.iter().find_map(|event| event.id.opportunity()) {
+            root = self.root_of(&owner).await?.filter(Opportunity::is_live).or(root);
+        }
+        let writers = actions.iter().filter_map(Event::action).flat_map(Action::writers).cloned().collect();
+        Ok(PostRecords { record, root, thread: thread.opportunities, has_ours_logged_elsewhere, writers })
     }
 
     /// [`Records::find`] for each target, with only so many requests under way at once.
@@ -70,7 +74,9 @@ impl Records {
     async fn find_by_id_or_address(&self, target: &Target) -> Result<PostRecords> {
         let mut found = self.find(&target.id(&self.project.salt)).await?;
         if !found.root.as_ref().is_some_and(Opportunity::is_counted) {
-            found.root = self.root_at_address(target).await?.or(found.root);
+            let holders = self.holders_of(target).await?;
+            found.root = self.root_among(&holders).await?.or(found.root);
+            found.has_ours_logged_elsewhere |= found.root.is_none() && holders.has_approached();
         }
         Ok(found)
     }

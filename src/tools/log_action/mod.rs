@@ -23,6 +23,7 @@ use crate::domain::opportunity::Opportunity;
 use crate::domain::opportunity::event::Event;
 use crate::domain::opportunity::recording::LogActionInput;
 use crate::domain::opportunity::stage::Stage;
+use crate::domain::people::email;
 use crate::domain::time;
 use crate::error::Result;
 use crate::store::Records;
@@ -132,6 +133,9 @@ impl Command for LogAction {
         let zone = call.project().timezone;
         let mut action = args.to_action(zone, now)?;
         action.followup = action.followup.or(input.followup_after(&action, time::tonight(now, zone)));
+        if action.channel.is_none() && input.is_mail_to_a_lead(&action, args.contact.as_deref()) {
+            action.channel = Some(email::CHANNEL.into());
+        }
         let needless_refund = action.outcome.take_if(|outcome| outcome.takes_back() && input.has_erased_payment(None));
         let mut logged = input.log(action, call.by(), loose_action_id(), now)?;
 

@@ -60,17 +60,21 @@ async fn change_for(call: &Call<'_>, reply: &Reply<'_>) -> Result<Option<Change>
     let Input::New(input) = input else { return Err(Error::internal("a call with no key was replayed")) };
     // This is asked after the opportunity was read, so an agent that logs the reply there meanwhile fails the commit.
     let is_known = is_logged_by_another(call, reply).await? || is_logged_without_url(call, reply, &input).await?;
-    let mut change = if is_known { Change::default() } else { log(call, &args, &input, reply)? };
+    let mut change = if is_known { Change::default() } else { log(call, &args, &input, reply).await? };
     change.receipt = Some(Receipt::new(receipt_id, Marks::default(), &(), call.now));
     Ok(Some(change))
 }
 
-fn log(call: &Call<'_>, args: &Args, input: &LogActionInput, reply: &Reply<'_>) -> Result<Change> {
+async fn log(call: &Call<'_>, args: &Args, input: &LogActionInput, reply: &Reply<'_>) -> Result<Change> {
     let now = input.opportunity.as_ref().map_or(call.now, |loaded| loaded.opportunity.next_time(call.now));
     let mut action = args.to_action(call.project().timezone, now)?;
     action.is_noticed = true;
-    action.waits_from =
-        reply.waits_from(action.occurred_at, input.opportunity.as_ref().map(|it| &it.opportunity.state));
+    action.writer = reply.writer().map(|author| author.id(&call.project().salt));
+    let writer = call.records.people(Vec::from_iter(action.writer.clone())).await?;
+    if !writer.values().any(|person| person.refuses) {
+        let state = input.opportunity.as_ref().map(|loaded| &loaded.opportunity.state);
+        action.waits_from = reply.waits_from(action.occurred_at, state);
+    }
     Ok(input.log(action, call.by(), loose_action_id(), now)?.change)
 }
 

@@ -267,3 +267,42 @@ async fn more_rows_with_several_addresses_than_a_transaction_holds_are_all_tied(
     assert_eq!(verdict(&app, "Lead 49").await, "do_not_contact");
     assert_eq!(app.differences().await, [""; 0]);
 }
+
+#[tokio::test]
+async fn a_shared_address_stands_for_the_one_lead_whom_we_have_written_to() {
+    let app = TestApp::new().await;
+    import(&app, "Name,Email\nBob Ray,bob@b.example\n").await;
+    let bob = logged_on(&app, json!({ "contact": "bob@b.example", "stage": "contacted" })).await;
+    assert_eq!(import(&app, "Name,Email\nRobert Ray,bob@b.example\n").await["new_opportunities"], 1);
+    assert_eq!(verdict(&app, "bob@b.example").await, "answered");
+    assert_eq!(logged_on(&app, json!({ "contact": "bob@b.example", "action": { "direction": "in" } })).await, bob);
+
+    app.log(json!({ "contact": "Robert Ray", "stage": "contacted" })).await;
+    assert_eq!(verdict(&app, "bob@b.example").await, "answered");
+}
+
+#[tokio::test]
+async fn a_mail_counts_against_the_pace_of_email_whatever_the_channel_of_its_lead() {
+    let with_profiles = "Name,Email,LinkedIn\nA,a@a.example,linkedin.com/in/aaa\nB,b@b.example,linkedin.com/in/bbb\n";
+    for sheet in [with_profiles, "Name,Email\nA,a@a.example\nB,b@b.example\n", "Name\nSomeone Else\n"] {
+        for channel in [Some("email"), None] {
+            let app = TestApp::new().await;
+            import(&app, sheet).await;
+            app.ok("remember", json!({ "community": "email", "max_per_week": 1 })).await;
+            assert_eq!(verdict(&app, "b@b.example").await, "go");
+            app.log(json!({ "contact": "a@a.example", "action": { "direction": "out", "channel": channel } })).await;
+            assert_eq!(verdict(&app, "b@b.example").await, "too_often", "{sheet} {channel:?}");
+            assert_eq!(app.differences().await, [""; 0]);
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_stop_covers_a_leads_further_addresses_and_nobody_with_the_same_placeholder() {
+    let app = TestApp::new().await;
+    let sheet = "Name,Email,Additional email addresses,Status\n\
+                 Hal Ito,email_not_unlocked@domain.com,hal@h.example;ito@h.example,Do not contact\n\
+                 Ida Jo,email_not_unlocked@domain.com,,New\n";
+    import(&app, sheet).await;
+    assert_eq!([verdict(&app, "ito@h.example").await, verdict(&app, "Ida Jo").await], ["do_not_contact", "go"]);
+}

@@ -6,6 +6,7 @@ mod once;
 mod pace;
 mod rule;
 mod sites;
+mod stopping;
 mod waiting;
 
 use chrono::TimeDelta;

@@ -1,9 +1,10 @@
 //! An import respects people who were forgotten or who asked us to stop.
 
+use growthlog::files::export::Format;
 use serde_json::{Value, json};
 
 use super::{everyone, refusal};
-use crate::files::import;
+use crate::files::{export, import};
 use crate::support::TestApp;
 
 async fn verdict(app: &TestApp, target: Value) -> Value {
@@ -47,7 +48,7 @@ async fn a_request_to_stop_is_kept_without_text_although_its_row_is_left_out_as_
     assert_eq!((app.wire.items(), app.differences().await.len()), (items, 0));
 
     let copy = app.another_workspace().await;
-    import(&copy, &crate::files::export(&app, growthlog::files::export::Format::Jsonl).await).await;
+    import(&copy, &export(&app, Format::Jsonl).await).await;
     for app in [app, copy] {
         for mut target in [json!({ "url": profile }), json!({ "contact": "Cy Orr" })] {
             target["type"] = "opportunity".into();
@@ -139,6 +140,8 @@ async fn those_who_left_a_mailing_list_are_found_under_any_of_its_headings() {
         ("unsubscription_date", "2024-03-01", ""),
         ("subscriber_type", "unsubscribed", "regular"),
         ("Newsletter", "Opted out", "no"),
+        ("Opted out of email: Marketing Information", "Yes", "No"),
+        ("Opted out of email: One to One", "true", ""),
         ("email_disabled", "TRUE", "FALSE"),
         ("subscribed_to_emails", "false", "true"),
         ("subscribed_to_emails", "no", "Subscribed"),
@@ -150,4 +153,54 @@ async fn those_who_left_a_mailing_list_are_found_under_any_of_its_headings() {
             assert_eq!(verdict(&app, json!({ "contact": contact })).await, expected, "{heading}: {contact}");
         }
     }
+}
+
+const KIM: &str = "https://www.linkedin.com/in/kimkay";
+
+/// Each way gives a lead with an address and a profile. Only in the last is the profile its own URL.
+fn ways_to_import_kim() -> [Vec<String>; 4] {
+    let connections = format!("First Name,Last Name,URL,Email Address\nKim,Kay,{KIM},kim@k.example\n");
+    [
+        vec!["Email\nkim@k.example\n".into(), connections.clone()],
+        vec!["Name,Email,Channel\nKim Kay,kim@k.example,X\n".into(), connections.clone()],
+        vec![format!("Name,URL,LinkedIn,Email\nKim Kay,https://x.com/kim,{KIM},kim@k.example\n")],
+        vec![connections],
+    ]
+}
+
+#[tokio::test]
+async fn a_stop_on_a_leads_address_or_profile_holds_for_both_also_through_a_csv_export() {
+    let targets = [json!({ "url": KIM }), json!({ "contact": "kim@k.example" })];
+    for (sheets, stop) in ways_to_import_kim().iter().flat_map(|sheets| targets.clone().map(|stop| (sheets, stop))) {
+        let app = TestApp::new().await;
+        for sheet in sheets {
+            import(&app, sheet).await;
+        }
+        let mut stop = stop;
+        stop["do_not_contact"] = true.into();
+        app.log(stop.clone()).await;
+        let copy = app.another_workspace().await;
+        import(&copy, &export(&app, Format::OpportunitiesCsv).await).await;
+        for app in [app, copy] {
+            for target in &targets {
+                assert_eq!(
+                    verdict(&app, target.clone()).await,
+                    "do_not_contact",
+                    "{target} after {stop} in {sheets:?}"
+                );
+            }
+            assert_ne!(verdict(&app, json!({ "url": "https://x.com/kimkay" })).await, "do_not_contact");
+            assert_eq!(app.differences().await, [""; 0]);
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_profile_that_comes_after_the_stop_is_covered() {
+    let app = TestApp::new().await;
+    import(&app, "email,email_disabled\nkim@k.example,true\n").await;
+    let connections = format!("First Name,Last Name,URL,Email Address\nKim,Kay,{KIM},kim@k.example\n");
+    assert_eq!(import(&app, &connections).await["new_opportunities"], 0);
+    assert_eq!(verdict(&app, json!({ "url": KIM })).await, "do_not_contact");
+    assert_eq!(app.differences().await, [""; 0]);
 }

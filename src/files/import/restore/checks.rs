@@ -98,6 +98,7 @@ fn event_rules(event: &Event) -> Vec<(&'static str, bool)> {
         let mut amounts = outcome.iter().flat_map(|outcome| outcome.value.iter().chain(outcome.worth.values()));
         rules.extend([
             ("id", event.action().iter().flat_map(|action| &action.refusers).all(is_opportunity_id)),
+            ("id", event.action().iter().flat_map(|action| &action.writer).all(is_opportunity_id)),
             ("url", url.as_deref().is_none_or(is_web_url)),
             ("time", is_time(*occurred_at)),
             ("link", link.as_ref().is_none_or(|code| is_id(&code.0, ""))),

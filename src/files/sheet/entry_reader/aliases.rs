@@ -19,7 +19,10 @@ impl EntryReader<'_> {
         let named = self.table.header.cell(self.line, Field::Name).map(|cell| cell.text.clone());
         aliases.contacts.extend(named.filter(|name| Some(name) != subject.name.as_ref()));
         aliases.contacts.extend(details.emails().cloned());
-        aliases.emails = email::of_a_lead(details.emails().map(String::as_str));
+        // growthlog's own export has a lead's addresses only in its note.
+        let note = self.cell(Field::Note).filter(|_| self.table.columns.is_own_export);
+        let noted = note.into_iter().flat_map(|note| headings::noted(&note.text, Field::Email));
+        aliases.emails = email::of_a_lead(details.emails().map(String::as_str).chain(noted));
         if do_not_contact {
             aliases.profiles = self.line.cells.iter().flat_map(|cell| self.profiles_in(cell)).collect();
         }
@@ -51,6 +54,14 @@ impl EntryReader<'_> {
         // Under a heading such as "Twitter", a handle is enough.
         let authors = values.filter_map(|value| Author::of_contact(value, Some(self.heading(cell))));
         authors.filter(|author| author.profile().is_some_and(|page| PageKind::of(&page) != PageKind::Site)).collect()
+    }
+
+    /// The person's own profile, if the row goes by another URL or by its name.
+    pub(super) fn second_profile(&self, subject: &SubjectCells) -> Option<Author> {
+        let profile = self.own_profile().map(|link| link.page).filter(|page| page.kind == PageKind::Profile)?;
+        let is_subject =
+            subject.link.as_ref().is_some_and(|link| link.page.place.identity() == profile.place.identity());
+        (!is_subject).then(|| Author::Profile(profile.place.url.clone()))
     }
 
     /// The one in a column headed "Author", beside a post's URL or in growthlog's own export.

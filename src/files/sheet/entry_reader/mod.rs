@@ -37,7 +37,7 @@ impl<'a> EntryReader<'a> {
         let details = self.details(&subject);
         Ok(Entry {
             at: RowNumber { sheet: self.table.sheet.map(str::to_owned), row: self.line.number },
-            author: self.author(&subject),
+            author: self.author(&subject).or_else(|| self.second_profile(&subject)),
             aliases: self.aliases(&subject, &details, progress.do_not_contact),
             details,
             page: subject.link.map(|link| link.page),

@@ -1,6 +1,7 @@
 //! Whom or what a line is about: its URL, its name and its title.
 
 use super::EntryReader;
+use crate::domain::people::email::is_placeholder;
 use crate::domain::place::Place;
 use crate::domain::text::excerpt;
 use crate::files::sheet::identity::{Details, Page, PageKind, is_email, join_name, several_values};
@@ -111,7 +112,7 @@ impl<'a> EntryReader<'a> {
     /// Address books and CRMs have many people of whom only an email, a company or a phone number is known.
     fn stand_in_for_name(&self) -> Option<String> {
         for field in [Field::Email, Field::Company, Field::Phone] {
-            if let Some(cell) = self.cells(field).first() {
+            if let Some(cell) = self.cells(field).into_iter().find(|cell| !is_placeholder(&cell.text)) {
                 return several_values(&cell.text).next().map(|value| excerpt(value, NAME_LIMIT));
             }
         }
@@ -148,7 +149,7 @@ impl<'a> EntryReader<'a> {
     }
 
     /// The page in the column for profiles unless that is a company's, or else a LinkedIn profile among the websites.
-    fn own_profile(&self) -> Option<Link<'a>> {
+    pub(super) fn own_profile(&self) -> Option<Link<'a>> {
         let stated = self.cell(Field::Profile).and_then(Link::of);
         if let Some(link) = stated.filter(|link| !link.page.is_linkedin_company()) {
             return Some(link);

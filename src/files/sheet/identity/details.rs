@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::page::{Page, PageKind};
+use crate::domain::people::email::is_placeholder;
 use crate::domain::place::Place;
 use crate::domain::text::folded;
 use crate::files::sheet::{Field, statuses, words};
@@ -101,7 +102,7 @@ impl Details {
 
     fn add_emails(&mut self, text: &str) {
         let parts = text.split(|c: char| c.is_whitespace() || ",;:<>()".contains(c));
-        for email in parts.filter(|part| part.contains('@')) {
+        for email in parts.filter(|part| part.contains('@') && !is_placeholder(part)) {
             self.insert(Kind::Email, email.to_lowercase(), email);
         }
     }
