@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use futures_util::future::try_join;
 
 use super::pass::{Pass, Stop};
+use super::people;
 use crate::domain::experiment::Experiments;
 use crate::domain::experiment::links::Attachments;
 use crate::domain::figures::{Counter, Figures};
@@ -55,31 +56,33 @@ struct Folder<'a> {
     experiments: Experiments,
     /// The experiments of every link, and of the opportunity at hand.
     attachments: Attachments,
+    /// The opportunities of the page at hand, and all that is merged into them, as they should be.
+    folded: Vec<Opportunity>,
 }
 
 pub async fn refold(pass: &mut Pass<'_>) -> Result<(), Stop> {
     pass.start("Folding histories");
     let records = pass.records;
     let (experiments, tallies) = try_join(records.all_experiments(), records.tallies()).await?;
-    let mut folder = Folder { records, experiments, attachments: Attachments::of_links(&tallies) };
+    let mut folder = Folder { records, experiments, attachments: Attachments::of_links(&tallies), folded: Vec::new() };
+    pass.near_refusals = pass.after().is_empty().then(Vec::new);
     loop {
         let page = records.opportunities_after(&pass.after(), PAGE).await?;
-        let mut events = own_events(records, &page.opportunities).await?;
-        for stored in page.opportunities {
-            let id = stored.record.id.clone();
-            let mends = if stored.record.is_forgotten() {
-                tombstone(records, &stored)?
-            } else if is_standing_alias(records, &stored.record).await? {
-                // It is written together with the opportunity that it was merged into.
-                Mends::default()
-            } else {
-                folder.fold_family(stored, events.remove(&id).unwrap_or_default()).await?
-            };
+        let steps = folder.fold_page(page.opportunities).await?;
+        let folded = std::mem::take(&mut folder.folded);
+        // The lists go first, since the checkpoint must not pass a post that they lack.
+        let has_listed = people::list_posts(pass, &folded).await?;
+        if let Some(ids) = &mut pass.near_refusals {
+            ids.extend(people::near_refusals(folded));
+        }
+        for (id, mends) in steps {
             pass.add(&id.0, mends).await?;
         }
-        match page.next_after {
-            Some(after) => pass.add(&after, Mends::default()).await?,
-            None => return Ok(()),
+        let Some(after) = page.next_after else { return Ok(()) };
+        pass.add(&after, Mends::default()).await?;
+        // The next page may have more posts by the same people.
+        if has_listed {
+            pass.commit().await?;
         }
     }
 }
@@ -98,16 +101,6 @@ async fn own_events(records: &Records, owners: &[Stored<Opportunity>]) -> Result
     Ok(events)
 }
 
-/// An interrupted `forget` stays noted in it. A rebuild deletes the events that were left, but only a repeated `forget`
-/// erases the dismissal and the inbox items.
-fn tombstone(records: &Records, stored: &Stored<Opportunity>) -> Result<Mends> {
-    let bare =
-        Opportunity { merged_into: None, latest_outcome: None, state: State::default(), ..stored.record.clone() };
-    let mut mends = Mends::default();
-    mends.opportunity(&records.project.id, stored, &bare)?;
-    Ok(mends)
-}
-
 async fn is_standing_alias(records: &Records, alias: &Opportunity) -> Result<bool> {
     let Some(parent) = alias.merged_into.as_ref().filter(|parent| **parent != alias.id) else { return Ok(false) };
     let (found, edits) = try_join(records.opportunity(parent), records.edits(parent, usize::MAX)).await?;
@@ -116,6 +109,36 @@ async fn is_standing_alias(records: &Records, alias: &Opportunity) -> Result<boo
 }
 
 impl Folder<'_> {
+    /// The writes for each opportunity of the page, in its order.
+    async fn fold_page(&mut self, page: Vec<Stored<Opportunity>>) -> Result<Vec<(OpportunityId, Mends)>> {
+        let mut events = own_events(self.records, &page).await?;
+        let mut steps = Vec::new();
+        for stored in page {
+            let id = stored.record.id.clone();
+            let mends = if stored.record.is_forgotten() {
+                self.tombstone(&stored)?
+            } else if is_standing_alias(self.records, &stored.record).await? {
+                // It is written together with the opportunity that it was merged into.
+                Mends::default()
+            } else {
+                self.fold_family(stored, events.remove(&id).unwrap_or_default()).await?
+            };
+            steps.push((id, mends));
+        }
+        Ok(steps)
+    }
+
+    /// An interrupted `forget` stays noted in it. A rebuild deletes the events that were left, but only a repeated
+    /// `forget` erases the dismissal and the inbox items.
+    fn tombstone(&mut self, stored: &Stored<Opportunity>) -> Result<Mends> {
+        let bare =
+            Opportunity { merged_into: None, latest_outcome: None, state: State::default(), ..stored.record.clone() };
+        let mut mends = Mends::default();
+        mends.opportunity(&self.records.project.id, stored, &bare)?;
+        self.folded.push(bare);
+        Ok(mends)
+    }
+
     async fn fold_family(&mut self, root: Stored<Opportunity>, events: OwnEvents) -> Result<Mends> {
         let project = &self.records.project.id;
         let mut mends = Mends::default();
@@ -152,6 +175,7 @@ impl Folder<'_> {
             mends.opportunity(project, &family[&folded.id], &folded)?;
             mends.figures += folded.contribution();
             self.attachments.add_opportunity(&folded);
+            self.folded.push(folded);
         }
         mends.figures += self.attachments.outcome_progress(&shares);
         Ok(mends)

@@ -5,6 +5,7 @@ use tokio::time::Instant;
 
 use crate::domain::digest::from_base62;
 use crate::domain::figures::catalog::Catalog;
+use crate::domain::ids::OpportunityId;
 use crate::error::{Error, Result};
 use crate::progress::Progress;
 use crate::store::Records;
@@ -33,6 +34,8 @@ pub struct Pass<'a> {
     pub records: &'a Records,
     /// The catalog as the records so far leave it.
     pub catalog: Catalog,
+    /// See [`super::people::near_refusals`]. `None` unless this pass has folded every opportunity itself.
+    pub near_refusals: Option<Vec<OpportunityId>>,
     stored_catalog: Catalog,
     is_writing: bool,
     /// How far the pass has come, including the records that are still pending.
@@ -61,6 +64,7 @@ impl<'a> Pass<'a> {
             records,
             stored_catalog: catalog.clone(),
             catalog,
+            near_refusals: None,
             is_writing: false,
             checkpoint: Checkpoint::default(),
             pending: Mends::default(),

@@ -1,38 +1,37 @@
-//! The phases of a rebuild that list each post under its author, and correct the copies of refusals and of rules.
+//! How a rebuild lists each post under its author, and corrects the copies of refusals and of rules.
 
 use std::collections::BTreeSet;
 
 use super::pass::{Pass, Stop};
 use crate::domain::ids::OpportunityId;
+use crate::domain::opportunity::Opportunity;
 use crate::domain::people::playbook;
 use crate::store::rebuild::Mends;
 
 const PAGE: usize = 300;
 
-pub async fn list_posts(pass: &mut Pass<'_>) -> Result<(), Stop> {
-    pass.start("Listing authors");
+/// Lists each of these posts under its people. Returns whether any list lacked one.
+pub async fn list_posts(pass: &mut Pass<'_>, posts: &[Opportunity]) -> Result<bool, Stop> {
     let records = pass.records;
-    loop {
-        let after = pass.after();
-        let page = records.opportunities_after(&after, PAGE).await?;
-        let mut listings = Vec::new();
-        for post in page.opportunities.iter().map(|stored| &stored.record) {
-            let people = post.person_ids(&records.project.salt);
-            listings.extend(people.into_iter().map(|person| (person, post.id.clone())));
-        }
-        let people = records.people_who_lack(listings).await?;
-        for mends in people.iter().map(|person| Mends::person(&records.project.id, person)) {
-            for mends in mends? {
-                pass.add(&after, mends).await?;
-            }
-        }
-        let Some(next) = page.next_after else { return Ok(()) };
-        pass.add(&next, Mends::default()).await?;
-        // The next page may have more posts by the same people.
-        if !people.is_empty() {
-            pass.commit().await?;
+    let mut listings = Vec::new();
+    for post in posts {
+        let people = post.person_ids(&records.project.salt);
+        listings.extend(people.into_iter().map(|person| (person, post.id.clone())));
+    }
+    let people = records.people_who_lack(listings).await?;
+    let after = pass.after();
+    for person in &people {
+        for mends in Mends::person(&records.project.id, person)? {
+            pass.add(&after, mends).await?;
         }
     }
+    Ok(!people.is_empty())
+}
+
+/// Those that have a copy of a refusal, or whose refusal others must have a copy of.
+pub fn near_refusals(opportunities: impl IntoIterator<Item = Opportunity>) -> impl Iterator<Item = OpportunityId> {
+    let is_near = |it: &Opportunity| it.refused_elsewhere || (it.holds_refusal() && !it.stands_alone());
+    opportunities.into_iter().filter(is_near).map(|opportunity| opportunity.id)
 }
 
 pub async fn copy_refusals(pass: &mut Pass<'_>) -> Result<(), Stop> {
@@ -47,12 +46,16 @@ pub async fn copy_refusals(pass: &mut Pass<'_>) -> Result<(), Stop> {
     for id in records.refusing_people().await? {
         correct_circle(pass, id, &mut done).await?;
     }
+    if let Some(ids) = pass.near_refusals.take() {
+        for id in ids {
+            correct_circle(pass, id, &mut done).await?;
+        }
+        return Ok(());
+    }
     loop {
         let page = records.opportunities_after(&pass.after(), PAGE).await?;
-        for opportunity in page.opportunities.into_iter().map(|stored| stored.record) {
-            if opportunity.refused_elsewhere || (opportunity.holds_refusal() && !opportunity.stands_alone()) {
-                correct_circle(pass, opportunity.id, &mut done).await?;
-            }
+        for id in near_refusals(page.opportunities.into_iter().map(|stored| stored.record)) {
+            correct_circle(pass, id, &mut done).await?;
         }
         let Some(next) = page.next_after else { return Ok(()) };
         pass.add(&next, Mends::default()).await?;

@@ -4,14 +4,13 @@ use super::pass::{Pass, Stop};
 use super::{addresses, events, links, opportunities, people, receipts};
 
 /// A checkpoint holds the number of its phase, so a release must not reorder these within a format version.
-const PHASES: [Phase; 10] = [
+const PHASES: [Phase; 9] = [
     Phase::Counters,
     Phase::Links,
     Phase::Addresses,
     Phase::Events,
     Phase::Opportunities,
     Phase::LinkFigures,
-    Phase::Authors,
     Phase::Refusals,
     Phase::Rules,
     Phase::Receipts,
@@ -27,13 +26,11 @@ enum Phase {
     Addresses,
     /// Brings events to the current format, deletes those that `forget` left behind, and replaces lost receipts.
     Events,
-    /// Folds each history again.
+    /// Folds each history again, and lists each post under its author.
     Opportunities,
     /// Counts what links contribute, now that their own counts are complete.
     LinkFigures,
-    /// Lists each post under its author.
-    Authors,
-    /// Corrects the copies of "do not contact", which needs those lists complete.
+    /// Corrects the copies of "do not contact", which needs the lists of posts complete.
     Refusals,
     /// Copies the rules of communities to the catalog.
     Rules,
@@ -50,7 +47,6 @@ pub async fn run(pass: &mut Pass<'_>) -> Result<(), Stop> {
             Phase::Events => events::recount(pass).await?,
             Phase::Opportunities => opportunities::refold(pass).await?,
             Phase::LinkFigures => links::recount(pass).await?,
-            Phase::Authors => people::list_posts(pass).await?,
             Phase::Refusals => people::copy_refusals(pass).await?,
             Phase::Rules => people::copy_rules(pass).await?,
             Phase::Receipts => receipts::free_unused(pass).await?,

@@ -157,3 +157,28 @@ async fn a_call_that_was_under_way_when_a_repair_began_counts_once() {
     assert_eq!(briefing["outcomes"][0]["count"], 1);
     assert_eq!(app.differences().await, [""; 0]);
 }
+
+#[tokio::test]
+async fn killed_at_any_write_it_still_carries_a_request_to_stop_to_the_persons_other_posts() {
+    let app = TestApp::new().await.stopped_at(NOW);
+    for post in 1..=3 {
+        app.log(json!({ "url": thread(post), "author": "u/anna" })).await;
+    }
+    let mut items = app.wire.items();
+    app.log(json!({ "url": thread(1), "do_not_contact": true })).await;
+    // The table has the request's event and nothing that follows from it, not even the list of her posts.
+    items.retain(|item| !sort_key(item).starts_with("A#") && !sort_key(item).starts_with("P#"));
+    items.extend(app.wire.items().into_iter().filter(|item| sort_key(item).starts_with("A#")));
+
+    for writes in 1.. {
+        let restored = TestApp::on_items(&items, &app.workspace.0, &app.key).await.stopped_at(NOW);
+        let was_killed = restored.kill_at(writes, rebuild(&restored)).await;
+        rebuild(&restored).await;
+        let found = restored.ok("get_opportunity", json!({ "url": thread(3) })).await;
+        assert_eq!(found["opportunity"]["do_not_contact"], true, "killed at write {writes}");
+        assert_eq!(restored.differences().await, [""; 0]);
+        if !was_killed {
+            return assert!(writes > 8);
+        }
+    }
+}
