@@ -7,11 +7,13 @@ pub mod listener;
 #[cfg(feature = "local")]
 pub mod schedule;
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
+use axum::extract::Request;
 use axum::http::HeaderMap;
 use axum::response::Response;
 use axum::{Router, middleware};
+use tower::ServiceExt;
 
 use crate::app::App;
 use crate::error::{Code, Error};
@@ -20,19 +22,25 @@ use crate::{calendar, console, hooks, mcp, oauth, redirect, rest};
 
 /// Whatever receives a request must add an [`Arrival`](crate::web::Arrival) to it before it gets here.
 pub fn router(app: Arc<App>) -> Router {
-    Router::new()
-        .merge(rest::routes())
-        .merge(mcp::http::routes())
-        .merge(redirect::routes())
+    let calls_and_clicks = rest::routes().merge(mcp::http::routes()).merge(redirect::routes());
+    // Building the other routes would be a fifth of a cold start's work, so that waits for a request that needs them.
+    let others = Arc::new(LazyLock::new({
+        let app = app.clone();
+        move || finished(other_routes(&app).fallback(unknown_path), app)
+    }));
+    finished(calls_and_clicks, app).fallback(move |request: Request| Router::clone(&others).oneshot(request))
+}
+
+fn other_routes(app: &App) -> Router<Arc<App>> {
+    console::routes()
+        .merge(console::mail_routes(&app.settings))
+        .merge(oauth::routes())
         .merge(hooks::routes())
         .merge(calendar::routes())
-        .merge(oauth::routes())
-        .merge(console::routes())
-        .merge(console::mail_routes(&app.settings))
-        .fallback(unknown_path)
-        .method_not_allowed_fallback(wrong_method)
-        .layer(middleware::from_fn(failures::log_failures))
-        .with_state(app)
+}
+
+fn finished(routes: Router<Arc<App>>, app: Arc<App>) -> Router {
+    routes.method_not_allowed_fallback(wrong_method).layer(middleware::from_fn(failures::log_failures)).with_state(app)
 }
 
 async fn unknown_path(visit: Visit, headers: HeaderMap) -> Response {
