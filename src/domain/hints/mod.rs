@@ -36,9 +36,10 @@ pub fn for_action(input: &LogActionInput, logged: &Logged, place: Option<&Place>
         hints.extend(repeats::repeated_reply(action, before).or(people::waiting(action, before, after)));
         hints.extend(people::off_limits(action, after, &input.catalog));
         hints.extend(people::other_author(action, after, &input.salt));
+        hints.extend(people::refusal_in_a_comment(action, after));
         hints.extend(input.in_same_thread.as_ref().map(urls::same_thread));
         hints.extend(input.with_same_address.as_ref().map(people::same_address));
-        hints.extend(people::anonymous_refusal(action, after));
+        hints.extend(people::anonymous_refusal(action, after, &input.salt));
         hints.extend(people::refusal_of_a_stranger(action, before, after));
         hints.extend(repeats::repeated_action(action, &before.state));
         hints.extend(stages::missing_stage(action, after));

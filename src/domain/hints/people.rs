@@ -4,7 +4,7 @@ use crate::domain::figures::catalog::Catalog;
 use crate::domain::ids::OpportunityId;
 use crate::domain::opportunity::Opportunity;
 use crate::domain::opportunity::event::{Action, Direction};
-use crate::domain::people::community;
+use crate::domain::people::{community, published};
 use crate::domain::personal::seems_personal;
 use crate::domain::place::Place;
 use crate::domain::place::channel::is_platform;
@@ -39,6 +39,16 @@ pub(super) fn other_author(action: &Action, opportunity: &Opportunity, salt: &st
     Some(hint.into())
 }
 
+/// The comment that holds the request may be anyone's, and the request covers the author of the whole thread.
+pub(super) fn refusal_in_a_comment(action: &Action, opportunity: &Opportunity) -> Option<String> {
+    let comment = Place::parse(action.their_url()?).ok()?;
+    let post = opportunity.place().filter(|post| !post.is_profile && post.identity() != comment.identity());
+    let hint = "The request to stop now holds for this whole thread and its author. If only a commenter asked, undo \
+                this and log it with nothing but their `author`.";
+    let is_in_doubt = action.do_not_contact && action.author.is_none() && opportunity.author().is_some();
+    post.filter(|_| is_in_doubt).map(|_| hint.into())
+}
+
 pub(super) fn same_address(other: &OpportunityId) -> String {
     format!(
         "Several leads have this same email address, {other} among them, so this contact is now an opportunity of its \
@@ -46,10 +56,15 @@ pub(super) fn same_address(other: &OpportunityId) -> String {
     )
 }
 
-pub(super) fn anonymous_refusal(action: &Action, opportunity: &Opportunity) -> Option<String> {
+pub(super) fn anonymous_refusal(action: &Action, opportunity: &Opportunity, salt: &str) -> Option<String> {
+    if !action.do_not_contact {
+        return None;
+    }
+    let urls = action.url.as_deref().into_iter().chain(opportunity.url.as_deref());
+    let stand_ins = urls.filter_map(|url| published::unnamed_writer(url, salt)).collect();
     let hint = "No author is known, so the request to stop covers only this post. To cover the person, call `track` \
                 with this opportunity's `id` and their `author`.";
-    (action.do_not_contact && opportunity.is_anonymous()).then(|| hint.into())
+    opportunity.is_anonymous(&stand_ins).then(|| hint.into())
 }
 
 /// A nickname that is new may be another name for someone whom we have under a profile or an address.

@@ -33,7 +33,8 @@ pub struct Action {
     /// if we have since logged something that did not answer it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub waits_from: Option<Time>,
-    /// The person who wrote a noticed reply. They are not the post's `author`.
+    /// Who wrote the reply at its `url`: the person whom the watch saw, or else a stand-in. They need not be the post's
+    /// `author`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub writer: Option<OpportunityId>,
     pub title: Option<String>,
@@ -87,9 +88,15 @@ impl Action {
         }
     }
 
+    /// The permalink of what they wrote. A request to stop is theirs even if it has no direction.
+    pub fn their_url(&self) -> Option<&str> {
+        let is_theirs = self.direction.map_or(self.do_not_contact, |direction| direction == Direction::In);
+        self.url.as_deref().filter(|_| is_theirs)
+    }
+
     /// Whose words are at its `url`, as far as that is sure.
     pub fn writers(&self) -> impl Iterator<Item = &OpportunityId> {
-        self.writer.iter().chain(self.refusers.iter().filter(|_| !self.is_ours()))
+        self.writer.iter().chain(self.refusers.iter().filter(|_| self.their_url().is_some()))
     }
 
     pub fn own_channel(&self) -> Option<&String> {

@@ -32,7 +32,7 @@ pub struct Exchange {
     /// The oldest first. Of those that are not replaced, only the latest are kept.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     noticed: Vec<NoticedReply>,
-    /// The latest noticed replies that wait, with their writers.
+    /// The latest replies that wait and have a permalink, with their writers.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     waiting: Vec<WaitingReply>,
 }
@@ -59,15 +59,19 @@ impl Exchange {
         if action.is_noticed {
             self.remember(noticed_mark(action).map(|mark| NoticedReply { mark, is_replaced: false }));
             if let Some(waits_from) = action.waits_from {
-                self.hear(waits_from);
-                let waits_from = waits_from.trunc_subsecs(3);
-                self.note_writers(action.writer.clone().map(|writer| WaitingReply { waits_from, writer }));
+                self.wait_for(action, waits_from);
             }
         } else if let Some(index) = self.index_of_repeated(action) {
             self.noticed[index].is_replaced = true;
         } else {
-            self.hear(sent_at);
+            self.wait_for(action, sent_at);
         }
+    }
+
+    fn wait_for(&mut self, action: &Action, from: Time) {
+        self.hear(from);
+        let waits_from = from.trunc_subsecs(3);
+        self.note_writers(action.writer.clone().map(|writer| WaitingReply { waits_from, writer }));
     }
 
     /// Whether the action tells again of a reply that the watch has logged.
@@ -111,7 +115,7 @@ impl Exchange {
         self.waiting.drain(..self.waiting.len().saturating_sub(MAX_UNANSWERED));
     }
 
-    /// The writer of each message that waits, or `None` for one that only an agent has logged.
+    /// The writer of each message that waits, or `None` for one with no permalink.
     pub fn waiting_writers(&self) -> impl Iterator<Item = Option<&OpportunityId>> {
         let unknown = self.heard_at.iter().filter(|at| self.waiting.iter().all(|reply| reply.waits_from != **at));
         self.waiting.iter().map(|reply| Some(&reply.writer)).chain(unknown.map(|_| None))

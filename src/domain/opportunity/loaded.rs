@@ -33,7 +33,8 @@ pub struct LoadedOpportunity {
     new_people: Vec<OpportunityId>,
     /// Those of [`LoadedOpportunity::people_needed`] that were read. Any other is looked into after the commit.
     pub people: People,
-    /// Its authors as a claim or the inbox gave them. They are read only for a request to stop that names no author.
+    /// Its authors as a claim, the inbox or a logged reply gave them. They are read only for a request to stop that
+    /// names no author.
     pub reported_authors: Vec<OpportunityId>,
 }
 

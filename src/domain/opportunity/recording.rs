@@ -14,7 +14,7 @@ use crate::domain::figures::catalog::Catalog;
 use crate::domain::ids::{ActionId, OpportunityId};
 use crate::domain::link::{Credit, Link};
 use crate::domain::people::author::Author;
-use crate::domain::people::email;
+use crate::domain::people::{email, published};
 use crate::domain::time::Time;
 use crate::error::Result;
 
@@ -78,6 +78,7 @@ impl LogActionInput {
     /// `loose_id` is the action's id if it has no opportunity.
     pub fn log(&self, mut action: Action, by: &str, loose_id: ActionId, now: Time) -> Result<Logged> {
         action.author.clone_from(&self.author);
+        self.note_writer(&mut action);
         action.link = self.link.as_ref().map(|link| link.code.clone());
         let offer = self.offer_to_link(&action);
         (action.channel, action.channel_source) = self.channel_for(&action);
@@ -116,6 +117,18 @@ impl LogActionInput {
         let mut scoreboard = self.scoreboard.clone();
         scoreboard.progress += moved;
         Ok(Logged { change, event, opportunity, scoreboard, experiment: experiment.cloned() })
+    }
+
+    /// A reply and a later request to stop may be logged on different opportunities. Their permalink joins them.
+    fn note_writer(&self, action: &mut Action) {
+        let Some(writer) = action.their_url().and_then(|url| published::unnamed_writer(url, &self.salt)) else {
+            return;
+        };
+        if !action.do_not_contact {
+            action.writer.get_or_insert(writer);
+        } else if action.author.is_some() {
+            action.refusers.insert(writer);
+        }
     }
 
     /// What the call itself names, as against what it takes from its link.

@@ -66,10 +66,13 @@ impl Opportunity {
         !is_merged && !is_tied && self.authors().is_empty() && !self.may_be_an_author()
     }
 
-    /// Whether it is a post, and nothing tells whose it is.
-    pub fn is_anonymous(&self) -> bool {
+    /// Whether it is a post, and nothing but the `stand_ins` for a writer tells whose it is.
+    pub fn is_anonymous(&self, stand_ins: &BTreeSet<OpportunityId>) -> bool {
         let is_a_post = self.place().is_some_and(|place| !place.is_profile);
-        is_a_post && self.authors().is_empty() && self.state.refusers.is_empty() && self.state.members.is_empty()
+        is_a_post
+            && self.authors().is_empty()
+            && self.state.refusers.is_subset(stand_ins)
+            && self.state.members.is_empty()
     }
 
     /// Whether it is a contact that is known by nothing but its nickname.

@@ -13,6 +13,8 @@ const FIRST_EAST_ASIAN: char = '\u{2e80}';
 
 /// What sheets have before the `@` where the address is not known. Apollo writes the first.
 const PLACEHOLDERS: [&str; 6] = ["email_not_unlocked", "noemail", "no-email", "no_email", "none", "unknown"];
+/// Each of these may be someone's name or host, but not on both sides of the `@`, as in `no@email.com`.
+const FILLERS: [&str; 10] = ["no", "na", "none", "null", "test", "email", "noemail", "domain", "x", "xxx"];
 
 /// How many of a row's addresses identify its person. Each takes an item in the row's transaction.
 const MAX_FOR_A_LEAD: usize = 5;
@@ -100,5 +102,8 @@ fn is_address(word: &str) -> bool {
 
 /// Whether it only fills a cell, so that those who have it have nothing in common.
 pub fn is_placeholder(address: &str) -> bool {
-    address.split_once('@').is_some_and(|(user, _)| PLACEHOLDERS.iter().any(|it| user.eq_ignore_ascii_case(it)))
+    let Some((user, host)) = address.split_once('@') else { return false };
+    let is_among = |words: &[&str], word: &str| words.iter().any(|known| word.eq_ignore_ascii_case(known));
+    let site = host.split('.').next().unwrap_or(host);
+    is_among(&PLACEHOLDERS, user) || (is_among(&FILLERS, user) && is_among(&FILLERS, site))
 }

@@ -18,3 +18,8 @@ pub fn id_elsewhere(event: &Event, salt: &str) -> Option<OpportunityId> {
     let is_in_thread = event.id.opportunity().is_some_and(|owner| owner.thread_prefix() == published.thread_prefix());
     (!is_in_thread).then_some(published)
 }
+
+/// Stands for whoever wrote the comment at `url`, where nobody has said who that is.
+pub fn unnamed_writer(url: &str, salt: &str) -> Option<OpportunityId> {
+    Some(OpportunityId::new(salt, &format!("writer\n{}", Place::parse(url).ok()?.identity()), ""))
+}

@@ -1,5 +1,7 @@
 //! Opportunities and actions as pages of CSV, for a spreadsheet.
 
+use std::collections::BTreeSet;
+
 use chrono::{NaiveTime, SubsecRound, TimeDelta};
 use chrono_tz::Tz;
 
@@ -12,7 +14,7 @@ use crate::error::Result;
 use crate::files::formula::guarded;
 use crate::store::Records;
 
-pub const OPPORTUNITY: [&str; 16] = [
+pub const OPPORTUNITY: [&str; 17] = [
     "id",
     "url",
     "contact",
@@ -29,6 +31,7 @@ pub const OPPORTUNITY: [&str; 16] = [
     "community",
     "variant",
     "do_not_contact",
+    "also_known_as",
 ];
 
 pub const ACTION: [&str; 23] = [
@@ -111,7 +114,19 @@ fn opportunity(opportunity: &Opportunity, aliases: &[Opportunity], zone: Tz) -> 
         text(brief.community),
         text(variant),
         brief.do_not_contact.to_string(),
+        text(other_names(opportunity, aliases).into_iter().reduce(|all, next| format!("{all}\n{next}"))),
     ]
+}
+
+/// The addresses, URLs and nicknames that lead to it besides its own, so that a request to stop reads back for each.
+fn other_names(opportunity: &Opportunity, aliases: &[Opportunity]) -> BTreeSet<String> {
+    let mut names = opportunity.state.emails.clone();
+    for alias in aliases {
+        names.extend(alias.url.as_deref().or(alias.contact.as_deref()).map(str::to_owned));
+        names.extend(alias.state.emails.iter().cloned());
+        names.extend(alias.authors().iter().filter_map(Author::profile).map(|profile| profile.url));
+    }
+    names
 }
 
 /// Their handle, or their profile's URL where the handle would read back as someone on the opportunity's platform.

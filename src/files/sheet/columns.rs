@@ -24,9 +24,10 @@ const SINGLE_FIELDS: [Field; 11] = [
     Field::Followup,
 ];
 
-/// The headings by which growthlog's own export is known, and those of its columns that don't read back.
+/// The headings by which growthlog's own export is known, and those of its columns that stay out of the note.
 const EXPORT_HEADINGS: [&str; 5] = ["id", "events", "created_at", "next_followup_at", "last_action_at"];
-const EXPORT_BOOKKEEPING: [&str; 7] = ["id", "events", "created_at", "merged", "author", "community", "variant"];
+const EXPORT_BOOKKEEPING: [&str; 8] =
+    ["id", "events", "created_at", "merged", "author", "community", "variant", "also_known_as"];
 
 pub struct Columns {
     /// A column that is not here is [`Field::Other`].

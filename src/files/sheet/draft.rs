@@ -3,11 +3,12 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::entry::Entry;
-use super::identity::{SharedSubject, is_email};
+use super::identity::{PageKind, SharedSubject, is_email};
 use super::note::{self, NoteLine, Origin, Worth};
 use super::people::{self, StoredOpportunity};
 use super::{Options, Problem, Report, Row, Sheet, TITLE_LIMIT};
 use crate::domain::opportunity::stage::Stage;
+use crate::domain::people::author::Author;
 use crate::domain::place::channel;
 use crate::domain::text::{excerpt, folded};
 
@@ -39,10 +40,10 @@ impl Draft {
                 Ok(found) => {
                     report.people.extend(found.notice(&entry));
                     choose_title(&mut entry, &found.subject);
-                    entry.author = found.profile.or(entry.author);
+                    entry.author = displaced_profile(&entry, &found.subject).or(entry.author);
                     if let Some(covered) = found.covered {
                         entry.do_not_contact = true;
-                        entry.aliases.covered = covered.into_iter().map(Into::into).collect();
+                        entry.aliases.covered.extend(covered.into_iter().map(Into::into));
                     }
                     placed.push((entry, found.subject));
                 }
@@ -57,6 +58,13 @@ impl Draft {
         let rows = placed.into_iter().map(|(entry, subject)| row(entry, subject)).collect();
         Sheet { rows, problems, report }
     }
+}
+
+/// The row's own profile, if the row goes to an opportunity under another name or URL.
+fn displaced_profile(entry: &Entry, subject: &SharedSubject) -> Option<Author> {
+    let page = entry.page.as_ref().filter(|page| page.kind == PageKind::Profile)?;
+    let is_subject = matches!(subject, SharedSubject::Place(place) if *place == page.place);
+    (!is_subject).then(|| Author::Profile(page.place.url.clone()))
 }
 
 /// The title is the row's own, or else the name beside a URL, or else a link's label. The others stay in the note.

@@ -26,7 +26,7 @@ pub struct PostRecords {
     pub thread: Vec<Opportunity>,
     /// Whether we published something in this thread, or wrote to this address, and logged that elsewhere.
     pub has_ours_logged_elsewhere: bool,
-    /// Who wrote it, if it is a reply that the watch has logged, or that was logged as a request to stop.
+    /// Who wrote it, if it was logged as a reply to us or as a request to stop.
     pub writers: Vec<OpportunityId>,
 }
 

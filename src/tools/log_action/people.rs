@@ -5,8 +5,9 @@ use futures_util::future::try_join;
 use super::Args;
 use crate::domain::ids::OpportunityId;
 use crate::domain::opportunity::Opportunity;
+use crate::domain::opportunity::event::Direction;
 use crate::domain::opportunity::loaded::LoadedOpportunity;
-use crate::domain::opportunity::subject::Target;
+use crate::domain::opportunity::subject::{Subject, Target};
 use crate::domain::opportunity::ties::read_author;
 use crate::domain::people::author::Author;
 use crate::domain::place::Place;
@@ -53,7 +54,19 @@ pub async fn read(
         posts.extend(target.map(|target| target.id(salt)));
         loaded.reported_authors = reported_authors(records, &posts).await?;
     }
+    if args.do_not_contact && author.is_none() {
+        loaded.reported_authors.extend(writers(records, args).await?);
+    }
     Ok(author)
+}
+
+/// Who wrote the comment in which they asked us to stop, if that has been logged as a reply.
+async fn writers(records: &Records, args: &Args) -> Result<Vec<OpportunityId>> {
+    let permalink = args.action.url.as_ref().filter(|_| args.direction() != Some(Direction::Out));
+    let Some(place) = permalink.and_then(|url| Place::parse(url.0.as_str()).ok()).or(args.url.clone()) else {
+        return Ok(Vec::new());
+    };
+    Ok(records.find(&Subject::Place(place).id(&records.project.salt)).await?.writers)
 }
 
 /// The authors of these posts as far as `claim` was told of them, or the inbox shows them.

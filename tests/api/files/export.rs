@@ -26,7 +26,7 @@ async fn csv_shows_live_opportunities_and_every_action() {
     fill(&app).await;
     let opportunities = export(&app, Format::OpportunitiesCsv).await;
     let headings = "id,url,contact,title,channel,stage,next_followup_at,last_action_at,events,note,created_at,merged,\
-        author,community,variant,do_not_contact";
+        author,community,variant,do_not_contact,also_known_as";
     assert!(opportunities.starts_with(&format!("\u{FEFF}{headings}\r\n")));
     assert_eq!(column(&opportunities, "url"), [thread(1), thread(2)]);
     assert_eq!(column(&opportunities, "events"), ["1", "3"]);

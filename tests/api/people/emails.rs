@@ -37,6 +37,7 @@ fn an_address_is_found_in_the_text_around_it() {
     for text in ["@anna", "@anna@toot.example", "https://toot.example/@a@b.example", "Anna @ a.example", "anna@work"] {
         assert_eq!(addresses_in(text), [""; 0], "{text}");
     }
+    assert_eq!(addresses_in("No@Email.com na@na.com test@test.com none@a.example na@li.example"), ["na@li.example"]);
 }
 
 #[tokio::test]

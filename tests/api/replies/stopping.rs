@@ -57,3 +57,42 @@ async fn a_comment_that_was_logged_as_a_request_to_stop_is_barred_with_no_watch(
     stop(&app, "ann", Some(item(3))).await;
     assert_eq!(advice(&app, &item(3)).await["verdict"], "do_not_contact");
 }
+
+#[tokio::test]
+async fn a_reply_that_an_agent_has_logged_is_not_to_be_answered_once_it_is_logged_as_a_request_to_stop() {
+    let app = TestApp::new().await;
+    app.log(json!({ "url": item(1), "stage": "replied", "action": { "direction": "in", "url": item(3) } })).await;
+    let request = stop(&app, "ann", Some(item(3))).await;
+    assert_eq!(advice(&app, &item(1)).await["verdict"], "answered");
+    assert_eq!(app.differences().await, [""; 0]);
+    app.undo(&request).await;
+    assert_eq!(advice(&app, &item(1)).await["verdict"], "go");
+}
+
+#[tokio::test]
+async fn a_stop_that_names_only_a_noticed_reply_reaches_its_writer() {
+    for (url, permalink) in [(item(3), None), (item(1), Some(item(3)))] {
+        let watching = Watching::new().await;
+        let app = &watching.app;
+        let thread = watching.answered_on_hackernews(1).await;
+        app.ok("track", json!({ "id": thread, "author": "maker" })).await;
+        watching.look().await;
+
+        let action = json!({ "direction": "in", "url": permalink });
+        let logged = app.log(json!({ "url": url, "do_not_contact": true, "action": action })).await;
+
+        assert_eq!(advice(app, "https://news.ycombinator.com/user?id=ann").await["verdict"], "do_not_contact");
+        assert_eq!(logged["hints"].to_string().contains("If only a commenter asked"), permalink.is_some());
+        assert_ne!(advice(app, &item(1)).await["verdict"], "go");
+        assert_eq!(app.differences().await, [""; 0]);
+    }
+}
+
+#[tokio::test]
+async fn a_stop_on_a_reply_whose_writer_nobody_has_named_says_that_it_covers_no_person() {
+    let app = TestApp::new().await;
+    app.log(json!({ "url": item(1), "stage": "replied", "action": { "direction": "in", "url": item(3) } })).await;
+    let logged = app.log(json!({ "url": item(3), "do_not_contact": true })).await;
+    assert!(logged["hints"].to_string().contains("No author is known"));
+    assert_eq!(advice(&app, &item(1)).await["verdict"], "answered");
+}

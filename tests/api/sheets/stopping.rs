@@ -204,3 +204,44 @@ async fn a_profile_that_comes_after_the_stop_is_covered() {
     assert_eq!(verdict(&app, json!({ "url": KIM })).await, "do_not_contact");
     assert_eq!(app.differences().await, [""; 0]);
 }
+
+#[tokio::test]
+async fn a_stop_holds_for_both_leads_that_have_one_profile_under_different_names() {
+    let targets =
+        [json!({ "url": KIM }), json!({ "contact": "kim@k.example" }), json!({ "contact": "kay@new.example" })];
+    for mut stop in targets.clone() {
+        let app = TestApp::new().await;
+        for lead in ["Kim Kay,kim@k.example", "Kimberly Kay,kay@new.example"] {
+            assert_eq!(import(&app, &format!("Name,Email,LinkedIn\n{lead},{KIM}\n")).await["new_opportunities"], 1);
+        }
+        stop["do_not_contact"] = true.into();
+        app.log(stop.clone()).await;
+        for target in &targets {
+            assert_eq!(verdict(&app, target.clone()).await, "do_not_contact", "{target} after {stop}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_csv_export_keeps_a_stop_for_all_that_its_person_is_known_by() {
+    let app = TestApp::new().await;
+    import(&app, "Name,Twitter,Unsubscribed\nAnn Lee,https://twitter.com/annlee,yes\n").await;
+    import(&app, "Name,Email\nBo Ek,bo@b.example\n").await;
+    let bo = app.log(json!({ "contact": "Bo Ek", "do_not_contact": true })).await["opportunity"]["id"].take();
+    app.ok("track", json!({ "id": bo, "note": "Likes tea" })).await;
+    let post = json!({ "url": "https://redd.it/1hh001", "author": "u/boek" });
+    for other in [json!({ "contact": "Bo <ek@c.example>" }), json!({ "contact": "Bobo" }), post] {
+        let id = app.log(other).await["opportunity"]["id"].take();
+        app.ok("merge_opportunities", json!({ "from_id": id, "into_id": bo })).await;
+    }
+
+    let copy = app.another_workspace().await;
+    import(&copy, &export(&app, Format::OpportunitiesCsv).await).await;
+
+    let urls = ["x.com/annlee", "redd.it/1hh001", "reddit.com/user/boek"].map(|url| json!({ "url": url }));
+    let contacts = ["bo@b.example", "ek@c.example", "Bobo"].map(|contact| json!({ "contact": contact }));
+    for target in urls.into_iter().chain(contacts) {
+        assert_eq!(verdict(&copy, target.clone()).await, "do_not_contact", "{target}");
+    }
+    assert_eq!(copy.differences().await, [""; 0]);
+}

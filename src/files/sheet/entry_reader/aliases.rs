@@ -2,8 +2,10 @@
 
 use super::EntryReader;
 use super::subject::SubjectCells;
+use crate::domain::opportunity::subject::Subject;
 use crate::domain::people::author::Author;
 use crate::domain::people::email;
+use crate::domain::place::Place;
 use crate::files::sheet::identity::{Details, PageKind, nickname, several_values};
 use crate::files::sheet::line::Cell;
 use crate::files::sheet::{Aliases, Field, NAME_LIMIT, URL_LIMIT, headings};
@@ -19,14 +21,34 @@ impl EntryReader<'_> {
         let named = self.table.header.cell(self.line, Field::Name).map(|cell| cell.text.clone());
         aliases.contacts.extend(named.filter(|name| Some(name) != subject.name.as_ref()));
         aliases.contacts.extend(details.emails().cloned());
-        // growthlog's own export has a lead's addresses only in its note.
-        let note = self.cell(Field::Note).filter(|_| self.table.columns.is_own_export);
-        let noted = note.into_iter().flat_map(|note| headings::noted(&note.text, Field::Email));
-        aliases.emails = email::of_a_lead(details.emails().map(String::as_str).chain(noted));
+        aliases.emails = email::of_a_lead(details.emails().map(String::as_str).chain(self.exported_names()));
         if do_not_contact {
             aliases.profiles = self.line.cells.iter().flat_map(|cell| self.profiles_in(cell)).collect();
+            aliases.profiles.extend(self.exported_profiles());
+            aliases.profiles.extend(self.exported_names().flat_map(|name| Author::in_nickname(name, None)));
+            aliases.covered = self.exported_names().map(subject_of).collect();
         }
         aliases
+    }
+
+    /// The other addresses, URLs and nicknames of a row in growthlog's own export.
+    fn exported_names(&self) -> impl Iterator<Item = &str> {
+        let is_wanted = |cell: &&Cell| self.table.columns.is_own_export && self.heading(cell) == "also_known_as";
+        self.line.cells.iter().filter(is_wanted).flat_map(|cell| cell.text.lines())
+    }
+
+    /// In growthlog's own export, the columns of an earlier sheet are lines of the note.
+    fn exported_profiles(&self) -> Vec<Author> {
+        let Some(note) = self.cell(Field::Note).filter(|_| self.table.columns.is_own_export) else { return Vec::new() };
+        let is_for_profiles = |heading: &str| {
+            headings::common(heading)
+                .is_some_and(|guess| matches!(guess.field, Field::Url | Field::Profile | Field::Id))
+        };
+        let lines = note.text.lines().filter_map(|line| line.split_once(": "));
+        lines
+            .filter(|(heading, _)| is_for_profiles(heading))
+            .flat_map(|(heading, text)| profiles(heading, text))
+            .collect()
     }
 
     /// It goes by the headings, since a column that has given way to a better one may not have in an earlier sheet.
@@ -50,10 +72,7 @@ impl EntryReader<'_> {
         if matches!(self.table.columns.field(cell.column), Field::Note | Field::Company | Field::Ignore) {
             return Vec::new();
         }
-        let values = several_values(cell.url().unwrap_or(&cell.text));
-        // Under a heading such as "Twitter", a handle is enough.
-        let authors = values.filter_map(|value| Author::of_contact(value, Some(self.heading(cell))));
-        authors.filter(|author| author.profile().is_some_and(|page| PageKind::of(&page) != PageKind::Site)).collect()
+        profiles(self.heading(cell), cell.url().unwrap_or(&cell.text))
     }
 
     /// The person's own profile, if the row goes by another URL or by its name.
@@ -82,4 +101,15 @@ impl EntryReader<'_> {
         }
         Author::read(text, url.or(channel)).ok()?
     }
+}
+
+/// Under a heading such as "Twitter", a handle is enough.
+fn profiles(heading: &str, text: &str) -> Vec<Author> {
+    let authors = several_values(text).filter_map(|value| Author::of_contact(value, Some(heading)));
+    authors.filter(|author| author.profile().is_some_and(|page| PageKind::of(&page) != PageKind::Site)).collect()
+}
+
+fn subject_of(name: &str) -> Subject {
+    let place = Place::parse(name).ok().filter(|_| name.contains("://"));
+    place.map_or_else(|| Subject::Contact(name.to_owned()), Subject::Place)
 }

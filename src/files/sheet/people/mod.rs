@@ -19,7 +19,6 @@ use self::refusals::Refusals;
 use super::entry::Entry;
 use super::identity::{Details, Likeness, Page, PageKind, SharedSubject, are_alike};
 use super::{Interface, Location, MAX_NAMESAKES, NAME_LIMIT, Notice, NoticeKind, Options, Problem};
-use crate::domain::people::author::Author;
 use crate::domain::text::{excerpt, folded};
 
 /// The opportunity of one entry.
@@ -29,8 +28,6 @@ pub struct Match {
     pub kind: Option<NoticeKind>,
     /// If the person is not to be contacted, the other subjects that this holds for.
     pub covered: Option<Vec<SharedSubject>>,
-    /// The entry's own profile, if it goes to an opportunity under another name or URL.
-    pub profile: Option<Author>,
 }
 
 impl Match {
@@ -75,11 +72,9 @@ pub fn identify(
     for (index, (subject, kind)) in subjects.into_iter().zip(kinds).enumerate() {
         let entry = &entries[index];
         let covered = people[index].and_then(|person| refusals.covered_by(entry, person));
-        let page = free_page(entry, &directory, &shared_pages).filter(|page| page.kind == PageKind::Profile);
-        let profile = page.map(|page| Author::Profile(page.place.url.clone()));
         matches.push(
             subject
-                .map(|subject| Match { subject, kind, covered, profile })
+                .map(|subject| Match { subject, kind, covered })
                 .ok_or_else(|| too_many_namesakes(entry, options.interface)),
         );
     }
@@ -115,13 +110,6 @@ fn shared_pages(entries: &[Entry]) -> HashSet<String> {
         }
     }
     shared
-}
-
-/// The entry's URL, if no opportunity is stored under it and no other person in the sheet has it.
-fn free_page<'a>(entry: &'a Entry, directory: &Directory, shared_pages: &HashSet<String>) -> Option<&'a Page> {
-    let page = entry.page.as_ref()?;
-    let is_held = directory.holder_of(&SharedSubject::Place(page.place.clone())).is_some();
-    (!is_held && !shared_pages.contains(&page.place.identity())).then_some(page)
 }
 
 /// Two names at one site are colleagues. At a post or a profile, they may be a name and a handle, or two titles.

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use super::StoredOpportunity;
 use super::directory::{Directory, PersonIndex};
-use super::{StoredOpportunity, free_page};
 use crate::files::sheet::entry::Entry;
 use crate::files::sheet::identity::SharedSubject;
 
@@ -49,9 +49,10 @@ impl<'a> Refusals<'a> {
 
     /// The entry's URL or else its name, unless that is a colleague's or a namesake's too.
     fn own_subject(&self, entry: &Entry, person: PersonIndex) -> Option<SharedSubject> {
-        if entry.page.is_some() {
-            let page = free_page(entry, self.directory, self.shared_pages)?;
-            return Some(SharedSubject::Place(page.place.clone()));
+        if let Some(page) = &entry.page {
+            let subject = SharedSubject::Place(page.place.clone());
+            let is_free = self.directory.holder_of(&subject).is_none();
+            return (is_free && !self.shared_pages.contains(&page.place.identity())).then_some(subject);
         }
         let name = entry.name.as_ref()?;
         let mut namesakes =
