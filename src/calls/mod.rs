@@ -24,6 +24,7 @@ pub mod searching;
 pub mod survey;
 mod tool;
 pub mod views;
+pub mod waits;
 pub mod watching;
 
 pub use call::{Call, Caller, Request};

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::calls::inbox::{GLANCED, Glance};
 use crate::calls::views::{Brief, ExperimentView, NoteView, WatchView};
-use crate::calls::{AsQuery, Effect, Query, Reading, Spec, Tool};
+use crate::calls::{AsQuery, Effect, Query, Reading, Spec, Tool, waits};
 use crate::domain::access::pack::Pack;
 use crate::domain::experiment::{Scoreboard, Status};
 use crate::domain::figures::Funnel;
@@ -133,7 +133,7 @@ impl Query for GetBriefing {
             Glance::read(records, &agenda, newest, now).await
         };
         let ids: BTreeSet<_> = agenda.lists().into_iter().flat_map(|list| list.iter().take(limit + 1)).collect();
-        let ids: Vec<_> = ids.into_iter().cloned().collect();
+        let mut ids: Vec<_> = ids.into_iter().cloned().collect();
         let wants = ids.iter().cloned().map(Want::OpportunityWithoutNote).chain([Want::Catalog]);
         let (batch, background, mut scoreboard, totals, glance) = try_join5(
             records.get(wants.collect()),
@@ -153,12 +153,25 @@ impl Query for GetBriefing {
         let inbox = glance.count(&background, &refusing, MAX_TOTAL).await?;
         let Background { mut notes, watches, tallies, .. } = background;
         let mut candidates = batch.opportunities(&ids)?;
+        if waits::end_barred(records, &agenda, &refusing, &mut candidates).await? {
+            // Such waits are the longest, so they may have taken every place in the list.
+            let unread: Vec<_> = agenda.unanswered.iter().filter(|id| !ids.contains(id)).cloned().collect();
+            let mut others = records.opportunities(unread.clone()).await?;
+            waits::end_barred(records, &agenda, &refusing, &mut others).await?;
+            candidates.extend(others);
+            ids.extend(unread);
+        }
         candidates.retain(|candidate| !refusing.contains(&candidate.id));
         let [unanswered, due, upcoming, waiting] = sort_out(candidates, tonight);
         let experiments = recent(&scoreboard, now);
 
         let show = |list: &[Opportunity]| list.iter().take(limit).map(Brief::of).collect();
-        let total = |indexed: &[OpportunityId], found: &[Opportunity]| indexed.len().max(found.len()).min(MAX_TOTAL);
+        // Only for those that were not read does the index say which list they are in.
+        let count = |indexed: &[OpportunityId], found: &[Opportunity]| {
+            found.len() + indexed.iter().filter(|id| !ids.contains(id)).count()
+        };
+        let total = |indexed, found| count(indexed, found).min(MAX_TOTAL);
+        let has_more = |indexed, found: &[Opportunity]| count(indexed, found) > found.len().min(limit);
         notes.sort_by(|a, b| a.about.name().cmp(b.about.name()));
         let off_limits = notes.iter().filter(|note| note.content.off_limits).filter_map(|note| note.about.community());
         let watches = watches.iter().map(|watch| WatchView::of(watch, now));
@@ -180,10 +193,10 @@ impl Query for GetBriefing {
                 waiting: total(&agenda.waiting, &waiting),
             },
             more: More {
-                unanswered: agenda.unanswered.len().max(unanswered.len()) > limit,
-                due: agenda.due.len().max(due.len()) > limit,
-                upcoming: agenda.upcoming.len().max(upcoming.len()) > limit,
-                waiting: agenda.waiting.len().max(waiting.len()) > limit,
+                unanswered: has_more(&agenda.unanswered, &unanswered),
+                due: has_more(&agenda.due, &due),
+                upcoming: has_more(&agenda.upcoming, &upcoming),
+                waiting: has_more(&agenda.waiting, &waiting),
                 experiments: experiments.len() > limit,
             },
             funnel: totals.funnel(),

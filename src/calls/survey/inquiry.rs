@@ -71,11 +71,11 @@ impl Inquiry<'_> {
 
     /// Who wrote it if it is a reply to us, and who wrote the replies that wait on its opportunity.
     pub(super) fn writer_ids(&self) -> Vec<OpportunityId> {
-        self.found.writers.iter().chain(self.waiting_writers().flatten()).cloned().collect()
+        self.found.writers.iter().chain(self.waiting_writers()).cloned().collect()
     }
 
-    fn waiting_writers(&self) -> impl Iterator<Item = Option<&OpportunityId>> {
-        self.root().into_iter().flat_map(|root| root.state.exchange.waiting_writers())
+    fn waiting_writers(&self) -> impl Iterator<Item = &OpportunityId> {
+        self.root().into_iter().flat_map(|root| root.state.exchange.waiting_writers().flatten())
     }
 
     pub(super) fn own_ids(&self, salt: &str) -> Vec<OpportunityId> {
@@ -118,13 +118,14 @@ impl Inquiry<'_> {
         let is_do_not_contact =
             found.record.iter().chain(self.root()).any(|it| it.is_do_not_contact() || unsettled.contains(&it.id))
                 || own_people.iter().any(refuses);
-        let barred_replies = self.waiting_writers().flatten().filter(|writer| refuses(writer)).count();
-        let barred_replies = match barred_replies {
-            0 => BarredReplies::None,
-            barred if barred == self.waiting_writers().count() => BarredReplies::All,
-            // The call asks about one reply, whose writer has been checked.
-            _ if !found.writers.is_empty() => BarredReplies::None,
-            _ => BarredReplies::Some,
+        // If the call asks about one reply, its writer has been checked, and the others don't matter.
+        let is_about_one_reply = !found.writers.is_empty();
+        let barred_replies = if self.root().is_some_and(|root| root.state.exchange.waits_only_for(refuses)) {
+            BarredReplies::All
+        } else if !is_about_one_reply && self.waiting_writers().any(refuses) {
+            BarredReplies::Some
+        } else {
+            BarredReplies::None
         };
         let has_ours_in_thread = found.has_ours_logged_elsewhere
             || self.root().is_some_and(|root| root.state.exchange.has_ours())

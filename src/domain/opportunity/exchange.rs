@@ -121,6 +121,16 @@ impl Exchange {
         self.waiting.iter().map(|reply| Some(&reply.writer)).chain(unknown.map(|_| None))
     }
 
+    /// Whether some message waits, and each one that does is by one of these writers.
+    pub fn waits_only_for(&self, is_among: impl Fn(&OpportunityId) -> bool) -> bool {
+        !self.heard_at.is_empty() && self.waiting_writers().all(|writer| writer.is_some_and(&is_among))
+    }
+
+    pub fn end_wait(&mut self) {
+        self.heard_at.clear();
+        self.waiting.clear();
+    }
+
     /// Notes a message of theirs, unless we have answered since. If it has the same time as our answer, whichever is
     /// logged second counts as the later.
     fn hear(&mut self, at: Time) {

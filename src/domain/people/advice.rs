@@ -177,8 +177,7 @@ fn on_waiting_replies(since: Time, barred: BarredReplies) -> (Verdict, String) {
             (Verdict::Go, format!("{waits} {warning}"))
         }
         BarredReplies::All => {
-            let reason = "The reply that waits is from someone who asked not to be contacted, so leave it. To take it \
-                          off the list, give this a `next_followup` or the stage `dropped`.";
+            let reason = "The reply that waits is from someone who asked not to be contacted, so leave it.";
             (Verdict::Answered, reason.into())
         }
     }

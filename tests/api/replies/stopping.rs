@@ -44,9 +44,11 @@ async fn a_stop_after_the_reply_was_noticed_bars_that_reply_and_no_other() {
     let copy = crate::files::moved(app).await;
     for app in [app, &copy] {
         assert_eq!(advice(app, &item(1)).await["verdict"], "answered");
+        assert_eq!(app.briefing().await["totals"]["unanswered"], 0);
         assert_eq!(app.differences().await, [""; 0]);
     }
     app.undo(&anns).await;
+    assert_eq!(app.briefing().await["totals"]["unanswered"], 1);
     assert_eq!(advice(app, &item(3)).await["verdict"], "go");
 }
 
@@ -95,4 +97,23 @@ async fn a_stop_on_a_reply_whose_writer_nobody_has_named_says_that_it_covers_no_
     let logged = app.log(json!({ "url": item(3), "do_not_contact": true })).await;
     assert!(logged["hints"].to_string().contains("No author is known"));
     assert_eq!(advice(&app, &item(1)).await["verdict"], "answered");
+}
+
+#[tokio::test]
+async fn replies_by_people_who_asked_us_to_stop_leave_their_places_in_the_briefing_to_others() {
+    let app = TestApp::new().await;
+    for story in [10, 20, 30, 40, 50] {
+        app.advance(TimeDelta::minutes(1));
+        let reply = json!({ "direction": "in", "url": item(story + 1) });
+        app.log(json!({ "url": item(story), "stage": "replied", "action": reply })).await;
+    }
+    for (name, comment) in [("ann", 11), ("bob", 21), ("cat", 31), ("dan", 51)] {
+        stop(&app, name, Some(item(comment))).await;
+    }
+
+    let briefing = app.ok("get_briefing", json!({ "limit": 1 })).await;
+
+    assert_eq!(briefing["unanswered"][0]["url"], item(40));
+    assert_eq!((&briefing["totals"]["unanswered"], &briefing["more"]["unanswered"]), (&json!(1), &json!(false)));
+    assert_eq!(briefing["totals"]["upcoming"], 4);
 }
