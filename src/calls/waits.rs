@@ -9,23 +9,18 @@ use crate::domain::opportunity::Opportunity;
 use crate::error::Result;
 use crate::store::{Agenda, Records};
 
-/// Ends the waits on which only such replies are left, in memory, and returns whether there were any.
+/// Takes out the opportunities on which only such replies wait, and returns whether there were any.
 /// It reads nothing unless the agenda or `unsettled` names a writer.
-pub async fn end_barred(
+pub async fn drop_barred(
     records: &Records,
     agenda: &Agenda,
     unsettled: &BTreeSet<OpportunityId>,
-    opportunities: &mut [Opportunity],
+    opportunities: &mut Vec<Opportunity>,
 ) -> Result<bool> {
     let writers = opportunities.iter().flat_map(|it| it.state.exchange.waiting_writers().flatten());
     let people = records.people(writers.filter(|writer| agenda.may_be_barred(writer)).cloned().collect()).await?;
     let refuses = |id: &OpportunityId| unsettled.contains(id) || people.get(id).is_some_and(|person| person.refuses);
-    let mut has_ended_any = false;
-    for exchange in opportunities.iter_mut().map(|it| &mut it.state.exchange) {
-        if exchange.waits_only_for(refuses) {
-            exchange.end_wait();
-            has_ended_any = true;
-        }
-    }
-    Ok(has_ended_any)
+    let count_before = opportunities.len();
+    opportunities.retain(|opportunity| !opportunity.state.exchange.waits_only_for(refuses));
+    Ok(opportunities.len() < count_before)
 }

@@ -153,11 +153,11 @@ impl Query for GetBriefing {
         let inbox = glance.count(&background, &refusing, MAX_TOTAL).await?;
         let Background { mut notes, watches, tallies, .. } = background;
         let mut candidates = batch.opportunities(&ids)?;
-        if waits::end_barred(records, &agenda, &refusing, &mut candidates).await? {
+        if waits::drop_barred(records, &agenda, &refusing, &mut candidates).await? {
             // Such waits are the longest, so they may have taken every place in the list.
             let unread: Vec<_> = agenda.unanswered.iter().filter(|id| !ids.contains(id)).cloned().collect();
             let mut others = records.opportunities(unread.clone()).await?;
-            waits::end_barred(records, &agenda, &refusing, &mut others).await?;
+            waits::drop_barred(records, &agenda, &refusing, &mut others).await?;
             candidates.extend(others);
             ids.extend(unread);
         }

@@ -33,8 +33,8 @@ pub struct Action {
     /// if we have since logged something that did not answer it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub waits_from: Option<Time>,
-    /// Who wrote the reply at its `url`: the person whom the watch saw, or else a stand-in. They need not be the post's
-    /// `author`.
+    /// Who wrote the reply at its `url`: the person whom the watch saw or the URL shows, or else a stand-in. They need
+    /// not be the post's `author`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub writer: Option<OpportunityId>,
     pub title: Option<String>,

@@ -126,11 +126,6 @@ impl Exchange {
         !self.heard_at.is_empty() && self.waiting_writers().all(|writer| writer.is_some_and(&is_among))
     }
 
-    pub fn end_wait(&mut self) {
-        self.heard_at.clear();
-        self.waiting.clear();
-    }
-
     /// Notes a message of theirs, unless we have answered since. If it has the same time as our answer, whichever is
     /// logged second counts as the later.
     fn hear(&mut self, at: Time) {

@@ -121,13 +121,15 @@ impl LogActionInput {
 
     /// A reply and a later request to stop may be logged on different opportunities. Their permalink joins them.
     fn note_writer(&self, action: &mut Action) {
-        let Some(writer) = action.their_url().and_then(|url| published::unnamed_writer(url, &self.salt)) else {
-            return;
-        };
+        let Some(url) = action.their_url() else { return };
+        let shown = published::shown_writer(url, &self.salt);
+        let stand_in = published::unnamed_writer(url, &self.salt);
         if !action.do_not_contact {
-            action.writer.get_or_insert(writer);
+            action.writer = action.writer.take().or(shown).or(stand_in);
         } else if action.author.is_some() {
-            action.refusers.insert(writer);
+            action.refusers.extend(stand_in);
+        } else if action.direction == Some(Direction::In) {
+            action.refusers.extend(shown);
         }
     }
 

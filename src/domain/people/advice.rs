@@ -136,7 +136,7 @@ pub fn advise(facts: &Facts, rules: &Rules, asker: Asker) -> Advice {
         return Advice { claimed_until: Some(claim.until), ..advice(Verdict::Claimed, reason) };
     }
     if let Some(since) = opportunity.and_then(Opportunity::unanswered_since) {
-        let (verdict, reason) = on_waiting_replies(since, facts.barred_replies);
+        let (verdict, reason) = on_waiting_replies(since, facts);
         return advice(verdict, reason);
     }
     let is_off_limits = |name: &&String| rules.notes.get(*name).is_some_and(|note| note.off_limits);
@@ -167,9 +167,13 @@ pub fn advise(facts: &Facts, rules: &Rules, asker: Asker) -> Advice {
     Advice { opens_thread: true, ..advice(Verdict::Go, reason) }
 }
 
-fn on_waiting_replies(since: Time, barred: BarredReplies) -> (Verdict, String) {
+fn on_waiting_replies(since: Time, facts: &Facts) -> (Verdict, String) {
     let waits = format!("They wrote at {}, and we have not answered.", shown(since));
-    match barred {
+    match facts.barred_replies {
+        BarredReplies::None if facts.author == AuthorCheck::Unchecked => {
+            let warning = "Give the reply's writer as `author` to be sure that they did not ask us to stop.";
+            (Verdict::Go, format!("{waits} {warning}"))
+        }
         BarredReplies::None => (Verdict::Go, waits),
         BarredReplies::Some => {
             let warning =
@@ -177,7 +181,8 @@ fn on_waiting_replies(since: Time, barred: BarredReplies) -> (Verdict, String) {
             (Verdict::Go, format!("{waits} {warning}"))
         }
         BarredReplies::All => {
-            let reason = "The reply that waits is from someone who asked not to be contacted, so leave it.";
+            let reason = "The reply that waits is from someone who asked not to be contacted, so leave it. To write \
+                          to anyone else here, give this a `next_followup`.";
             (Verdict::Answered, reason.into())
         }
     }

@@ -154,6 +154,20 @@ impl Author {
             (None, Self::Profile(name) | Self::Email(name) | Self::Named { name, .. }) => name.clone(),
         }
     }
+
+    /// Text that needs no post to say who they are: a URL, an address, or `Bob Ray (on forum.example)`.
+    pub fn in_full(&self) -> String {
+        match self {
+            Self::Profile(text) | Self::Email(text) => text.clone(),
+            Self::Named { site, name } => format!("{name} (on {site})"),
+        }
+    }
+
+    /// Reads what [`Author::in_full`] writes for a name.
+    pub fn of_name_with_site(text: &str) -> Option<Self> {
+        let (name, site) = text.strip_suffix(')')?.rsplit_once(" (on ")?;
+        Some(Self::Named { site: site.to_owned(), name: name.to_owned() })
+    }
 }
 
 /// Takes off what comes along when a name is copied from a page, as in `by u/anna\_b (OP)` and `Jane Doe (@jane)`.

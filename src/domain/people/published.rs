@@ -1,5 +1,6 @@
 //! Finding an action by its `action.url`.
 
+use super::author::Author;
 use crate::domain::ids::OpportunityId;
 use crate::domain::opportunity::event::Event;
 use crate::domain::opportunity::subject::Subject;
@@ -17,6 +18,11 @@ pub fn id_elsewhere(event: &Event, salt: &str) -> Option<OpportunityId> {
     let published = id(event, salt)?;
     let is_in_thread = event.id.opportunity().is_some_and(|owner| owner.thread_prefix() == published.thread_prefix());
     (!is_in_thread).then_some(published)
+}
+
+/// Who wrote the comment at `url`, where the URL shows that, as on X.
+pub fn shown_writer(url: &str, salt: &str) -> Option<OpportunityId> {
+    Some(Author::of(&Place::parse(url).ok()?)?.id(salt))
 }
 
 /// Stands for whoever wrote the comment at `url`, where nobody has said who that is.

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use super::choices::{Choices, Field};
 use super::words::{self, Vocabulary, key, vocabulary};
+use crate::domain::place::channel;
 use crate::domain::text::same_word;
 
 /// Headings that leave no doubt. Of two columns for one field, the earlier word wins.
@@ -250,6 +251,20 @@ pub fn noted(note: &str, field: Field) -> impl Iterator<Item = &str> {
 
 pub fn is_author(heading: &str) -> bool {
     ["author", "postauthor", "postedby", "作者", "博主"].contains(&key(without_remark(heading)).as_str())
+}
+
+/// The platform whose handles are under a heading such as "Twitter" or "Reddit username".
+pub fn platform_of_handles(heading: &str) -> Option<String> {
+    const FOR_A_HANDLE: [&str; 9] = ["handle", "username", "user", "name", "id", "account", "profile", "url", "link"];
+    let mut words = words::split(without_remark(heading));
+    words.retain(|word| !FOR_A_HANDLE.contains(&word.as_str()));
+    Some(channel::canonical(&words.join(" "))).filter(|name| channel::is_platform(name))
+}
+
+/// Whether the people under a heading such as "Referred by" are others than the row's own.
+pub fn is_about_others(heading: &str) -> bool {
+    const STEMS: [&str; 6] = ["refer", "introduc", "recommend", "colleague", "推荐", "介绍"];
+    words::split(heading).iter().any(|word| STEMS.iter().any(|stem| word.starts_with(stem)))
 }
 
 /// What a heading for names means in a table where another column gives the name.

@@ -124,20 +124,19 @@ fn other_names(opportunity: &Opportunity, aliases: &[Opportunity]) -> BTreeSet<S
     for alias in aliases {
         names.extend(alias.url.as_deref().or(alias.contact.as_deref()).map(str::to_owned));
         names.extend(alias.state.emails.iter().cloned());
-        names.extend(alias.authors().iter().filter_map(Author::profile).map(|profile| profile.url));
+        names.extend(alias.authors().iter().map(Author::in_full));
     }
     names
 }
 
-/// Their handle, or their profile's URL where the handle would read back as someone on the opportunity's platform.
+/// Their handle, unless that would read back as someone on the opportunity's platform and they are on another.
 fn author(opportunity: &Opportunity) -> Option<String> {
     let author = opportunity.author()?;
     let name = author.name();
-    let Author::Profile(url) = &author else { return Some(name) };
     let platform = opportunity.url.as_deref().or(opportunity.state.channel.as_deref());
     let reads_back =
         Author::read(&name, platform).is_ok_and(|read| read.is_some_and(|read| read.id("") == author.id("")));
-    Some(if reads_back { name } else { url.clone() })
+    Some(if reads_back { name } else { author.in_full() })
 }
 
 /// All that a merged opportunity keeps for itself.

@@ -114,6 +114,33 @@ async fn replies_by_people_who_asked_us_to_stop_leave_their_places_in_the_briefi
     let briefing = app.ok("get_briefing", json!({ "limit": 1 })).await;
 
     assert_eq!(briefing["unanswered"][0]["url"], item(40));
-    assert_eq!((&briefing["totals"]["unanswered"], &briefing["more"]["unanswered"]), (&json!(1), &json!(false)));
-    assert_eq!(briefing["totals"]["upcoming"], 4);
+    assert_eq!(briefing["totals"], json!({ "unanswered": 1, "due": 0, "upcoming": 0, "waiting": 0 }));
+    assert_eq!(briefing["more"]["unanswered"], false);
+}
+
+#[tokio::test]
+async fn a_reply_whose_url_shows_its_writer_waits_only_until_they_ask_us_to_stop() {
+    let thread = "https://x.com/ann/status/200";
+    let request = json!({ "direction": "in", "url": "https://x.com/bob/status/203" });
+    for mut stop in [json!({ "author": "@bob" }), json!({ "url": "https://blog.example/a" })] {
+        let app = TestApp::new().await;
+        app.log(json!({ "url": thread, "action": { "direction": "in", "url": "https://x.com/bob/status/202" } })).await;
+        (stop["do_not_contact"], stop["action"]) = (true.into(), request.clone());
+        app.log(stop).await;
+
+        assert_eq!(advice(&app, thread).await["verdict"], "answered");
+        assert_eq!(app.briefing().await["totals"]["unanswered"], 0);
+        assert_eq!(app.differences().await, [""; 0]);
+    }
+}
+
+#[tokio::test]
+async fn the_advice_on_a_reply_by_an_unknown_writer_asks_who_that_is() {
+    let app = TestApp::new().await;
+    app.log(json!({ "url": item(1), "action": { "direction": "in", "url": item(3) } })).await;
+    stop(&app, "ann", Some(item(4))).await;
+
+    assert!(advice(&app, &item(3)).await["reason"].as_str().unwrap().contains("Give the reply's writer"));
+    let found = app.ok("get_opportunity", json!({ "url": item(3), "author": "ann" })).await;
+    assert_eq!(found["advice"]["verdict"], "do_not_contact");
 }

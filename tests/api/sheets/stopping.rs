@@ -245,3 +245,41 @@ async fn a_csv_export_keeps_a_stop_for_all_that_its_person_is_known_by() {
     }
     assert_eq!(copy.differences().await, [""; 0]);
 }
+
+#[tokio::test]
+async fn a_stop_covers_the_handles_in_its_row_and_not_whoever_referred_them() {
+    let app = TestApp::new().await;
+    let headings = "Name,Email,Reddit,Twitter Username,GitHub handle,Twitter followers,Referred by,Unsubscribed";
+    let row = format!("Bo Li,bo@b.example,https://reddit.com/user/boli,@boli,boli,many,{KIM},yes");
+    import(&app, &format!("{headings}\n{row}\n")).await;
+    let copy = app.another_workspace().await;
+    import(&copy, &export(&app, Format::OpportunitiesCsv).await).await;
+
+    for app in [&app, &copy] {
+        for url in ["reddit.com/user/boli", "x.com/boli", "github.com/boli"] {
+            assert_eq!(verdict(app, json!({ "url": url })).await, "do_not_contact", "{url}");
+        }
+        for url in [KIM, "x.com/many"] {
+            assert_eq!(verdict(app, json!({ "url": url })).await, "go", "{url}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_csv_export_keeps_the_stop_of_a_commenter_who_has_only_a_name() {
+    let app = TestApp::new().await;
+    let stop = async |name: &str| {
+        let action = json!({ "direction": "in", "url": "https://forum.example/t/foo/12/3" });
+        app.log(json!({ "author": name, "do_not_contact": true, "action": action })).await["opportunity"]["id"].take()
+    };
+    app.ok("merge_opportunities", json!({ "from_id": stop("Bobby").await, "into_id": stop("Bob Ray").await })).await;
+
+    let copy = app.another_workspace().await;
+    import(&copy, &export(&app, Format::OpportunitiesCsv).await).await;
+
+    for name in ["Bob Ray", "Bobby"] {
+        let on = |site: &str| json!({ "url": format!("https://{site}/t/bar/99"), "author": name });
+        assert_eq!(verdict(&copy, on("forum.example")).await, "do_not_contact", "{name}");
+        assert_eq!(verdict(&copy, on("other.example")).await, "go", "{name}");
+    }
+}

@@ -26,6 +26,7 @@ impl EntryReader<'_> {
             aliases.profiles = self.line.cells.iter().flat_map(|cell| self.profiles_in(cell)).collect();
             aliases.profiles.extend(self.exported_profiles());
             aliases.profiles.extend(self.exported_names().flat_map(|name| Author::in_nickname(name, None)));
+            aliases.profiles.extend(self.exported_names().filter_map(Author::of_name_with_site));
             aliases.covered = self.exported_names().map(subject_of).collect();
         }
         aliases
@@ -40,15 +41,9 @@ impl EntryReader<'_> {
     /// In growthlog's own export, the columns of an earlier sheet are lines of the note.
     fn exported_profiles(&self) -> Vec<Author> {
         let Some(note) = self.cell(Field::Note).filter(|_| self.table.columns.is_own_export) else { return Vec::new() };
-        let is_for_profiles = |heading: &str| {
-            headings::common(heading)
-                .is_some_and(|guess| matches!(guess.field, Field::Url | Field::Profile | Field::Id))
-        };
+        let field_of = |heading| headings::common(heading).map_or(Field::Other, |guess| guess.field);
         let lines = note.text.lines().filter_map(|line| line.split_once(": "));
-        lines
-            .filter(|(heading, _)| is_for_profiles(heading))
-            .flat_map(|(heading, text)| profiles(heading, text))
-            .collect()
+        lines.flat_map(|(heading, text)| own_profiles(field_of(heading), heading, text)).collect()
     }
 
     /// It goes by the headings, since a column that has given way to a better one may not have in an earlier sheet.
@@ -67,12 +62,8 @@ impl EntryReader<'_> {
         urls
     }
 
-    /// A profile that a note only mentions may be anyone's, and a company's page is also its other staff's.
     fn profiles_in(&self, cell: &Cell) -> Vec<Author> {
-        if matches!(self.table.columns.field(cell.column), Field::Note | Field::Company | Field::Ignore) {
-            return Vec::new();
-        }
-        profiles(self.heading(cell), cell.url().unwrap_or(&cell.text))
+        own_profiles(self.table.columns.field(cell.column), self.heading(cell), cell.url().unwrap_or(&cell.text))
     }
 
     /// The person's own profile, if the row goes by another URL or by its name.
@@ -99,13 +90,21 @@ impl EntryReader<'_> {
         if text.chars().count() > limit || !cell.has_value_for(Field::Other) {
             return None;
         }
-        Author::read(text, url.or(channel)).ok()?
+        let with_site = Author::of_name_with_site(text).filter(|_| columns.is_own_export);
+        with_site.or_else(|| Author::read(text, url.or(channel)).ok()?)
     }
 }
 
-/// Under a heading such as "Twitter", a handle is enough.
-fn profiles(heading: &str, text: &str) -> Vec<Author> {
-    let authors = several_values(text).filter_map(|value| Author::of_contact(value, Some(heading)));
+/// The profiles in a cell that are the row's person's. Under a heading such as "Twitter", a handle is enough.
+fn own_profiles(field: Field, heading: &str, text: &str) -> Vec<Author> {
+    // A profile that a note only mentions may be anyone's, and a company's page is also its other staff's.
+    if matches!(field, Field::Note | Field::Company | Field::Ignore) || headings::is_about_others(heading) {
+        return Vec::new();
+    }
+    let platform = headings::platform_of_handles(heading);
+    let read =
+        |value| Author::of_contact(value, None).or_else(|| Author::read(value, Some(platform.as_ref()?)).ok()?);
+    let authors = several_values(text).filter_map(read);
     authors.filter(|author| author.profile().is_some_and(|page| PageKind::of(&page) != PageKind::Site)).collect()
 }
 
