@@ -2,12 +2,14 @@
 
 import argparse
 import asyncio
+import resource
 import selectors
 import signal
 import sys
 import time
 import traceback
 from collections.abc import Awaitable, Callable
+from functools import partial
 from pathlib import Path
 
 from parts import contention, files, fuzz, hot_code, race, reading, scale, schema, soak, ticks, tools
@@ -65,14 +67,23 @@ async def passes(name: str, given: argparse.Namespace) -> bool:
     return True
 
 
+def event_loop(part: str) -> asyncio.AbstractEventLoop:
+    # The soak's store has no delay, and its functions can hold more connections than select takes.
+    if part == "soak":
+        return asyncio.new_event_loop()
+    # epoll rounds a wait up to whole milliseconds, which would stretch the store's delay. select does not.
+    return asyncio.SelectorEventLoop(selectors.SelectSelector())
+
+
 def main() -> None:
     given = arguments()
+    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     print(f"# growthlog benchmarks{' (quick run)' if given.quick else ''}\n\n{report.machine()}")
     failed = []
     for name in given.parts or DEFAULT_PARTS:
-        # epoll rounds a wait up to whole milliseconds, which would stretch the store's delay. select does not.
-        with asyncio.Runner(loop_factory=lambda: asyncio.SelectorEventLoop(selectors.SelectSelector())) as runner:
+        with asyncio.Runner(loop_factory=partial(event_loop, name)) as runner:
             if not runner.run(passes(name, given)):
                 failed.append(name)
     sys.exit(f"Failed: {', '.join(failed)}" if failed else 0)

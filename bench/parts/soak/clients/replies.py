@@ -43,7 +43,7 @@ class Replies(Client):
             actions = await self.site.caller.everything(
                 "get_opportunity", "actions", {"opportunity_id": opportunity.id}
             )
-            found += [(action["url"], opportunity.id) for action in actions if action["direction"] == "in"]
+            found += [(action["url"], opportunity.id) for action in actions if action.get("direction") == "in"]
         return same("Answers to our comments, each logged once on its thread", self._expected, found)
 
 
