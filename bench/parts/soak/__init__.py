@@ -24,7 +24,9 @@ FUNCTIONS = 16
 SERVERS, CALLS_TO_A_SERVER = 4, 8
 FAULTS: tuple[Fault, ...] = ("throttle", "conflict", "error", "lost reply")
 FAULT_RATE = 0.04
-ALLOWED_GROWTH = 1.15
+# Memory rises for some minutes before it levels off, so a run of two minutes is held to a ceiling and not to a rate.
+# A server's is higher because it holds the engine and its cache.
+FUNCTION_CEILING_MB, SERVER_CEILING_MB = 40, 140
 
 
 async def on_functions(bench: Bench) -> None:
@@ -45,7 +47,7 @@ async def on_functions(bench: Bench) -> None:
         return chosen
 
     dynamo.fault = fault
-    await soak(site, f"{FUNCTIONS} function processes")
+    await soak(site, f"{FUNCTIONS} function processes", FUNCTION_CEILING_MB)
 
 
 async def on_embedded(bench: Bench) -> None:
@@ -53,10 +55,11 @@ async def on_embedded(bench: Bench) -> None:
     outside = await Outside.start(bench)
     cli = Cli.embedded(bench, "store", outside.settings)
     fleet = Fleet(cli.serve, SERVERS, CALLS_TO_A_SERVER)
-    await soak(Site(bench, fleet, cli, outside, Counter()), f"{SERVERS} `growthlog serve` processes on one store")
+    site = Site(bench, fleet, cli, outside, Counter())
+    await soak(site, f"{SERVERS} `growthlog serve` processes on one store", SERVER_CEILING_MB)
 
 
-async def soak(site: Site, where: str) -> None:
+async def soak(site: Site, where: str, ceiling_mb: int) -> None:
     clients = [kind(site) for kind in KINDS]
     load = Load(site, clients)
     await load.run()
@@ -66,11 +69,11 @@ async def soak(site: Site, where: str) -> None:
         [[type(client).__name__, client.agents, load.rounds[client]] for client in clients],
     )
     table("What went wrong meanwhile.", ["", "Times"], sorted(site.tally.items()))
-    early, late = median(load.resident_mb[1:4]), median(load.resident_mb[-3:])
+    early, late, highest = median(load.resident_mb[1:4]), median(load.resident_mb[-3:]), max(load.resident_mb)
     table(
         f"Resident memory of a process that was never killed, and took {site.fleet.served_by_elder:,} requests.",
         ["", "At 20 to 40% of the time", "At 80 to 100%", "Highest sample"],
-        [["MB", early, late, max(load.resident_mb)]],
+        [["MB", early, late, highest]],
     )
 
     progress("recounting")
@@ -80,7 +83,7 @@ async def soak(site: Site, where: str) -> None:
 
     check(site.tally[CUT_OFF], "no kill hit a call")
     check(late, "the watched process ended by itself")
-    # A quick run has few kills, and ends while the caches are still filling.
+    check(highest <= ceiling_mb, f"a process held {highest:.1f} MB, and may hold {ceiling_mb}")
+    # A quick run has few kills.
     if not site.bench.quick:
         check(site.tally[REPLAYED], "nothing failed between a commit and its reply")
-        check(late <= early * ALLOWED_GROWTH, f"memory grew from {early:.1f} to {late:.1f} MB")
