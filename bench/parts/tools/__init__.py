@@ -1,6 +1,6 @@
-"""Every tool, page, hook and job, in a small project and a large one."""
+"""Every tool, page, form, hook and job, in a small project and a large one."""
 
-from parts.tools import calls, hooks, hosted, jobs, long_forms, pages
+from parts.tools import calls, forms, hooks, hosted, jobs, long_forms, pages
 from parts.tools.project import Project
 from rig import stripe
 from rig.bench import Bench
@@ -25,4 +25,5 @@ async def run(bench: Bench) -> None:
     await hosted.ways(bench, large)
     await jobs.run(bench, projects, sources)
     await hooks.run(bench, projects)
+    await forms.run(bench, projects)
     await long_forms.run(projects)
