@@ -62,5 +62,9 @@ class Browser:
             raise CheckError(f"a page has nothing like {pattern}")
         return found[1]
 
+    async def find_on(self, page: str, pattern: str) -> str:
+        await self.get(page)
+        return self.find(pattern)
+
     def _headers(self) -> dict[str, str]:
         return {"user-agent": USER_AGENT, "origin": self.project.server.origin, "cookie": self.cookie}

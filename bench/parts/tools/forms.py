@@ -39,11 +39,6 @@ class Walk:
         self.times.setdefault(job, []).append(ms)
         return urlsplit(self.browser.last.headers.get("location", page)).path
 
-    async def follow(self, page: str, link: str) -> str:
-        """What the group of the pattern `link` matches on the page."""
-        await self.browser.get(page)
-        return self.browser.find(link)
-
 
 async def run(bench: Bench, projects: list[Project]) -> None:
     receiver = Receiver()
@@ -71,7 +66,7 @@ async def outreach(walk: Walk, random: Random) -> None:
     await walk.press(page, "edit", title=inputs.text(random, 10), note=inputs.text(random, 25))
     await walk.press(page, "join", experiment_id=random.choice(project.experiments))
     await walk.press(page, "log", summary=inputs.text(random, 40))
-    action = await walk.follow(page, r"(/console/activity/\w+)")
+    action = await walk.browser.find_on(page, r"(/console/activity/\w+)")
     await walk.press(action, "edit-action", summary=inputs.text(random, 40))
     for job in ("followed-up", "replied", "answered", "snooze"):
         await walk.press(page, job)
@@ -99,7 +94,7 @@ async def playbook(walk: Walk, random: Random) -> None:
     name = f"about{random.getrandbits(32)}"
     for job, subject in {"add-topic": {"topic": name}, "add-community": {"community": f"r/{name}"}}.items():
         await walk.press("/console/playbook", job, **subject, text=inputs.text(random, 40))
-        page = await walk.follow("/console/playbook", rf"(/console/playbook/\w+)[^>]*>[^<]*{name}")
+        page = await walk.browser.find_on("/console/playbook", rf"(/console/playbook/\w+)[^>]*>[^<]*{name}")
         await walk.press(page, "edit-note", text=inputs.text(random, 40))
         await walk.press(page, "remove-note")
         await walk.press(page, "put-back")
@@ -130,7 +125,7 @@ async def inbox(walk: Walk, random: Random) -> None:
 async def account(walk: Walk, random: Random) -> None:
     name = f"name{random.getrandbits(32)}"
     await walk.press(SETTINGS, "key", name=name)
-    await walk.press(await walk.follow(SETTINGS, rf"{name}.*?(/console/revoke/\w+)"), "revoke")
+    await walk.press(await walk.browser.find_on(SETTINGS, rf"{name}.*?(/console/revoke/\w+)"), "revoke")
     await walk.press(SETTINGS, "rename", name=name)
     await walk.press(SETTINGS, "zone", timezone="Asia/Shanghai")
     await walk.press(SETTINGS, "zone", timezone="UTC")
@@ -144,7 +139,7 @@ async def account(walk: Walk, random: Random) -> None:
 async def member(walk: Walk, random: Random) -> None:
     address = f"member{random.getrandbits(32)}@acme.example"
     await walk.press(SETTINGS, "invite", email=address)
-    page = await walk.follow(SETTINGS, rf"{address}.*?(/console/members/\w+)")
+    page = await walk.browser.find_on(SETTINGS, rf"{address}.*?(/console/members/\w+)")
     await walk.press(page, "member-scope", scope="read")
     await walk.press(page, "remove-member")
 

@@ -51,8 +51,7 @@ async def import_sheet(browser: Browser) -> dict[str, float]:
         browser.find("(too large to compare)")
         return ms
     ms["Importing it"] = await press_import(browser)
-    await browser.get(IMPORT)
-    browser.find(IMPORTED)
+    await browser.find_on(IMPORT, IMPORTED)
     return ms
 
 
@@ -69,8 +68,7 @@ async def cut_off_import(project: Project) -> None:
     check(isinstance(answer, ConnectionError), f"an import that should be cut off gave {answer!r}")
     ms["The tick that imports the rest"] = await timed(project.cli.run("tick", "--all"))
     await project.restart()
-    await browser.get(IMPORT)
-    browser.find(IMPORTED)
+    await browser.find_on(IMPORT, IMPORTED)
     table(f"A sheet of {MOST_ROWS:,} rows whose import is cut off, once.", ["", "ms"], ms.items())
 
 

@@ -60,13 +60,11 @@ async def make_records(browser: Browser, mailbox: Mailbox) -> dict[str, str]:
     made["calendar"] = urlsplit((await project.cli.run_json("calendar"))["url"]).path.removeprefix("/calendar/")
 
     await project.api.rest("remember", {"topic": "Tone", "text": "Answer the question first."})
-    await browser.get("/console/playbook")
-    made["note"] = browser.find(r"/console/playbook/(\w+)")
+    made["note"] = await browser.find_on("/console/playbook", r"/console/playbook/(\w+)")
 
     await browser.submit("/console/settings", do="invite", email="ana@acme.example", scope="write")
     made["invitation"] = mailbox.latest.partition("?code=")[2].split()[0]
-    await browser.get("/console/settings")
-    made["member"] = browser.find(r"/console/members/(\w+)")
+    made["member"] = await browser.find_on("/console/settings", r"/console/members/(\w+)")
     made["key"] = browser.find(r"/console/revoke/(\w+)")
 
     await browser.post("/register", "application/json", encode({"redirect_uris": [CALLBACK]}), status=201)
